@@ -1,0 +1,51 @@
+/* Growable typed arrays in an arena. A zeroed array is empty. Growth moves the items, so hold
+ * indices, not pointers, across a push. */
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+
+#define ARRAY(Type)             \
+    struct {                    \
+        Type *items;            \
+        size_t count, capacity; \
+    }
+
+typedef ARRAY(const char *) Strings;
+
+static inline void *array_reserve(Arena *arena, void *items, size_t count, size_t *capacity,
+                                  size_t item_size)
+{
+    if (items && count < *capacity)
+        return items;
+    *capacity = count < 4 ? 8 : count * 2;
+    void *larger = arena_alloc(arena, *capacity, item_size);
+    return items ? memcpy(larger, items, count * item_size) : larger;
+}
+
+/* Appends a zeroed item and yields a pointer to it. */
+#define ARRAY_PUSH(arena, array)                                                              \
+    __extension__({                                                                           \
+        __typeof__(array) grown_ = (array);                                                   \
+        grown_->items = array_reserve(arena, grown_->items, grown_->count, &grown_->capacity, \
+                                      sizeof(__typeof__(*grown_->items)));                    \
+        memset(&grown_->items[grown_->count], 0, sizeof(__typeof__(*grown_->items)));         \
+        &grown_->items[grown_->count++];                                                      \
+    })
+
+/* Loops with `item` pointing at each element in turn. */
+#define ARRAY_EACH(item, array)                              \
+    for (__typeof__(&*(array)->items) item = (array)->items; \
+         (item) && (item) < (array)->items + (array)->count; (item)++)
+
+#define ARRAY_SORT(array, compare)                                                             \
+    ((array)->count > 1                                                                        \
+         ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare) \
+         : (void)0)
+
+#define COUNT_OF(table) (sizeof(table) / sizeof(__typeof__((table)[0])))
+
+/* -1, 0 or 1, for comparison functions. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

@@ -1,0 +1,31 @@
+/* Figures and foreign text made fit to print. Results live in the arena, or are the argument itself
+ * when it needed no change. An UNKNOWN figure prints as "-". */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/array.h"
+#include "base/figure.h"
+
+const char *text_duration(Arena *arena, int64_t ns);        /* "412 ms", "1.23 s" */
+const char *text_signed_duration(Arena *arena, int64_t ns); /* "+412 ms" */
+const char *text_count(Arena *arena, int64_t count);        /* "7,200" */
+const char *text_bytes(Arena *arena, int64_t bytes);        /* "61.0 MB" */
+const char *text_percent(Arena *arena, int64_t part, int64_t whole);
+/* "1 library", "7,200 libraries" */
+const char *text_counted(Arena *arena, int64_t count, const char *one, const char *many);
+const char *text_join(Arena *arena, const Strings *parts, const char *separator);
+
+/* Valid UTF-8: each stray byte becomes \xNN. */
+const char *text_utf8(Arena *arena, const char *text);
+/* Safe on a terminal: as text_utf8(), and control and direction characters are escaped too. */
+const char *text_printable(Arena *arena, const char *text);
+/* One word that a shell reads back as exactly this text. */
+const char *text_shell_word(Arena *arena, const char *text);
+const char *text_shell_line(Arena *arena, const Strings *words);
+
+const char *text_basename(const char *path);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Equality, where NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);

@@ -1,0 +1,106 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+enum {
+    FIRST_LONG_CODE = 256,
+    OPERAND_CODE = 1,
+    HELP_COLUMN = 24
+};
+
+static size_t option_count(const Command *command)
+{
+    size_t count = 0;
+    while (command->options[count].name)
+        count++;
+    return count;
+}
+
+static int option_code(const Command *command, size_t index)
+{
+    char letter = command->options[index].letter;
+    return letter ? letter : FIRST_LONG_CODE + (int)index;
+}
+
+static struct option *getopt_tables(Arena *arena, const Command *command, const char **letters)
+{
+    size_t count = option_count(command);
+    struct option *table = arena_alloc(arena, count + 2, sizeof *table);
+    *letters = command->takes_program ? "+:h" : "-:h";
+    for (size_t i = 0; i < count; i++) {
+        const Option *option = &command->options[i];
+        table[i] = (struct option){option->name, option->value ? required_argument : no_argument,
+                                   NULL, option_code(command, i)};
+        if (option->letter)
+            *letters =
+                arena_printf(arena, "%s%c%s", *letters, option->letter, option->value ? ":" : "");
+    }
+    table[count] = (struct option){"help", no_argument, NULL, 'h'};
+    return table;
+}
+
+bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv,
+                     Arguments *arguments, bool *wants_help, Error *error)
+{
+    size_t count = option_count(command);
+    const char *letters;
+    const struct option *table = getopt_tables(arena, command, &letters);
+    *arguments = (Arguments){command, arena_alloc(arena, count, sizeof(Strings)), {0}};
+    optind = 0;
+    for (;;) {
+        const char *word = argv[optind ? optind : 1];
+        int code = getopt_long(argc, argv, letters, table, NULL);
+        if (code == -1)
+            break;
+        if (code == ':')
+            return FAIL(error, "%s needs a value; see 'firstcall %s --help'", word, command->name);
+        if (code == '?')
+            return FAIL(error, "unknown option %s; see 'firstcall %s --help'", word, command->name);
+        *wants_help |= code == 'h';
+        if (code == OPERAND_CODE)
+            *ARRAY_PUSH(arena, &arguments->operands) = optarg;
+        for (size_t i = 0; i < count; i++)
+            if (code == option_code(command, i))
+                *ARRAY_PUSH(arena, &arguments->values[i]) = optarg ? optarg : "";
+    }
+    for (int i = optind; i <= argc; i++)
+        *ARRAY_PUSH(arena, &arguments->operands) = argv[i];
+    arguments->operands.count--;
+    return true;
+}
+
+const Strings *arguments_all(const Arguments *arguments, const char *name)
+{
+    static const Strings none;
+    for (size_t i = 0; arguments->command->options[i].name; i++)
+        if (strcmp(arguments->command->options[i].name, name) == 0)
+            return &arguments->values[i];
+    return &none;
+}
+
+const char *arguments_get(const Arguments *arguments, const char *name)
+{
+    const Strings *values = arguments_all(arguments, name);
+    return values->count ? values->items[values->count - 1] : NULL;
+}
+
+static void print_option(const Option *option)
+{
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    width += printf("--%s %s", option->name, option->value ? option->value : "");
+    printf("%*s  %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+}
+
+void command_print_help(const Command *command)
+{
+    const char *label = "Usage:";
+    for (const char *form = command->usage; form; label = "   or:") {
+        printf("%s firstcall %s %.*s\n", label, command->name, (int)strcspn(form, "\n"), form);
+        form = strchr(form, '\n') ? strchr(form, '\n') + 1 : NULL;
+    }
+    printf("\n%s\n\nOptions:\n", command->description);
+    for (const Option *option = command->options; option->name; option++)
+        print_option(option);
+    print_option(&(Option){"help", 'h', NULL, "show this help"});
+}

@@ -1,0 +1,73 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+static const Command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "cli/commands.def"
+#undef COMMAND
+    NULL};
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: firstcall COMMAND [OPTION]...\n\n"
+          "Tells why a GPU program is slow to start, which library is to blame, and what to "
+          "change.\n\nCommands:\n",
+          out);
+    for (const Command *const *command = commands; *command; command++)
+        fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
+    fputs("\nStart with 'firstcall run -- PROGRAM'. 'firstcall COMMAND --help' tells more, and\n"
+          "'firstcall --version' gives the version.\n",
+          out);
+}
+
+static const Command *find_command(const char *name, Error *error)
+{
+    for (const Command *const *command = commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    error_set(error,
+              "'%s' is not a command; see 'firstcall --help'. To record a program, use "
+              "'firstcall run -- PROGRAM'",
+              name);
+    return NULL;
+}
+
+static int dispatch(Arena *arena, int argc, char **argv, Error *error)
+{
+    if (text_equal(argv[0], "--version") || text_equal(argv[0], "-V")) {
+        puts("firstcall " FIRSTCALL_VERSION);
+        return EXIT_SUCCESS;
+    }
+    bool wants_help =
+        text_equal(argv[0], "--help") || text_equal(argv[0], "-h") || text_equal(argv[0], "help");
+    if (wants_help && argc == 1) {
+        print_overview(stdout);
+        return EXIT_SUCCESS;
+    }
+    const Command *command = find_command(argv[wants_help], error);
+    Arguments arguments;
+    if (!command || (!wants_help &&
+                     !arguments_parse(arena, command, argc, argv, &arguments, &wants_help, error)))
+        return EXIT_TROUBLE;
+    if (!wants_help)
+        return command->run(arena, &arguments, error);
+    command_print_help(command);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_TROUBLE;
+    }
+    Arena arena = {0};
+    Error error = {""};
+    int status = dispatch(&arena, argc - 1, argv + 1, &error);
+    if (error.message[0])
+        notice("%s", error.message);
+    arena_free(&arena);
+    return status;
+}

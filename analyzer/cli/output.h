@@ -1,0 +1,20 @@
+/* --format and -o, which every command that prints a result shares. */
+#pragma once
+
+#include "cli/command.h"
+#include "render/render.h"
+
+/* clang-format off */
+#define OPTION_FORMAT(names) {"format", 'f', "F", "output format: " names}
+#define OPTION_OUTPUT {"output", 'o', "FILE", "write to FILE instead of standard output"}
+/* clang-format on */
+
+typedef struct {
+    const Format *format;
+    const char *path; /* NULL for standard output */
+} Output;
+
+/* Checks the options, so that a mistake is reported before any work is done. */
+bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Error *error);
+/* Prints the document and releases its JSON. A file is replaced only once it is whole. */
+bool output_write(const Output *output, Document *document, Error *error);

@@ -1,0 +1,15 @@
+/* The output formats. Each is one file that prints a Document and computes nothing. */
+#pragma once
+
+#include <stdio.h>
+
+#include "render/document.h"
+
+typedef struct {
+    const char *name;
+    const char *commands; /* the commands that offer it, or NULL for all */
+    void (*print)(const Document *document, FILE *out);
+} Format;
+
+void render_text(const Document *document, FILE *out);
+void render_json(const Document *document, FILE *out);
