@@ -9,15 +9,38 @@ WERROR ?=
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all clean help
+.PHONY: all clean demo deps help lint
+
+AFTER_DEPS := $(if $(filter deps,$(MAKECMDGOALS)),$(filter-out deps,$(MAKECMDGOALS)))
+DEPS_PURPOSES := $(if $(filter test%,$(AFTER_DEPS)),test) $(if $(filter lint test-sanitize,$(AFTER_DEPS)),lint)
+
+deps: ## install the packages that are missing, or say what to ask for
+	@scripts/deps $(if $(AFTER_DEPS),build $(DEPS_PURPOSES))
+
+ifneq ($(AFTER_DEPS),)
+# In `make deps test`, the other goals are left to a second make, which sees what was installed.
+.PHONY: after-deps $(AFTER_DEPS)
+$(AFTER_DEPS): after-deps
+	@:
+after-deps: deps
+	@$(MAKE) --no-print-directory $(AFTER_DEPS)
+else
 
 include analyzer/analyzer.mk
 -include shim/shim.mk samples/samples.mk tests/tests.mk
 
 all: $(ANALYZER) $(SHIM) ## build the command and the shim
 
+# $(call pass,NAME...) hands make's variables to a command, quotes and all.
+pass = $(foreach name,$(1),$(name)='$(subst ','\'',$($(name)))')
+
+lint: ## run clang-format, clang-tidy and shellcheck (FILES=PATHS for some of the code)
+	@$(call pass,TEST_FLAGS SHIM_FLAGS SAMPLE_FLAGS) scripts/lint $(FILES)
+
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 16
+
+endif

@@ -141,6 +141,8 @@ static bool print_row_line(const Page *page, const Table *table, const size_t *w
 static void print_table(const Page *page, const Table *table)
 {
     size_t columns = table->column_count, count = columns + table->cells.count;
+    if (columns == 0)
+        return;
     const char **cells = arena_alloc(page->arena, count, sizeof *cells);
     size_t *widths = arena_alloc(page->arena, columns, sizeof *widths);
     bool has_header = false;

@@ -1,0 +1,96 @@
+# What every bats file loads (`load helpers`, or `load ../scenarios/helpers`).
+#
+# Scenarios must work on bats 1.2, which has no flags for `run`, and in no version does `! command`
+# fail a test. So use `capture` to keep stderr apart, `refute` to expect a failure, and give each
+# assertion a line of its own. Write files under $BATS_TEST_TMPDIR or $BATS_FILE_TMPDIR.
+# shellcheck shell=bash disable=SC2034 # the variables are for the files that load this one
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=${BUILD:-$ROOT/build}
+FIRSTCALL=$BUILD/bin/firstcall
+SHIM=$BUILD/lib/libfirstcall.so # both the preload and the auditor
+SAMPLES=$BUILD/samples
+FAKES=$BUILD/tests/fakes
+JQ=${JQ:-jq}
+
+# bats sets these two itself from 1.4 on. tests/run removes $TMPDIR.
+: "${BATS_FILE_TMPDIR:=${BATS_RUN_TMPDIR:-$BATS_TMPDIR}/${BATS_TEST_FILENAME##*/}.file}"
+: "${BATS_TEST_TMPDIR:=$BATS_FILE_TMPDIR.$$}"
+mkdir -p "$BATS_FILE_TMPDIR" "$BATS_TEST_TMPDIR"
+
+# fail LINE...
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# capture COMMAND...: as `run`, but $output is stdout alone and $stderr is stderr.
+capture() {
+    status=0
+    "$@" >"$BATS_TEST_TMPDIR/.stdout" 2>"$BATS_TEST_TMPDIR/.stderr" 3>&- || status=$?
+    output=$(cat "$BATS_TEST_TMPDIR/.stdout")
+    stderr=$(cat "$BATS_TEST_TMPDIR/.stderr")
+}
+
+# refute COMMAND...
+refute() {
+    ! "$@" || fail "expected to fail: $*"
+}
+
+# assert_status EXPECTED, after `run` or `capture`
+assert_status() {
+    [[ $status == "$1" ]] ||
+        fail "exit status $status, expected $1" "output: $output" "stderr: ${stderr-}"
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() {
+    [[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"
+}
+
+# assert_contains TEXT PART
+assert_contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+# assert_lacks TEXT PART
+assert_lacks() {
+    [[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
+}
+
+# assert_matches TEXT REGEX
+assert_matches() {
+    [[ $1 =~ $2 ]] || fail "expected to match: $2" "text: $1"
+}
+
+# assert_jq JSON FILTER [JQ_OPTION]...: the filter yields something, and nothing but true.
+# JSON is the text itself, or a file's name.
+assert_jq() {
+    local json=$1 filter=$2 result
+    shift 2
+    [[ ! -f $json ]] || json=$(cat "$json")
+    result=$("$JQ" -c "$@" "$filter" <<<"$json" 2>&1) || true
+    [[ $(sort -u <<<"$result") == true ]] ||
+        fail "expected true from: $filter" "got: ${result:-nothing}" "in: ${json:0:4000}"
+}
+
+# assert_within ACTUAL_NS EXPECTED_NS [WHAT]: the two agree within 5% or 1 ms.
+assert_within() {
+    [[ $1 =~ ^-?[0-9]+$ && $2 =~ ^-?[0-9]+$ ]] ||
+        fail "${3:-time}: expected two integers, got '$1' and '$2'" || return
+    local error=$(($1 - $2))
+    ((${error#-} <= 1000000 || ${error#-} * 20 <= ${2#-})) ||
+        fail "${3:-time}: $1 ns is not within 5% or 1 ms of $2 ns"
+}
+
+# need COMMAND...: skips the test where one of them is missing.
+need() {
+    local command
+    for command; do
+        command -v "$command" >/dev/null || skip "$command is not installed"
+    done
+}
+
+need_gpu() {
+    nvidia-smi -L 2>/dev/null | grep -q '^GPU' || skip "this machine has no NVIDIA GPU"
+}
