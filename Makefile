@@ -31,6 +31,14 @@ include analyzer/analyzer.mk
 
 all: $(ANALYZER) $(SHIM) ## build the command and the shim
 
+DEMO_PAIR = $(if $(and $(NVCC),$(shell nvidia-smi -L 2>/dev/null | grep ^GPU)),$(CUDA_PAIR),$(LOADER_PAIR))
+
+ifneq ($(filter demo,$(MAKECMDGOALS)),)
+demo: $(DEMO_PAIR)
+endif
+demo: all ## compare a static and a dynamic program: the CUDA pair with a GPU, else the loader pair
+	@scripts/demo $(ANALYZER) $(BUILD)/demo $(DEMO_PAIR)
+
 # $(call pass,NAME...) hands make's variables to a command, quotes and all.
 pass = $(foreach name,$(1),$(name)='$(subst ','\'',$($(name)))')
 

@@ -1,0 +1,53 @@
+# The samples that need no CUDA.
+
+ifeq ($(origin MPICC),undefined)
+MPICC := $(shell command -v mpicc)
+endif
+
+LOADER_PAIR := $(SAMPLES)/loader-dynamic $(SAMPLES)/loader-static
+CALLERS := $(LOADER_PAIR) $(addprefix $(SAMPLES)/,library-search relocation relocation-cured \
+    slow-constructor unused-library unused-library-cured)
+HOST_SAMPLES := $(CALLERS)
+
+SMALL_LIBRARIES := $(addprefix small,$(shell seq $(LOADER_LIBRARIES)))
+LOADER_NAMES := $(SMALL_LIBRARIES) symbols tables
+EMPTY_DIRECTORIES := $(addprefix empty/,$(shell seq $(LOADER_DIRECTORIES)))
+shared_libraries = $(1:%=$(SAMPLES)/lib/lib%.so)
+
+$(SAMPLE_OBJ)/%.o: samples/host/%.c samples/sample.h | $(SAMPLE_FOLDERS)
+	$(SAMPLE_CC) -fPIC -DCONSTRUCTOR_MS=$(LOADER_CONSTRUCTOR_MS) -c $< -o $@
+
+$(SAMPLE_OBJ)/symbols.o $(SAMPLE_OBJ)/hidden.o: samples/host/symbols.S | $(SAMPLE_FOLDERS)
+	$(CC) -DCOUNT=$(LOADER_RELOCATIONS) $(if $(filter hidden.o,$(@F)),-DHIDDEN) -c $< -o $@
+
+$(call shared_libraries,tables) $(SAMPLE_OBJ)/libtables.a: $(SAMPLE_OBJ)/tables.o
+$(call shared_libraries,symbols) $(SAMPLE_OBJ)/libsymbols.a: $(SAMPLE_OBJ)/symbols.o
+$(call shared_libraries,hidden): $(SAMPLE_OBJ)/hidden.o
+$(call shared_libraries,symbols hidden): LIBRARY_FLAGS := -s
+
+# ld.so stops probing a directory that does not exist, so these must. The file in each keeps it
+# alive through copies that drop empty folders.
+$(SAMPLES)/empty/1/.keep:
+	@mkdir -p $(EMPTY_DIRECTORIES:%=$(SAMPLES)/%)
+	@touch $(EMPTY_DIRECTORIES:%=$(SAMPLES)/%/.keep)
+
+# These programs differ only in their libraries and in how they are linked to them.
+$(SAMPLES)/loader-dynamic: $(call shared_libraries,$(LOADER_NAMES))
+$(SAMPLES)/loader-static: $(LOADER_NAMES:%=$(SAMPLE_OBJ)/lib%.a)
+$(SAMPLES)/library-search: $(call shared_libraries,$(SMALL_LIBRARIES))
+$(SAMPLES)/relocation: $(call shared_libraries,$(SMALL_LIBRARIES) symbols)
+$(SAMPLES)/relocation-cured: $(call shared_libraries,$(SMALL_LIBRARIES) hidden)
+$(addprefix $(SAMPLES)/,slow-constructor unused-library unused-library-cured): \
+    $(call shared_libraries,tables)
+$(SAMPLES)/loader-dynamic $(SAMPLES)/library-search: | $(SAMPLES)/empty/1/.keep
+
+CALLED = $(patsubst lib%,%,$(basename $(notdir $(filter %.so %.a,$^))))
+CALLER_FLAGS = $(SAMPLE_RUNPATH)
+$(SAMPLES)/loader-dynamic: CALLER_FLAGS = $(EMPTY_DIRECTORIES:%=-Wl,-rpath,'$$ORIGIN/%') $(SAMPLE_RUNPATH)
+$(SAMPLES)/loader-static $(SAMPLES)/library-search: CALLER_FLAGS =
+$(SAMPLES)/unused-library $(SAMPLES)/unused-library-cured: CALLED =
+$(SAMPLES)/unused-library: CALLER_FLAGS += -Wl,--no-as-needed
+$(SAMPLES)/unused-library-cured: CALLER_FLAGS += -Wl,--as-needed
+
+$(CALLERS): samples/host/caller.c | $(SAMPLE_FOLDERS)
+	$(SAMPLE_CC) -DENTRIES='$(patsubst %,X(%),$(CALLED))' $< $(CALLER_FLAGS) $(filter-out $<,$^) -o $@
