@@ -1,0 +1,57 @@
+#include "elf/cuda.h"
+
+#include "base/text.h"
+#include "elf/bytes.h"
+#include "elf/fatbin.h"
+
+enum {
+    SEARCHED_BYTES = 8 << 20
+};
+
+/* __nv_relfatbin is left out, as cuobjdump leaves it: it is the input of the device linker, whose
+ * output is in .nv_fatbin. */
+DeviceCode cuda_read_device_code(Arena *arena, const Image *image)
+{
+    DeviceCode code = fatbin_read(arena, image_section(image, ".nv_fatbin"));
+    code.registered = code.fatbin_count && image_section(image, ".nvFatBinSegment").size;
+    return code;
+}
+
+static bool imports(const Image *image, const char *name)
+{
+    Elf_Data *symbols = image_symbols(image);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+        if (symbol.st_shndx == SHN_UNDEF &&
+            text_equal(bytes_text(image->strings, symbol.st_name, strlen(name)), name))
+            return true;
+    return false;
+}
+
+/* A stripped file keeps the runtime's table of error names. The runtime is linked last, so the end
+ * of a very large section is enough. */
+static bool holds_error_names(const Image *image)
+{
+    static const char name[] = "cudaErrorCudartUnloading";
+    Bytes constants = image_section(image, ".rodata");
+    if (constants.size > SEARCHED_BYTES)
+        constants = bytes_part(constants, constants.size - SEARCHED_BYTES, SEARCHED_BYTES);
+    return constants.size && memmem(constants.data, constants.size, name, sizeof name);
+}
+
+CudaRuntime cuda_find_runtime(const Image *image, const ElfFacts *facts)
+{
+    static const char shared[] = "libcudart"; /* Python wheels add a hash to the name */
+    if (facts->soname && text_starts_with(facts->soname, shared))
+        return CUDA_RUNTIME_SHARED;
+    if (facts->device_code.registered)
+        return imports(image, "__cudaRegisterFatBinary") ? CUDA_RUNTIME_SHARED
+                                                         : CUDA_RUNTIME_STATIC;
+    /* The runtime calls mkfifo() and little else does, which spares most files the search. */
+    if ((facts->fully_static || imports(image, "mkfifo")) && holds_error_names(image))
+        return CUDA_RUNTIME_STATIC;
+    ARRAY_EACH (name, &facts->needed)
+        if (text_starts_with(text_basename(*name), shared))
+            return CUDA_RUNTIME_SHARED;
+    return CUDA_RUNTIME_NONE;
+}

@@ -1,0 +1,9 @@
+/* The traces that nvcc leaves in an ELF file. The arena owns the results. */
+#pragma once
+
+#include "elf/facts.h"
+#include "elf/image.h"
+
+DeviceCode cuda_read_device_code(Arena *arena, const Image *image);
+/* Needs the facts' soname, needed libraries and device code. */
+CudaRuntime cuda_find_runtime(const Image *image, const ElfFacts *facts);
