@@ -11,7 +11,7 @@ LOCAL_CAPABILITY = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,nohea
 CUDA_ARCH ?= $(or $(LOCAL_CAPABILITY),90)
 CUDA_TARGET = $(subst .,,$(CUDA_ARCH:sm_%=%))
 CUBIN = -gencode arch=compute_$(CUDA_TARGET),code=sm_$(CUDA_TARGET)
-SAMPLE_NVCC = $(NVCC) -O2 -g -Isamples -Xcompiler -Wall,-Wextra$(if $(WERROR),$(comma)$(WERROR))
+SAMPLE_NVCC = $(NVCC) -O2 -Isamples -Xcompiler -Wall,-Wextra$(if $(WERROR),$(comma)$(WERROR))
 # As nvcc would link, but for $ORIGIN, which does not survive nvcc's own shell.
 CUDA_LINK = $(SAMPLE_CC) $(SAMPLE_RUNPATH) -L$(CUDA_HOME)/lib64 -L$(CUDA_HOME)/lib64/stubs \
     $(addprefix -Wl$(comma)-rpath$(comma),$(sort $(CUDA_HOME)/lib64 /usr/local/cuda/lib64)) -Wl,--as-needed
@@ -28,7 +28,7 @@ $(SAMPLE_OBJ)/%.o: samples/cuda/%.c samples/sample.h | $(SAMPLE_FOLDERS)
 	$(SAMPLE_CC) -isystem $(CUDA_HOME)/include -c $< -o $@
 
 $(SAMPLE_OBJ)/%.o: samples/cuda/%.cu samples/sample.h | $(SAMPLE_FOLDERS)
-	$(SAMPLE_NVCC) $(CUBIN) -c $< -o $@
+	$(SAMPLE_NVCC) -g $(CUBIN) -c $< -o $@
 
 # Each is linked twice: with nvcc's default, the static runtime, and with the shared one.
 define runtime_sample
@@ -44,7 +44,7 @@ BIG_PARTS := $(patsubst %,$(SAMPLE_OBJ)/big_part%.o,$(shell seq -f %04g $(BIG_OB
 
 $(SAMPLE_OBJ)/big_part.o: samples/cuda/big_part.cu | $(SAMPLE_FOLDERS)
 	$(SAMPLE_NVCC) $(CUBIN) -DKERNELS=$(BIG_KERNELS_PER_OBJECT) -Xfatbin -compress=false \
-	    -Xcompiler -fPIC,-g0 -c $< -o $@
+	    -Xcompiler -fPIC,-fno-exceptions,-fno-threadsafe-statics -c $< -o $@
 
 $(BIG_PARTS): $(SAMPLE_OBJ)/big_part%.o: $(SAMPLE_OBJ)/big_part.o
 	@LC_ALL=C sed 's/partXXXX/part$*/g' $< >$@
