@@ -1,0 +1,229 @@
+/* The recording format: all that the shim and the analyzer share. docs/format.md describes it.
+ *
+ * A file is FORMAT_MAGIC and then records. A record is a type byte, the payload's length as a
+ * number, the payload, and a two-byte checksum (low byte first) of all that precedes it. A number
+ * is unsigned LEB128; a signed number is zigzag-encoded first; a text is a length and its bytes.
+ *
+ * Recordings must open in every later release. So never renumber or reuse a value below, and add
+ * fields only at the end of a record. Readers skip unknown records and trailing fields, and take
+ * missing fields as zero. Ids count from 1, and 0 means "none". */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define FORMAT_MAGIC "\177firstcall\n"
+#define FORMAT_SUFFIX ".fcr"
+
+enum {
+    FORMAT_MAGIC_BYTES = sizeof FORMAT_MAGIC - 1,
+    FORMAT_VERSION = 1,
+    FORMAT_RECORD_BYTES = 16 * 1024, /* the largest payload */
+    FORMAT_TEXT_BYTES = 8 * 1024,    /* longer texts are cut */
+    FORMAT_LIBRARIES = 8192,
+    FORMAT_DIRECTORIES = 8192,
+    FORMAT_THREADS = 1024,
+    FORMAT_ENTRIES = 1024,
+    FORMAT_STACKS = 2048,
+    FORMAT_STACK_FRAMES = 16,
+    FORMAT_KERNELS = 2048,
+    FORMAT_PINNED = 256,
+    FORMAT_DEVICES = 64,
+    FORMAT_DEPTH = 48 /* spans open at once on a thread */
+};
+
+typedef enum {
+    /* version, Mode, pid, parent's pid, forked, monotonic ns, real-time ns, CPU ns and major faults
+     * so far, age in ns + 1, had children */
+    RECORD_PROCESS = 1,
+    RECORD_FACT = 2,     /* name, value */
+    RECORD_ARGUMENT = 3, /* text */
+    RECORD_VARIABLE = 4, /* name, value */
+    RECORD_WARNING = 5,  /* a sentence on what could not be recorded, and why */
+    /* id, LibraryFlag bits, path, soname, build id, file system magic, file bytes, relative
+     * relocations, other relocations, PLT relocations, then the names that it needs */
+    RECORD_LIBRARY = 6,
+    RECORD_DIRECTORY = 7, /* id, SearchRule, path */
+    RECORD_ENTRY = 8,     /* id, Api, Role, name */
+    RECORD_STACK = 9,     /* id, then pairs of library and return address within it */
+    RECORD_THREAD = 10,   /* id, tid; stamps under this id start again from zero */
+    /* stamp, SpanKind, SpanFlag bits, entry, library, caller, stack, amount, text */
+    RECORD_BEGIN = 11,
+    RECORD_END = 12,    /* stamp, SpanFlag bits, signed status, library, result */
+    RECORD_MARK = 13,   /* stamp, Mark */
+    RECORD_PROBES = 14, /* thread, then pairs of directory and ns: failed probes of its open search */
+    /* The next four are running totals: the last one for an id holds. */
+    RECORD_CALL_TOTALS = 15,    /* entry, first call's ns + 1, then each CallTotal */
+    RECORD_LIBRARY_TOTALS = 16, /* library, then each LibraryTotal */
+    RECORD_KERNEL = 17,         /* id, library, launches, first ns, later timed, their ns, name */
+    RECORD_PINNED = 18,         /* id, stack, bytes, allocations, frees, ns */
+    /* ordinal, compute capability (90), MPS + 1, contexts made, pieces of work, name, UUID */
+    RECORD_DEVICE = 19,
+    /* Written by the launcher when the program has ended: monotonic ns, wait status, user ns,
+     * system ns, major faults, peak kB, monotonic ns at main */
+    RECORD_OUTCOME = 20
+} RecordType;
+
+/* A stamp is: thread, signed ns, CPU ns + 1 (0 if not read), major faults, then each Aside. All but
+ * the thread are differences from that thread's previous stamp. */
+
+/* Time between two stamps that belongs to no recorded span. */
+typedef enum {
+    ASIDE_OWN,    /* firstcall's own work */
+    ASIDE_LOADER, /* dl* calls too brief or too many to record one by one */
+    ASIDE_CUDA,   /* the same for CUDA calls */
+    ASIDE_COUNT
+} Aside;
+
+typedef enum {
+    MODE_PRELOAD = 1,
+    MODE_AUDIT = 2,
+    MODE_LAUNCHER = 3 /* the launcher's own file: its process record is stamped just before exec */
+} Mode;
+
+typedef enum {
+    LIBRARY_PROGRAM = 1,
+    LIBRARY_LOADER = 2,
+    LIBRARY_SHIM = 4,
+    LIBRARY_AT_START = 8,
+    LIBRARY_BIND_NOW = 16,
+    LIBRARY_INHERITED = 32 /* loaded before a fork */
+} LibraryFlag;
+
+typedef enum {
+    RULE_PATH = 1, /* the name held a slash */
+    RULE_RPATH = 2,
+    RULE_LIBRARY_PATH = 3,
+    RULE_RUNPATH = 4,
+    RULE_CACHE = 5,
+    RULE_DEFAULT = 6
+} SearchRule;
+
+typedef enum {
+    SPAN_SEARCH = 1, /* text: the name; result: the SearchRule that found it; status: SearchStatus */
+    SPAN_MAP = 2,
+    SPAN_RELOCATE = 3,
+    SPAN_CONSTRUCT = 4,
+    SPAN_CALL = 5
+} SpanKind;
+
+typedef enum {
+    SEARCH_FOUND,
+    SEARCH_FAILED,
+    SEARCH_ALREADY_LOADED
+} SearchStatus;
+
+typedef enum {
+    SPAN_UNWATCHED = 1,  /* on a beginning: a call whose return the shim cannot see */
+    SPAN_END_UNSEEN = 2, /* on an end: the stamp is the last moment that the span was seen open */
+    SPAN_FIRST = 4       /* the first call of its entry point, or the first launch of its kernel */
+} SpanFlag;
+
+typedef enum {
+    MARK_LOADED = 1, /* the start-up libraries are all relocated */
+    MARK_MAIN = 2,
+    MARK_EXIT = 3,
+    MARK_EXEC = 4,    /* about to exec; anything after it means that the exec failed */
+    MARK_RESTART = 5, /* the shim starts the program again without the auditor */
+    MARK_TOTALS = 6   /* the running totals were written */
+} Mark;
+
+typedef enum {
+    API_LOADER = 1,
+    API_DRIVER = 2,
+    API_RUNTIME = 3,
+    API_LIBRARY = 4
+} Api;
+
+/* What a call does. The comments say what its span's fields hold. */
+typedef enum {
+    ROLE_OTHER = 0,
+    ROLE_DLOPEN = 1, /* text: the name; amount: the flags; library: what was opened */
+    ROLE_DLCLOSE = 2,
+    ROLE_DLSYM = 3,
+    ROLE_LOOKUP = 4,
+    ROLE_INIT = 5,
+    ROLE_CONTEXT = 6, /* result: device + 1, if the call made a new context */
+    ROLE_SELECT = 7,  /* amount: device + 1 */
+    ROLE_MODULE = 8,  /* library: the image's owner; amount: its bytes; text: its targets or path */
+    ROLE_DEVICE_CODE = 9, /* library: the code's owner */
+    ROLE_REGISTER = 10,
+    ROLE_LAUNCH = 11, /* library: the kernel's owner; result: the kernel */
+    ROLE_UPLOAD = 12, /* amount: bytes. Here to ROLE_FREE, result: launches not yet waited for */
+    ROLE_DOWNLOAD = 13,
+    ROLE_COPY = 14,
+    ROLE_SYNC = 15,
+    ROLE_FREE = 16,
+    ROLE_ALLOCATE = 17,
+    ROLE_PINNED = 18, /* amount: bytes */
+    ROLE_HANDLE = 19,
+    ROLE_COMPILE = 20,
+    ROLE_MPI = 21
+} Role;
+
+typedef enum {
+    CALLS_MADE,
+    CALLS_FAILED,
+    CALLS_TIMED, /* of those after the first; fewer than were made when calls were sampled */
+    CALLS_TIMED_NS,
+    CALLS_LONGEST_NS, /* of the timed ones */
+    CALLS_BYTES,
+    CALLS_AFTER_LAUNCH, /* calls made while this thread had launches that it had not waited for */
+    CALLS_AFTER_LAUNCH_NS,
+    CALL_TOTAL_COUNT
+} CallTotal;
+
+typedef enum {
+    TOTAL_LOADS,
+    TOTAL_LAZY_BINDINGS, /* made from this library */
+    TOTAL_BINDINGS_TO,   /* PLT bindings and dlsym results that other libraries found in it */
+    TOTAL_DLOPENS,       /* these six count the library as the caller */
+    TOTAL_DLOPEN_NS,
+    TOTAL_DLCLOSES,
+    TOTAL_DLCLOSE_NS,
+    TOTAL_DLSYMS,
+    TOTAL_DLSYM_NS,
+    TOTAL_FAT_BINARIES, /* registered with a shared runtime */
+    TOTAL_KERNELS,      /* the same */
+    TOTAL_MODULES,      /* handed to the driver */
+    TOTAL_MODULE_BYTES,
+    TOTAL_MODULE_NS,
+    TOTAL_KERNELS_RESOLVED, /* looked up in those modules */
+    LIBRARY_TOTAL_COUNT
+} LibraryTotal;
+
+/* FNV-1a, folded to 16 bits. */
+static inline uint16_t format_checksum(const uint8_t *bytes, size_t length)
+{
+    uint32_t hash = 0x811c9dc5U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ bytes[i]) * 0x01000193U;
+    return (uint16_t)(hash ^ hash >> 16);
+}
+
+/* Writes at most ten bytes, and returns the end. */
+static inline uint8_t *format_put_number(uint8_t *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
+
+/* Writes a whole record, which takes at most FORMAT_FRAME_BYTES more than its payload. */
+enum {
+    FORMAT_FRAME_BYTES = 6
+};
+static inline uint8_t *format_put_record(uint8_t *out, RecordType type, const uint8_t *payload,
+                                         size_t length)
+{
+    uint8_t *start = out;
+    *out++ = (uint8_t)type;
+    out = format_put_number(out, length);
+    for (size_t i = 0; i < length; i++)
+        *out++ = payload[i];
+    uint16_t checksum = format_checksum(start, (size_t)(out - start));
+    *out++ = (uint8_t)checksum;
+    *out++ = (uint8_t)(checksum >> 8);
+    return out;
+}
