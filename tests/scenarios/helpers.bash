@@ -94,3 +94,8 @@ need() {
 need_gpu() {
     nvidia-smi -L 2>/dev/null | grep -q '^GPU' || skip "this machine has no NVIDIA GPU"
 }
+
+# planted_ns NAME: how long the fakes' delays of that name really took, from $FAKE_CUDA_LOG.
+planted_ns() {
+    awk -v name="$1" '$1 == name { sum += $2 } END { printf "%.0f\n", sum }' "$FAKE_CUDA_LOG"
+}
