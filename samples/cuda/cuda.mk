@@ -20,8 +20,9 @@ SHARED_RUNTIME := -lcudart -lstdc++ -lm
 comma := ,
 
 CUDA_PAIR := $(SAMPLES)/big-dynamic $(SAMPLES)/big-static
-RUNTIME_SAMPLES := three-calls
-CUDA_SAMPLES := $(CUDA_PAIR) $(RUNTIME_SAMPLES:%=$(SAMPLES)/%) \
+RUNTIME_SAMPLES := three-calls ptx-jit ptx-jit-cured stray-context unchosen-device library-handle \
+    pinned-churn first-launch async-wait transfer-bound
+CUDA_SAMPLES := $(CUDA_PAIR) $(SAMPLES)/runtime-compile $(RUNTIME_SAMPLES:%=$(SAMPLES)/%) \
     $(RUNTIME_SAMPLES:%=$(SAMPLES)/%-shared-runtime)
 
 $(SAMPLE_OBJ)/%.o: samples/cuda/%.c samples/sample.h | $(SAMPLE_FOLDERS)
@@ -29,6 +30,18 @@ $(SAMPLE_OBJ)/%.o: samples/cuda/%.c samples/sample.h | $(SAMPLE_FOLDERS)
 
 $(SAMPLE_OBJ)/%.o: samples/cuda/%.cu samples/sample.h | $(SAMPLE_FOLDERS)
 	$(SAMPLE_NVCC) -g $(CUBIN) -c $< -o $@
+
+$(SAMPLE_OBJ)/ptx_jit.o: CUBIN = -gencode arch=compute_$(CUDA_TARGET),code=compute_$(CUDA_TARGET)
+
+$(SAMPLE_OBJ)/ptx_jit_cured.o: samples/cuda/ptx_jit.cu samples/sample.h | $(SAMPLE_FOLDERS)
+	$(SAMPLE_NVCC) -g $(CUBIN) -c $< -o $@
+
+$(SAMPLES)/runtime-compile: $(SAMPLE_OBJ)/runtime_compile.o
+	$(CUDA_LINK) $^ -lnvrtc -lcuda -o $@
+
+$(SAMPLES)/stray-context $(SAMPLES)/stray-context-shared-runtime: CUDA_LIBS := -lcuda
+$(foreach name,unchosen-device library-handle,$(SAMPLES)/$(name) $(SAMPLES)/$(name)-shared-runtime): \
+    CUDA_LIBS := -lcublas
 
 # Each is linked twice: with nvcc's default, the static runtime, and with the shared one.
 define runtime_sample

@@ -6,8 +6,8 @@ endif
 
 LOADER_PAIR := $(SAMPLES)/loader-dynamic $(SAMPLES)/loader-static
 CALLERS := $(LOADER_PAIR) $(addprefix $(SAMPLES)/,library-search relocation relocation-cured \
-    slow-constructor unused-library unused-library-cured)
-HOST_SAMPLES := $(CALLERS)
+    slow-constructor unused-library unused-library-cured slow-storage straggler)
+HOST_SAMPLES := $(CALLERS) $(addprefix $(SAMPLES)/,dlopen-churn evict $(if $(MPICC),mpi-init))
 
 SMALL_LIBRARIES := $(addprefix small,$(shell seq $(LOADER_LIBRARIES)))
 LOADER_NAMES := $(SMALL_LIBRARIES) symbols tables
@@ -22,6 +22,8 @@ $(SAMPLE_OBJ)/symbols.o $(SAMPLE_OBJ)/hidden.o: samples/host/symbols.S | $(SAMPL
 
 $(call shared_libraries,tables) $(SAMPLE_OBJ)/libtables.a: $(SAMPLE_OBJ)/tables.o
 $(call shared_libraries,symbols) $(SAMPLE_OBJ)/libsymbols.a: $(SAMPLE_OBJ)/symbols.o
+$(call shared_libraries,paged): $(SAMPLE_OBJ)/paged.o
+$(call shared_libraries,fabric): $(SAMPLE_OBJ)/fabric.o
 $(call shared_libraries,hidden): $(SAMPLE_OBJ)/hidden.o
 $(call shared_libraries,symbols hidden): LIBRARY_FLAGS := -s
 
@@ -37,6 +39,8 @@ $(SAMPLES)/loader-static: $(LOADER_NAMES:%=$(SAMPLE_OBJ)/lib%.a)
 $(SAMPLES)/library-search: $(call shared_libraries,$(SMALL_LIBRARIES))
 $(SAMPLES)/relocation: $(call shared_libraries,$(SMALL_LIBRARIES) symbols)
 $(SAMPLES)/relocation-cured: $(call shared_libraries,$(SMALL_LIBRARIES) hidden)
+$(SAMPLES)/slow-storage: $(call shared_libraries,paged)
+$(SAMPLES)/straggler: $(call shared_libraries,fabric)
 $(addprefix $(SAMPLES)/,slow-constructor unused-library unused-library-cured): \
     $(call shared_libraries,tables)
 $(SAMPLES)/loader-dynamic $(SAMPLES)/library-search: | $(SAMPLES)/empty/1/.keep
@@ -51,3 +55,12 @@ $(SAMPLES)/unused-library-cured: CALLER_FLAGS += -Wl,--as-needed
 
 $(CALLERS): samples/host/caller.c | $(SAMPLE_FOLDERS)
 	$(SAMPLE_CC) -DENTRIES='$(patsubst %,X(%),$(CALLED))' $< $(CALLER_FLAGS) $(filter-out $<,$^) -o $@
+
+$(SAMPLES)/dlopen-churn: $(SAMPLE_OBJ)/dlopen_churn.o | $(call shared_libraries,plugin)
+	$(SAMPLE_CC) $< $(SAMPLE_RUNPATH) -ldl -o $@
+
+$(SAMPLES)/evict: $(SAMPLE_OBJ)/evict.o
+	$(SAMPLE_CC) $< -o $@
+
+$(SAMPLES)/mpi-init: samples/host/mpi_init.c samples/sample.h | $(SAMPLE_FOLDERS)
+	$(MPICC) -std=gnu11 -Isamples $(WARNINGS) $(SAMPLE_CFLAGS) $< -o $@
