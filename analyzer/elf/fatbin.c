@@ -41,7 +41,7 @@ typedef struct {
     DeviceCode code;
     FatbinGroup current; /* the fat binary being read */
     int64_t kernel_count;
-    bool has_tiny_cubin;
+    bool has_uncounted_cubin;
 } Reader;
 
 static int64_t count_kernel_symbols(Elf *cubin)
@@ -74,6 +74,19 @@ static int64_t count_kernels(Bytes image)
     return count;
 }
 
+static void note_kernels(Reader *reader, Bytes header, Bytes cubin, bool compressed)
+{
+    int64_t count = compressed ? UNKNOWN : count_kernels(cubin);
+    if (compressed && bytes_hold(header, IMAGE_UNPACKED_SIZE_AT, 8)) {
+        uint64_t unpacked = bytes_little_endian(header, IMAGE_UNPACKED_SIZE_AT, 8);
+        count = unpacked > 0 && unpacked < KERNELLESS_CUBIN_BYTES ? 0 : UNKNOWN;
+    }
+    if (known(count))
+        reader->kernel_count = count;
+    else
+        reader->has_uncounted_cubin = true;
+}
+
 static const char *read_image(Reader *reader, Bytes header, Bytes image)
 {
     uint64_t kind = bytes_little_endian(header, 0, 2);
@@ -97,14 +110,8 @@ static const char *read_image(Reader *reader, Bytes header, Bytes image)
                 target);
     reader->code.image_count++;
     reader->code.compressed_count += (flags & FLAGS_COMPRESSED) != 0;
-    if (kind != KIND_CUBIN || known(reader->kernel_count))
-        return NULL;
-    if (!(flags & FLAGS_COMPRESSED)) {
-        reader->kernel_count = count_kernels(image);
-    } else if (bytes_hold(header, IMAGE_UNPACKED_SIZE_AT, 8)) {
-        uint64_t unpacked = bytes_little_endian(header, IMAGE_UNPACKED_SIZE_AT, 8);
-        reader->has_tiny_cubin |= unpacked > 0 && unpacked < KERNELLESS_CUBIN_BYTES;
-    }
+    if (kind == KIND_CUBIN && or_zero(reader->kernel_count) == 0)
+        note_kernels(reader, header, image, flags & FLAGS_COMPRESSED);
     return NULL;
 }
 
@@ -164,12 +171,12 @@ static const char *read_fatbin(Reader *reader, Bytes section, uint64_t *at)
         return "runs past the end of its section";
     reader->current.cubins.count = reader->current.ptx.count = 0;
     reader->kernel_count = UNKNOWN;
-    reader->has_tiny_cubin = false;
+    reader->has_uncounted_cubin = false;
     const char *problem = read_images(reader, bytes_part(section, *at + header_size, size));
     if (problem)
         return problem;
-    if (!known(reader->kernel_count) && reader->has_tiny_cubin)
-        reader->kernel_count = 0;
+    if (reader->kernel_count == 0 && reader->has_uncounted_cubin)
+        reader->kernel_count = UNKNOWN;
     reader->current.empty = reader->kernel_count == 0;
     FatbinGroup *group = group_of_current(reader);
     if (!group)

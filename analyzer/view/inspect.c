@@ -1,0 +1,105 @@
+#include "view/inspect.h"
+
+#include "base/text.h"
+#include "view/findings.h"
+#include "view/values.h"
+
+enum {
+    MOST_NAMES_IN_LEAD = 3
+};
+
+static const char *list_briefly(Arena *arena, Strings names)
+{
+    if (names.count <= MOST_NAMES_IN_LEAD)
+        return text_join(arena, &names, ", ");
+    size_t others = names.count - MOST_NAMES_IN_LEAD;
+    names.count = MOST_NAMES_IN_LEAD;
+    return arena_printf(arena, "%s and %zu more", text_join(arena, &names, ", "), others);
+}
+
+static void add_lead(Document *document, const Inspection *inspection)
+{
+    Arena *arena = document->arena;
+    const Tree *tree = &inspection->tree;
+    const TreeLibrary *root = tree->libraries.items[0];
+    int64_t count = 0, bytes = 0;
+    Strings absent = {0};
+    ARRAY_EACH (library, &tree->libraries) {
+        if (!(*library)->facts) {
+            *ARRAY_PUSH(arena, &absent) = (*library)->name;
+        } else if (*library != root) {
+            count++;
+            bytes += (*library)->facts->file_bytes;
+        }
+    }
+    const char *name = inspection_name(root), *state;
+    if (absent.count)
+        state =
+            arena_printf(arena, "%s would not %s here: ld.so cannot load %s.", name,
+                         root->facts->is_program ? "start" : "load", list_briefly(arena, absent));
+    else if (root->facts->fully_static)
+        state = arena_printf(arena, "%s is fully static, and loads no libraries.", name);
+    else if (!count)
+        state = arena_printf(arena, "%s needs no other library.", name);
+    else
+        state = arena_printf(arena, "%s loads %s (%s).", name,
+                             text_counted(arena, count, "library", "libraries"),
+                             text_bytes(arena, bytes));
+    const char *verdict = absent.count ? "" : " Its files show nothing to fix.";
+    if (inspection->findings.count)
+        verdict = arena_printf(arena, " Its files show %s.",
+                               text_counted(arena, (int64_t)inspection->findings.count,
+                                            "thing to fix", "things to fix"));
+    document_add(document, BLOCK_LEAD, "%s%s", state, verdict);
+}
+
+static void add_caveats(Document *document, const Tree *tree)
+{
+    const ElfFacts *root = tree->libraries.items[0]->facts;
+    const Loader *loader = &tree->loader;
+    Arena *arena = document->arena;
+    Strings notes = {0};
+    if (!root->fully_static && !loader->is_glibc)
+        *ARRAY_PUSH(arena, &notes) = arena_printf(
+            arena,
+            "This file is for %s, and its loader%s%s is not here or is not glibc's. The search "
+            "follows glibc's usual rules, and may differ where the file runs.",
+            root->machine_name, loader->path ? " " : "", loader->path ? loader->path : "");
+    if (loader->cache_problem)
+        *ARRAY_PUSH(arena, &notes) =
+            arena_printf(arena, "%s was not used: %s.", loader->cache_path, loader->cache_problem);
+    if (root->secure)
+        *ARRAY_PUSH(arena, &notes) = "This program runs with raised privileges, so ld.so ignores "
+                                     "LD_LIBRARY_PATH and LD_PRELOAD.";
+    ARRAY_EACH (library, &tree->libraries) {
+        const DeviceCode *code = inspection_device_code(*library);
+        if (code && code->problem)
+            *ARRAY_PUSH(arena, &notes) =
+                arena_printf(arena, "The device code of %s was read only in part: %s.",
+                             inspection_name(*library), code->problem);
+    }
+    ARRAY_EACH (note, &notes)
+        document_add(document, BLOCK_NOTE, "%s", *note);
+    set_value(document->json, "notes", value_texts(&notes));
+}
+
+Document view_inspect(Arena *arena, const Inspection *inspection, bool lists_probes)
+{
+    Document document = {.arena = arena, .command = "inspect", .json = value_root("inspect")};
+    const Tree *tree = &inspection->tree;
+    json_t *libraries = set_array(document.json, "libraries");
+    ARRAY_EACH (library, &tree->libraries)
+        if ((*library)->facts)
+            set_text(append_object(libraries), "path", (*library)->path);
+    add_lead(&document, inspection);
+    add_caveats(&document, tree);
+    view_findings(&document, &inspection->findings);
+    view_inspect_device_code(&document, inspection, libraries);
+    view_inspect_tree(&document, tree, libraries);
+    view_inspect_search(&document, tree, lists_probes);
+    view_inspect_facts(&document, inspection, libraries);
+    document_add(&document, BLOCK_NOTE,
+                 "Nothing was run or timed. 'firstcall run' measures constructors, dlopen and the "
+                 "driver too.");
+    return document;
+}
