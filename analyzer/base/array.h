@@ -38,7 +38,7 @@ static inline void *array_reserve(Arena *arena, void *items, size_t count, size_
 /* Loops with `item` pointing at each element in turn. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define ARRAY_EACH(item, array)                              \
-    for (__typeof__(&*(array)->items) item = (array)->items; \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
