@@ -28,8 +28,6 @@ enum {
     FLAG_FAMILY_ONLY = 0x200000,
 
     SYMBOL_IS_KERNEL = 0x10, /* in st_other */
-    /* A cubin's tables for a single empty kernel take more than this. */
-    KERNELLESS_CUBIN_BYTES = 1800,
 
     HIGHEST_TARGET = 999,
     MOST_TARGETS = 64,
@@ -41,7 +39,7 @@ typedef struct {
     DeviceCode code;
     FatbinGroup current; /* the fat binary being read */
     int64_t kernel_count;
-    bool has_uncounted_cubin;
+    bool may_have_kernels;
 } Reader;
 
 static int64_t count_kernel_symbols(Elf *cubin)
@@ -74,17 +72,22 @@ static int64_t count_kernels(Bytes image)
     return count;
 }
 
-static void note_kernels(Reader *reader, Bytes header, Bytes cubin, bool compressed)
+/* The tables for a single empty kernel take more than this, as nvcc 13 writes them: 2,856 bytes for
+ * sm_75 and 3,432 for sm_90. A cubin with no kernel takes 1,400 to 2,300. */
+static bool too_small_for_a_kernel(Bytes header, int target)
+{
+    if (!bytes_hold(header, IMAGE_UNPACKED_SIZE_AT, 8))
+        return false;
+    uint64_t unpacked = bytes_little_endian(header, IMAGE_UNPACKED_SIZE_AT, 8);
+    return unpacked > 0 && unpacked < (target < 70 ? 1800U : target < 90 ? 2400U : 3000U);
+}
+
+static void note_kernels(Reader *reader, Bytes header, Bytes cubin, int target, bool compressed)
 {
     int64_t count = compressed ? UNKNOWN : count_kernels(cubin);
-    if (compressed && bytes_hold(header, IMAGE_UNPACKED_SIZE_AT, 8)) {
-        uint64_t unpacked = bytes_little_endian(header, IMAGE_UNPACKED_SIZE_AT, 8);
-        count = unpacked > 0 && unpacked < KERNELLESS_CUBIN_BYTES ? 0 : UNKNOWN;
-    }
     if (known(count))
         reader->kernel_count = count;
-    else
-        reader->has_uncounted_cubin = true;
+    reader->may_have_kernels |= compressed ? !too_small_for_a_kernel(header, target) : count != 0;
 }
 
 static const char *read_image(Reader *reader, Bytes header, Bytes image)
@@ -111,7 +114,7 @@ static const char *read_image(Reader *reader, Bytes header, Bytes image)
     reader->code.image_count++;
     reader->code.compressed_count += (flags & FLAGS_COMPRESSED) != 0;
     if (kind == KIND_CUBIN && or_zero(reader->kernel_count) == 0)
-        note_kernels(reader, header, image, flags & FLAGS_COMPRESSED);
+        note_kernels(reader, header, image, target.number, flags & FLAGS_COMPRESSED);
     return NULL;
 }
 
@@ -171,13 +174,13 @@ static const char *read_fatbin(Reader *reader, Bytes section, uint64_t *at)
         return "runs past the end of its section";
     reader->current.cubins.count = reader->current.ptx.count = 0;
     reader->kernel_count = UNKNOWN;
-    reader->has_uncounted_cubin = false;
+    reader->may_have_kernels = false;
     const char *problem = read_images(reader, bytes_part(section, *at + header_size, size));
     if (problem)
         return problem;
-    if (reader->kernel_count == 0 && reader->has_uncounted_cubin)
+    if (reader->kernel_count == 0 && reader->may_have_kernels)
         reader->kernel_count = UNKNOWN;
-    reader->current.empty = reader->kernel_count == 0;
+    reader->current.empty = reader->current.cubins.count && !reader->may_have_kernels;
     FatbinGroup *group = group_of_current(reader);
     if (!group)
         return "goes over the limit of 1,024 different sets of targets";

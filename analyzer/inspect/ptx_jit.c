@@ -7,6 +7,8 @@
 static int64_t count_left_behind(const DeviceCode *code, int gpu)
 {
     int64_t count = 0;
+    if (code->problem)
+        return 0;
     ARRAY_EACH (group, &code->groups) {
         const Target *newest =
             group->cubins.count ? &group->cubins.items[group->cubins.count - 1] : NULL;

@@ -24,7 +24,11 @@ static void add_lead(Document *document, const Inspection *inspection)
     const TreeLibrary *root = tree->libraries.items[0];
     int64_t count = 0, bytes = 0;
     Strings absent = {0};
+    const char *unjudged = "";
     ARRAY_EACH (library, &tree->libraries) {
+        if (inspection_device_code(*library) && !inspection->gpus.count)
+            unjudged = " Its device code was not judged, as no GPU was found here: name one, as in "
+                       "--arch sm_90.";
         if (!(*library)->facts) {
             *ARRAY_PUSH(arena, &absent) = (*library)->name;
         } else if (*library != root) {
@@ -50,7 +54,7 @@ static void add_lead(Document *document, const Inspection *inspection)
         verdict = arena_printf(arena, " Its files show %s.",
                                text_counted(arena, (int64_t)inspection->findings.count,
                                             "thing to fix", "things to fix"));
-    document_add(document, BLOCK_LEAD, "%s%s", state, verdict);
+    document_add(document, BLOCK_LEAD, "%s%s%s", state, verdict, unjudged);
 }
 
 static void add_caveats(Document *document, const Tree *tree)

@@ -92,7 +92,7 @@ static const char *fit_words(DeviceFit fit)
     case FIT_FAILS:
         return "CANNOT RUN";
     default:
-        return "no kernels to judge";
+        return "not judged";
     }
 }
 
@@ -138,8 +138,4 @@ void view_inspect_device_code(Document *document, const Inspection *inspection, 
     add_code_table(document, &holders);
     ARRAY_EACH (gpu, &inspection->gpus)
         add_fit_table(document, &holders, *gpu, inspection->gpus_are_local);
-    if (!inspection->gpus.count)
-        document_add(document, BLOCK_NOTE,
-                     "No GPU was found here, so the device code was not judged. Name the compute "
-                     "nodes' GPU, as in --arch sm_90.");
 }

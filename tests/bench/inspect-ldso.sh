@@ -33,7 +33,7 @@ for file; do
         FILENAME ~ /log$/ { failed += /trying file=/ - /find library=/; next }
         /not found$/ { failed++; missing += !seen[$1]++; next }
         { path = $2 == "=>" ? $3 : $1 }
-        path ~ /\// && path != loader && $1 != loader && $NF ~ /^\(0x/ { print path }
+        path !~ /^linux-(vdso|gate)/ && path != loader && $1 != loader && $NF ~ /^\(0x/ { print path }
         END { print "missing " missing + 0; print "failed " failed + 0 }
     ' "$scratch/log" "$scratch/list" >"$scratch/theirs"
     ((++checked, libraries += $(wc -l <"$scratch/ours") - 2)) || true
