@@ -49,9 +49,10 @@ typedef enum {
     RECORD_THREAD = 10,   /* id, tid; stamps under this id start again from zero */
     /* stamp, SpanKind, SpanFlag bits, entry, library, caller, stack, amount, text */
     RECORD_BEGIN = 11,
-    RECORD_END = 12,    /* stamp, SpanFlag bits, signed status, library, result */
-    RECORD_MARK = 13,   /* stamp, Mark */
-    RECORD_PROBES = 14, /* thread, then pairs of directory and ns: failed probes of its open search */
+    RECORD_END = 12,  /* stamp, SpanFlag bits, signed status, library, result */
+    RECORD_MARK = 13, /* stamp, Mark */
+    RECORD_PROBES =
+        14, /* thread, then pairs of directory and ns: failed probes of its open search */
     /* The next four are running totals: the last one for an id holds. */
     RECORD_CALL_TOTALS = 15,    /* entry, first call's ns + 1, then each CallTotal */
     RECORD_LIBRARY_TOTALS = 16, /* library, then each LibraryTotal */
@@ -69,9 +70,10 @@ typedef enum {
 
 /* Time between two stamps that belongs to no recorded span. */
 typedef enum {
-    ASIDE_OWN,    /* firstcall's own work */
-    ASIDE_LOADER, /* dl* calls too brief or too many to record one by one */
-    ASIDE_CUDA,   /* the same for CUDA calls */
+    ASIDE_OWN,         /* firstcall's own work */
+    ASIDE_LOADER,      /* dl* calls too brief or too many to record one by one */
+    ASIDE_CUDA,        /* the same for CUDA calls */
+    ASIDE_DEVICE_CODE, /* the same for those that load or look up device code */
     ASIDE_COUNT
 } Aside;
 
@@ -100,7 +102,8 @@ typedef enum {
 } SearchRule;
 
 typedef enum {
-    SPAN_SEARCH = 1, /* text: the name; result: the SearchRule that found it; status: SearchStatus */
+    SPAN_SEARCH =
+        1, /* text: the name; result: the SearchRule that found it; status: SearchStatus */
     SPAN_MAP = 2,
     SPAN_RELOCATE = 3,
     SPAN_CONSTRUCT = 4,
@@ -116,7 +119,7 @@ typedef enum {
 typedef enum {
     SPAN_UNWATCHED = 1,  /* on a beginning: a call whose return the shim cannot see */
     SPAN_END_UNSEEN = 2, /* on an end: the stamp is the last moment that the span was seen open */
-    SPAN_FIRST = 4       /* the first call of its entry point, or the first launch of its kernel */
+    SPAN_FIRST = 4       /* the first call of its entry point */
 } SpanFlag;
 
 typedef enum {
@@ -143,13 +146,13 @@ typedef enum {
     ROLE_DLSYM = 3,
     ROLE_LOOKUP = 4,
     ROLE_INIT = 5,
-    ROLE_CONTEXT = 6, /* result: device + 1, if the call made a new context */
+    ROLE_CONTEXT = 6, /* amount: device + 1, if known */
     ROLE_SELECT = 7,  /* amount: device + 1 */
     ROLE_MODULE = 8,  /* library: the image's owner; amount: its bytes; text: its targets or path */
     ROLE_DEVICE_CODE = 9, /* library: the code's owner */
     ROLE_REGISTER = 10,
-    ROLE_LAUNCH = 11, /* library: the kernel's owner; result: the kernel */
-    ROLE_UPLOAD = 12, /* amount: bytes. Here to ROLE_FREE, result: launches not yet waited for */
+    ROLE_LAUNCH = 11, /* library: its owner; result: the kernel; amount: which launch of it */
+    ROLE_UPLOAD = 12, /* amount: bytes. From here to ROLE_FREE, result: launches not waited for */
     ROLE_DOWNLOAD = 13,
     ROLE_COPY = 14,
     ROLE_SYNC = 15,

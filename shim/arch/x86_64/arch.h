@@ -1,0 +1,32 @@
+/* What the shim knows about x86-64. */
+#pragma once
+
+#include <elf.h>
+
+#define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
+
+enum {
+    ARCH_STUB_BYTES = 16,
+    ARCH_STACK_ARGUMENTS = 0, /* their offset from the caller's stack pointer */
+    ARCH_DWARF_STACK_POINTER = 7,
+    ARCH_DWARF_FRAME_POINTER = 6,
+    ARCH_JUMP_SLOT = R_X86_64_JUMP_SLOT,
+    ARCH_GLOBAL_DATA = R_X86_64_GLOB_DAT,
+    ARCH_ADDRESS = R_X86_64_64,
+    ARCH_RELATIVE = R_X86_64_RELATIVE,
+    ARCH_IRELATIVE = R_X86_64_IRELATIVE,
+    ARCH_STATIC_TLS = R_X86_64_TPOFF64,
+    ARCH_DEFERS_IRELATIVE = 1, /* ld.so applies them after the rest of their table */
+    ARCH_USES_TLS_DESCRIPTORS = 0,
+    ARCH_MAIN_IN_TABLE = 0 /* __libc_start_main takes main itself */
+};
+
+static inline long arch_system_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}

@@ -1,0 +1,127 @@
+/* The stubs and trampolines that hook/hook.h describes. r11 carries the Hook. */
+#include <cet.h>
+
+#include "hook/layout.h"
+
+#define SAVED_RAX (CALL_ARGUMENTS + 48) /* a variadic call's count of vector registers */
+#define SAVED_RDX (CALL_ARGUMENTS + 56) /* the second half of a result */
+
+    .macro function name
+    .globl \name
+    .hidden \name
+    .type \name, @function
+    .p2align 4
+\name:
+    .cfi_startproc
+    .endm
+
+    .macro end_function name
+    .cfi_endproc
+    .size \name, . - \name
+    .endm
+
+    .macro call_handler which
+    mov CALL_HOOK(%rsp), %rax
+    mov HOOK_HANDLER(%rax), %rax
+    mov %rsp, %rdi
+    call *\which(%rax)
+    test %al, %al
+    .endm
+
+    /* Leaves the flags alone. */
+    .macro load_arguments
+    mov CALL_ARGUMENTS(%rsp), %rdi
+    mov CALL_ARGUMENTS + 8(%rsp), %rsi
+    mov CALL_ARGUMENTS + 16(%rsp), %rdx
+    mov CALL_ARGUMENTS + 24(%rsp), %rcx
+    mov CALL_ARGUMENTS + 32(%rsp), %r8
+    mov CALL_ARGUMENTS + 40(%rsp), %r9
+    mov SAVED_RAX(%rsp), %rax
+    mov CALL_HOOK(%rsp), %r11
+    .endm
+
+    .text
+    function hook_trampoline
+    _CET_ENDBR
+    push %rbp
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    sub $CALL_BYTES, %rsp
+    and $-16, %rsp
+    mov %rdi, CALL_ARGUMENTS(%rsp)
+    mov %rsi, CALL_ARGUMENTS + 8(%rsp)
+    mov %rdx, CALL_ARGUMENTS + 16(%rsp)
+    mov %rcx, CALL_ARGUMENTS + 24(%rsp)
+    mov %r8, CALL_ARGUMENTS + 32(%rsp)
+    mov %r9, CALL_ARGUMENTS + 40(%rsp)
+    mov %rax, SAVED_RAX(%rsp)
+    mov %r11, CALL_HOOK(%rsp)
+    mov 8(%rbp), %rax
+    mov %rax, CALL_RETURN_ADDRESS(%rsp)
+    lea 16(%rbp), %rax
+    mov %rax, CALL_STACK_POINTER(%rsp)
+    mov (%rbp), %rax
+    mov %rax, CALL_FRAME_POINTER(%rsp)
+    call_handler HANDLER_ENTER
+    load_arguments
+    jz .Ljump
+    call *HOOK_TARGET(%r11)
+    mov %rax, CALL_RESULT(%rsp)
+    mov %rdx, SAVED_RDX(%rsp)
+    call_handler HANDLER_LEAVE
+    jz .Lagain
+    mov CALL_RESULT(%rsp), %rax
+    mov SAVED_RDX(%rsp), %rdx
+    .cfi_remember_state
+    leave
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rbp
+    ret
+    .cfi_restore_state
+.Lagain:
+    load_arguments
+.Ljump:
+    leave
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rbp
+    jmp *HOOK_TARGET(%r11)
+    end_function hook_trampoline
+
+    function hook_counting_trampoline
+    _CET_ENDBR
+    mov current_thread@gottpoff(%rip), %rax
+    mov %fs:(%rax), %rax
+    test %rax, %rax
+    jz hook_trampoline
+    mov HOOK_TALLY_OFFSET(%r11), %r10d
+    add %r10, %rax
+    cmpq $0, TALLY_UNTIMED_LEFT(%rax)
+    jle hook_trampoline
+    decq TALLY_UNTIMED_LEFT(%rax)
+    incq TALLY_MADE(%rax)
+    push %rax
+    .cfi_def_cfa_offset 16
+    call *HOOK_TARGET(%r11)
+    pop %r10
+    .cfi_def_cfa_offset 8
+    test %eax, %eax
+    jnz 1f
+    ret
+1:  incq TALLY_FAILED(%r10)
+    ret
+    end_function hook_counting_trampoline
+
+    function hook_stubs
+    .set index, 0
+    .rept HOOK_COUNT
+    _CET_ENDBR
+    lea hooks + index * HOOK_BYTES(%rip), %r11
+    jmp *HOOK_TRAMPOLINE(%r11)
+    .p2align 4
+    .set index, index + 1
+    .endr
+    end_function hook_stubs
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,34 @@
+#include "base/clock.h"
+
+#include <sys/resource.h>
+
+#include "base/process.h"
+#include "base/system.h"
+#include "loader/image.h"
+
+static int (*vdso_clock)(clockid_t, struct timespec *);
+
+void clock_start(void)
+{
+    Image vdso;
+    if (image_from_header(&vdso, process_auxiliary(AT_SYSINFO_EHDR)))
+        vdso_clock = (__typeof__(vdso_clock))image_function(&vdso, ARCH_VDSO_CLOCK);
+}
+
+int64_t clock_read_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    if (vdso_clock)
+        vdso_clock(clock, &time);
+    else
+        SYSTEM_CALL(SYS_clock_gettime, clock, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+int64_t clock_major_faults(void)
+{
+    struct rusage usage;
+    usage.ru_majflt = 0;
+    SYSTEM_CALL(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_majflt;
+}

@@ -1,0 +1,60 @@
+#include "base/process.h"
+
+#include <elf.h>
+
+#include "base/system.h"
+#include "base/text.h"
+
+Process process;
+static const Elf64_auxv_t *auxiliary;
+
+void process_adopt(char **arguments, char **environment)
+{
+    char **end = environment;
+    while (*end)
+        end++;
+    /* ld.so leaves more NULLs here when it has removed variables. */
+    while (!*end)
+        end++;
+    auxiliary = (const Elf64_auxv_t *)end;
+    process = (Process){arguments, environment, process_auxiliary(AT_PAGESZ)};
+}
+
+uintptr_t process_auxiliary(uintptr_t type)
+{
+    for (const Elf64_auxv_t *entry = auxiliary; entry->a_type != AT_NULL; entry++)
+        if (entry->a_type == type)
+            return entry->a_un.a_val;
+    return 0;
+}
+
+char **process_variable_slot(const char *name)
+{
+    for (char **slot = process.environment; *slot; slot++) {
+        const char *rest = text_after(*slot, name);
+        if (rest && *rest == '=')
+            return slot;
+    }
+    return NULL;
+}
+
+const char *process_variable(const char *name)
+{
+    char **slot = process_variable_slot(name);
+    return slot ? *slot + text_length(name) + 1 : NULL;
+}
+
+const char *process_executable(void)
+{
+    static char path[PATH_BYTES];
+    if (*path)
+        return path;
+    /* Under "ld.so PROGRAM" there is no interpreter, and /proc names ld.so. */
+    if (!process_auxiliary(AT_BASE) ||
+        SYSTEM_CALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1) <= 0) {
+        const char *name = (const char *)process_auxiliary(AT_EXECFN);
+        Text text = TEXT_OVER(path);
+        text_add_absolute(&text, name ? name : "");
+    }
+    return path;
+}

@@ -1,0 +1,49 @@
+/* Raw system calls. The shim runs before libc is ready and must leave errno alone, so it makes its
+ * own. Each returns the result, or a negated error number. */
+#pragma once
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "arch.h"
+
+#define SYSTEM_CALL_(number, a, b, c, d, e, f, ...) \
+    arch_system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSTEM_CALL(...) SYSTEM_CALL_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+#define EXPORT __attribute__((visibility("default")))
+#define COUNT_OF(table) (sizeof(table) / sizeof(__typeof__((table)[0])))
+
+enum {
+    PATH_BYTES = 4096
+};
+
+static inline int system_pid(void)
+{
+    return (int)SYSTEM_CALL(SYS_getpid);
+}
+
+/* On the 64-bit CPUs that the shim supports, libc's struct stat is the kernel's. */
+static inline bool system_stat(const char *path, struct stat *status)
+{
+    return SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, path, status, 0) == 0;
+}
+
+static inline bool system_access(const char *path, int mode)
+{
+    return SYSTEM_CALL(SYS_faccessat, AT_FDCWD, path, mode) == 0;
+}
+
+/* Reads the start of a small file as a string. Returns false if it is empty or unreadable. */
+bool system_read_file(const char *path, char *text, size_t size);
+/* statfs's f_type, or 0. */
+uint32_t system_filesystem(const char *path);
+/* Whether the eight bytes at `address` can be read, found without touching them. */
+bool system_readable(uintptr_t address);
+/* Prints "firstcall: " and the parts, up to a NULL, as one line on stderr. */
+__attribute__((sentinel)) void system_complain(const char *part, ...);

@@ -1,0 +1,122 @@
+#include "cuda/kernels.h"
+
+#include "base/text.h"
+#include "cuda/handles.h"
+#include "hook/entry.h"
+#include "loader/library.h"
+#include "record/context.h"
+#include "record/recorder.h"
+#include "record/writer.h"
+
+enum {
+    NAME_BYTES = 1024
+};
+
+typedef struct {
+    Library *library;
+    uint64_t launches, first_ns, later_timed, later_ns, launches_written;
+    uint32_t name_hash;
+} Kernel;
+
+static Kernel kernels[FORMAT_KERNELS];
+static uint32_t kernel_count;
+
+static uint32_t id_of(const Kernel *kernel)
+{
+    return (uint32_t)(kernel - kernels);
+}
+
+/* The name goes into the first record only. */
+static void write_kernel(Kernel *kernel, const char *name)
+{
+    kernel->launches_written = kernel->launches;
+    writer_begin(RECORD_KERNEL);
+    writer_number(id_of(kernel));
+    writer_number(library_id(kernel->library));
+    writer_number(kernel->launches);
+    writer_number(kernel->first_ns);
+    writer_number(kernel->later_timed);
+    writer_number(kernel->later_ns);
+    if (name)
+        writer_text(name);
+    writer_end();
+}
+
+static Kernel *add_kernel(const Handle *handle)
+{
+    static char name[NAME_BYTES];
+    /* The driver has several handles for one kernel: one for each context, and one for none. */
+    for (uint32_t id = 1; handle->name_hash && id <= kernel_count; id++)
+        if (kernels[id].name_hash == handle->name_hash && kernels[id].library == handle->library)
+            return &kernels[id];
+    Kernel *kernel = &kernels[++kernel_count];
+    *kernel = (Kernel){.library = handle->library, .name_hash = handle->name_hash};
+    Text text = TEXT_OVER(name);
+    if (handle->name && (handle->name_is_copy || library_containing((uintptr_t)handle->name)))
+        text_add(&text, handle->name);
+    write_kernel(kernel, name);
+    return kernel;
+}
+
+static bool is_full(void)
+{
+    return kernel_count + 1 == FORMAT_KERNELS;
+}
+
+static Kernel *meet_kernel(uintptr_t function)
+{
+    Thread *thread = recorder_enter();
+    if (!thread)
+        return NULL;
+    Handle *handle = handles_find(function);
+    handle = handle ? handle : handles_add(function);
+    if (handle && !handle->totals && !is_full())
+        __atomic_store_n(&handle->totals, add_kernel(handle), __ATOMIC_RELEASE);
+    if (is_full())
+        WARN_ONCE("More than 2,047 kernels were launched; the rest are not listed one by one.");
+    recorder_leave(thread);
+    return handle ? handle->totals : NULL;
+}
+
+bool kernels_before_launch(Call *call, const char **text)
+{
+    (void)text;
+    uintptr_t function = call->arguments[call->hook->entry->kind == KIND_LAUNCH_KERNEL_EX];
+    const Handle *handle = handles_find(function);
+    Kernel *kernel = handle ? __atomic_load_n(&handle->totals, __ATOMIC_ACQUIRE) : NULL;
+    if (!kernel && !is_full() && (handle || !handles_are_full()))
+        kernel = meet_kernel(function);
+    if (kernel < kernels + 1 || kernel > kernels + kernel_count)
+        return false;
+    call->subject = kernel;
+    call->library = kernel->library;
+    call->note = id_of(kernel);
+    call->amount = __atomic_add_fetch(&kernel->launches, 1, __ATOMIC_RELAXED);
+    return call->amount == 1;
+}
+
+void kernels_after_launch(Call *call, int64_t duration_ns)
+{
+    Kernel *kernel = call->subject;
+    if (!kernel || duration_ns < 0)
+        return;
+    if (call->amount == 1) {
+        kernel->first_ns = (uint64_t)duration_ns;
+        kernel->launches_written = 0;
+        return;
+    }
+    __atomic_fetch_add(&kernel->later_timed, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&kernel->later_ns, (uint64_t)duration_ns, __ATOMIC_RELAXED);
+}
+
+void kernels_write(void)
+{
+    for (uint32_t id = 1; id <= kernel_count; id++)
+        if (kernels[id].launches != kernels[id].launches_written)
+            write_kernel(&kernels[id], NULL);
+}
+
+void kernels_forget(void)
+{
+    kernel_count = 0;
+}

@@ -1,0 +1,75 @@
+/* Hooks: addresses that stand in for functions, whatever their signature.
+ *
+ * Each Hook has a stub of its own, assembled in advance, so the shim makes no executable memory.
+ * The stub leads to a trampoline, which saves the arguments in a Call and asks the hook's Handler
+ * what to do. It then jumps to the target, which sees the original caller and return address, or
+ * calls it from a frame that has unwind information. The pool owns the hooks; making and releasing
+ * one needs the recorder's lock. */
+#pragma once
+
+#include "base/system.h"
+#include "hook/layout.h"
+
+typedef struct Call Call;
+typedef struct Library Library;
+
+typedef enum {
+    JUMP_TO_TARGET, /* from leave(): the target runs again, with the original caller */
+    CALL_TARGET,
+    RETURN_TO_CALLER = CALL_TARGET
+} Action;
+
+typedef struct {
+    Action (*enter)(Call *call);
+    Action (*leave)(Call *call); /* only after CALL_TARGET */
+} Handler;
+
+typedef struct Hook {
+    void (*trampoline)(void);
+    uintptr_t target;
+    const Handler *handler;
+    uintptr_t *slot;       /* the PLT slot that holds the stub, if only one does */
+    uint32_t tally_offset; /* of its Tally within a Thread; 0 until the first call */
+    uint16_t next, next_of_owner;
+    const struct Entry *entry;
+    Library *owner; /* the hook ends with it: the slot's library, or else the target's */
+    struct Usage *usage;
+} Hook;
+
+struct Call {
+    uintptr_t stack_arguments[CALL_STACK_WORDS];
+    uintptr_t arguments[8];
+    Hook *hook;
+    uintptr_t return_address, stack_pointer, frame_pointer; /* the caller's */
+    uintptr_t result;
+    /* The handler's own, between enter() and leave(). */
+    struct Thread *thread;
+    struct Span *span;
+    uint64_t serial, amount, note;
+    Library *library;
+    void *subject;
+};
+
+Hook *hook_new(const Handler *handler, uintptr_t target, Library *owner);
+/* The one hook for this target and entry, so that addresses which were equal stay equal. */
+Hook *hook_shared(const Handler *handler, uintptr_t target, const struct Entry *entry,
+                  Library *owner);
+void hook_release_owned(Library *owner);
+uintptr_t hook_address(const Hook *hook);
+/* The hook whose stub is at `address`, or NULL. */
+Hook *hook_at(uintptr_t address);
+/* A target for hooks that stand in for nothing. */
+uintptr_t hook_nothing(void);
+
+/* From now on, let the trampoline count this hook's calls by itself while its Tally says that they
+ * need no timing. The target must take its arguments in registers and return a status. */
+void hook_count_cheaply(Hook *hook);
+
+/* An auditor's frames are invisible to older unwinders, and dlopen would take them for a caller in
+ * the auditor's namespace. So it borrows the trampoline of its preloaded twin, the same file
+ * `distance` bytes away. */
+void hook_borrow_trampoline(intptr_t distance);
+
+/* For enter(): passes on the arguments that the caller left on the stack, and yields CALL_TARGET.
+ */
+Action hook_call_with_stack(Call *call);

@@ -1,0 +1,87 @@
+#include "hook/imports.h"
+
+#include "hook/entry.h"
+#include "loader/patch.h"
+#include "record/context.h"
+
+typedef struct {
+    Library *library;
+    uint32_t symbol_limit;
+    Patcher slots, table;
+} Scan;
+
+static void warn_unwritable(void)
+{
+    WARN_ONCE("A library's references could not be rewritten (mprotect was refused), so its CUDA "
+              "and dlopen calls were not recorded.");
+}
+
+/* A PLT slot gets a hook of its own, which therefore knows its caller. If ld.so has yet to bind the
+ * slot, the relocation is turned towards the hook's target. ld.so then does the look-up just when
+ * and as it would have, and stores the answer there instead of over the stub. */
+static void hook_plt_slot(Scan *scan, const Entry *entry, Elf64_Rela *relocation, uintptr_t *slot)
+{
+    const Image *image = &scan->library->image;
+    bool unbound = image_contains(image, *slot);
+    if (!patch_open(&scan->slots, slot) || (unbound && !patch_open(&scan->table, relocation))) {
+        warn_unwritable();
+        return;
+    }
+    Hook *hook = hook_new(entry_handler(entry), *slot, scan->library);
+    if (!hook)
+        return;
+    hook->entry = entry;
+    hook->slot = slot;
+    if (unbound)
+        relocation->r_offset = (uintptr_t)&hook->target - image->base;
+    __atomic_store_n(slot, hook_address(hook), __ATOMIC_RELEASE);
+}
+
+static void hook_address_slot(Scan *scan, const Entry *entry, uintptr_t *slot)
+{
+    uintptr_t stub = entry_wrap(entry, *slot);
+    if (stub == *slot)
+        return;
+    if (patch_open(&scan->slots, slot))
+        __atomic_store_n(slot, stub, __ATOMIC_RELEASE);
+    else
+        warn_unwritable();
+}
+
+static void scan_table(Scan *scan, Elf64_Rela *relocations, size_t count)
+{
+    const Image *image = &scan->library->image;
+    for (Elf64_Rela *relocation = relocations; relocation < relocations + count; relocation++) {
+        uint64_t index = ELF64_R_SYM(relocation->r_info), type = ELF64_R_TYPE(relocation->r_info);
+        if (!index || index >= scan->symbol_limit || relocation->r_addend ||
+            (type != ARCH_JUMP_SLOT && type != ARCH_GLOBAL_DATA && type != ARCH_ADDRESS) ||
+            image->symbols[index].st_shndx != SHN_UNDEF)
+            continue;
+        const Entry *entry = entry_find(image->strings + image->symbols[index].st_name);
+        uintptr_t *slot = (uintptr_t *)(image->base + relocation->r_offset);
+        /* A null slot is a weak reference to something absent, and must stay so. */
+        if (!entry || (uintptr_t)slot % sizeof *slot || !image_contains(image, (uintptr_t)slot) ||
+            !*slot)
+            continue;
+        if (type == ARCH_JUMP_SLOT)
+            hook_plt_slot(scan, entry, relocation, slot);
+        else
+            hook_address_slot(scan, entry, slot);
+    }
+}
+
+void imports_hook(Library *library)
+{
+    const Image *image = &library->image;
+    if (library->flags & (LIBRARY_LOADER | LIBRARY_SHIM) || !image->symbols || !image->strings)
+        return;
+    /* With a GNU hash table, a library's undefined symbols come first. A program's need not. */
+    bool sorted = image->gnu_hash && !(library->flags & LIBRARY_PROGRAM);
+    uint32_t limit = sorted && image->gnu_hash[1] > 1 ? image->gnu_hash[1] : UINT32_MAX;
+    Scan scan = {library, limit, {.image = image}, {.image = image}};
+    scan_table(&scan, image->relocations + image->relative_count,
+               image->relocation_count - image->relative_count);
+    scan_table(&scan, image->plt_relocations, image->plt_count);
+    patch_close(&scan.slots);
+    patch_close(&scan.table);
+}

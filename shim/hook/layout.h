@@ -1,0 +1,27 @@
+/* The offsets and sizes that the trampolines (arch/CPU/trampoline.S) share with hook.h, which
+ * checks them. */
+#pragma once
+
+#define HOOK_COUNT 16384
+#define HOOK_BYTES 64
+#define HOOK_TRAMPOLINE 0
+#define HOOK_TARGET 8
+#define HOOK_HANDLER 16
+#define HOOK_SLOT 24
+#define HOOK_TALLY_OFFSET 32
+
+#define HANDLER_ENTER 0
+#define HANDLER_LEAVE 8
+
+#define TALLY_UNTIMED_LEFT 0
+#define TALLY_MADE 8
+#define TALLY_FAILED 16
+
+#define CALL_STACK_WORDS 16
+#define CALL_ARGUMENTS 128
+#define CALL_HOOK 192
+#define CALL_RETURN_ADDRESS 200
+#define CALL_STACK_POINTER 208
+#define CALL_FRAME_POINTER 216
+#define CALL_RESULT 224
+#define CALL_BYTES 288

@@ -1,0 +1,158 @@
+/* Audit mode: the callbacks of rtld-audit(7). The launcher names the shim in both LD_AUDIT and
+ * LD_PRELOAD. The auditor's copy then does all the recording, and the preloaded one only lends it a
+ * trampoline. There are no PLT callbacks, which would slow every call. */
+#include <dlfcn.h>
+
+#include "base/process.h"
+#include "base/text.h"
+#include "loader/constructors.h"
+#include "loader/dl.h"
+#include "loader/lifetime.h"
+#include "loader/preload.h"
+#include "loader/relocation.h"
+#include "loader/search.h"
+#include "loader/static_tls.h"
+#include "record/context.h"
+#include "record/recorder.h"
+
+enum {
+    BUILD_ID_DIGITS = 64
+};
+
+static bool starting = true, program_seen;
+/* Before glibc 2.35 an auditor makes all binding lazy. */
+static bool honours_bind_now, always_bind_now;
+
+EXPORT unsigned la_version(unsigned offered)
+{
+    const char *bind_now = process_variable("LD_BIND_NOW");
+    honours_bind_now = offered >= 2;
+    always_bind_now = bind_now && *bind_now;
+    static_tls_start(offered);
+    Thread *thread = recorder_start(MODE_AUDIT);
+    if (thread) {
+        if (!honours_bind_now)
+            context_warn("On this glibc an auditor slows every call between libraries and makes "
+                         "binding lazy, so these times are longer than the program's own.");
+        recorder_leave(thread);
+    }
+    return offered;
+}
+
+static SearchRule rule_of(unsigned flag, const Library *requester)
+{
+    if (flag == LA_SER_RUNPATH) /* which ld.so says for both */
+        return requester && image_entry(&requester->image, DT_RUNPATH) ? RULE_RUNPATH : RULE_RPATH;
+    return flag == LA_SER_LIBPATH  ? RULE_LIBRARY_PATH
+           : flag == LA_SER_CONFIG ? RULE_CACHE
+                                   : RULE_DEFAULT;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): glibc's signature */
+EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
+{
+    Thread *thread = recorder_enter();
+    if (!thread)
+        return (char *)name;
+    Library *requester = library_by_id(*cookie);
+    if (flag == LA_SER_ORIG) {
+        dl_loading(thread, name);
+        const Span *open = dl_current_open(thread);
+        search_begin(thread, name, open && !open->library ? open->caller : requester);
+    } else {
+        search_try(thread, name, rule_of(flag, requester));
+    }
+    recorder_leave(thread);
+    return (char *)name;
+}
+
+static void meet_twin(const Image *twin)
+{
+    Image own;
+    char own_id[BUILD_ID_DIGITS + 1], twin_id[BUILD_ID_DIGITS + 1];
+    image_of_shim(&own);
+    image_build_id(&own, own_id, sizeof own_id);
+    image_build_id(twin, twin_id, sizeof twin_id);
+    preload_stand_down(twin);
+    if (*own_id && text_equal(own_id, twin_id)) {
+        hook_borrow_trampoline((intptr_t)(twin->base - own.base));
+        dl_allow_calls();
+    }
+}
+
+static void follow(Thread *thread, Library *library)
+{
+    dl_library_mapped(thread, library);
+    const Span *open = dl_current_open(thread);
+    bool bind_now =
+        always_bind_now || library->flags & LIBRARY_BIND_NOW || (open && open->amount & RTLD_NOW);
+    if (library->flags & LIBRARY_PROGRAM)
+        lifetime_watch_end(library);
+    if (starting)
+        dl_note_library(library);
+    if (span_wants_loader_steps(thread))
+        relocation_watch(library, bind_now && honours_bind_now);
+    constructors_watch(thread, library);
+}
+
+EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+{
+    Thread *thread = recorder_enter();
+    /* Before the program, only other auditors are loaded. */
+    bool is_program = namespace == LM_ID_BASE && !program_seen;
+    program_seen |= is_program;
+    Library *library = NULL;
+    if (thread && program_seen) {
+        library = library_adopt(map, (starting ? LIBRARY_AT_START : 0U) |
+                                         (is_program ? LIBRARY_PROGRAM : 0U));
+        search_found(thread, library);
+    }
+    if (library) {
+        library->load.in_other_namespace = namespace != LM_ID_BASE;
+        follow(thread, library);
+    }
+    if (starting && program_seen) {
+        Image image;
+        if (!library)
+            image_from_map(&image, map, is_program);
+        const Image *opened = library ? &library->image : &image;
+        if (image_is_shim(opened))
+            meet_twin(opened);
+        static_tls_add(thread, opened, is_program);
+    }
+    if (thread)
+        recorder_leave(thread);
+    *cookie = library ? library->id : 0;
+    return library ? LA_FLG_BINDFROM | LA_FLG_BINDTO : 0;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): glibc's signature */
+EXPORT void la_activity(uintptr_t *cookie, unsigned flag)
+{
+    (void)cookie;
+    if (flag == LA_ACT_CONSISTENT && program_seen)
+        starting = false;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): glibc's signature */
+EXPORT unsigned la_objclose(uintptr_t *cookie)
+{
+    Library *library = library_by_id(*cookie);
+    if (library && !(library->flags & LIBRARY_AT_START))
+        lifetime_unloading(library);
+    return 0;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): glibc's signature */
+EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from_cookie,
+                              uintptr_t *to_cookie, unsigned *flags, const char *name)
+/* NOLINTEND(readability-non-const-parameter) */
+{
+    (void)index, (void)name;
+    Library *from = library_by_id(*from_cookie), *to = library_by_id(*to_cookie);
+    if (from && from->load.prepared && !(*flags & LA_SYMB_DLSYM))
+        library_count(from, TOTAL_LAZY_BINDINGS, 1);
+    if (from != to)
+        library_count(to, TOTAL_BINDINGS_TO, 1);
+    return symbol->st_value;
+}

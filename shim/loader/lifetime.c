@@ -1,0 +1,143 @@
+#include "loader/lifetime.h"
+
+#include "base/text.h"
+#include "loader/constructors.h"
+#include "record/context.h"
+#include "record/recorder.h"
+#include "record/span.h"
+#include "record/totals.h"
+
+#define LIBC "libc.so.6"
+
+enum {
+    START_TABLE_ARGUMENT = 5,
+    START_TABLE_MAIN = 1,
+    START_TABLE_WORDS = 4
+};
+
+void lifetime_loaded(Thread *thread)
+{
+    /* It returns a constant, so it is safe before libc's constructors and under the lock. */
+    const char *(*version)(void) =
+        (const char *(*)(void))library_function(LIBC, "gnu_get_libc_version");
+    if (version)
+        context_fact("glibc", version());
+    recorder_mark(thread, MARK_LOADED);
+}
+
+static Action on_main(Call *call)
+{
+    Thread *thread = recorder_enter();
+    if (thread) {
+        constructors_close_span(thread, call->hook->owner);
+        recorder.in_main = true;
+        recorder_mark(thread, MARK_MAIN);
+        totals_write(thread);
+        recorder_leave(thread);
+    }
+    return JUMP_TO_TARGET;
+}
+
+/* Where __libc_start_main will look for main. */
+static uintptr_t *place_of_main(Call *call)
+{
+    static uintptr_t table[START_TABLE_WORDS];
+    if (!ARCH_MAIN_IN_TABLE)
+        return &call->arguments[0];
+    memcpy(table, (const void *)call->arguments[START_TABLE_ARGUMENT], sizeof table);
+    call->arguments[START_TABLE_ARGUMENT] = (uintptr_t)table;
+    return &table[START_TABLE_MAIN];
+}
+
+/* What lies between here and main is the program's own constructors. */
+static Action on_start_main(Call *call)
+{
+    static const Handler main_handler = {on_main, NULL};
+    Thread *thread = recorder_enter();
+    if (!thread)
+        return JUMP_TO_TARGET;
+    span_abandon_stale(thread, call);
+    Library *program = library_containing(call->return_address);
+    program = program ? program : library_by_id(1);
+    uintptr_t *main = place_of_main(call);
+    Hook *hook = hook_new(&main_handler, *main, program);
+    if (hook) {
+        *main = hook_address(hook);
+        constructors_open_span(thread, program, call->stack_pointer);
+    }
+    typedef int RegisterAtFork(void *, void *, void (*)(void), void *);
+    RegisterAtFork *register_at_fork =
+        (RegisterAtFork *)library_function(LIBC, "__register_atfork");
+    recorder_leave(thread);
+    if (register_at_fork)
+        register_at_fork(NULL, NULL, recorder_after_fork, NULL);
+    return JUMP_TO_TARGET;
+}
+
+static void write_ending(const Call *call, Mark mark)
+{
+    Thread *thread = recorder_enter();
+    if (!thread)
+        return;
+    span_abandon_stale(thread, call);
+    totals_write(thread);
+    recorder_mark(thread, mark);
+    recorder.stopped |= mark == MARK_EXIT;
+    recorder_leave(thread);
+}
+
+static Action on_exit_call(Call *call)
+{
+    write_ending(call, MARK_EXIT);
+    return JUMP_TO_TARGET;
+}
+
+/* A child that forked only to exec needs no file: the new program writes its own. */
+static Action on_exec(Call *call)
+{
+    if (!recorder.fork_pending)
+        write_ending(call, MARK_EXEC);
+    return JUMP_TO_TARGET;
+}
+
+const Handler *lifetime_handler(EntryKind kind)
+{
+    static const Handler start = {on_start_main, NULL}, exit = {on_exit_call, NULL};
+    static const Handler exec = {on_exec, NULL};
+    return kind == KIND_START_MAIN ? &start : kind == KIND_EXIT ? &exit : &exec;
+}
+
+void lifetime_unloading(Library *library)
+{
+    Thread *thread = recorder_enter();
+    if (!thread) {
+        /* A Library that outlives its memory would have the shim read what is no longer there. */
+        recorder.stopped = true;
+        return;
+    }
+    library_unload(library);
+    recorder_leave(thread);
+}
+
+static Action on_last_destructor(Call *call)
+{
+    Library *library = call->hook->owner;
+    if (library->flags & LIBRARY_PROGRAM)
+        write_ending(call, MARK_EXIT);
+    else
+        lifetime_unloading(library);
+    return JUMP_TO_TARGET;
+}
+
+void lifetime_watch_end(Library *library)
+{
+    static const Handler handler = {on_last_destructor, NULL};
+    uintptr_t base = library->image.base, offset = image_value(&library->image, DT_FINI);
+    Hook *hook = library->load.steerable
+                     ? hook_new(&handler, offset ? base + offset : (uintptr_t)hook_nothing, library)
+                     : NULL;
+    if (hook)
+        private_replace(library->load.map, &library->load.fini, DT_FINI, hook_address(hook) - base);
+    else if (!(library->flags & LIBRARY_AT_START))
+        library_unload(library); /* its end would go unseen, so stop looking at it now */
+}

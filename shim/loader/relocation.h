@@ -1,0 +1,11 @@
+/* Times each library's relocation, in audit mode. ld.so tells an auditor nothing about it, so each
+ * library gets one more IRELATIVE relocation, whose "resolver" is a hook that reads the clock. A
+ * library's time runs from the previous such marker to its own. Needs the recorder's lock. */
+#pragma once
+
+#include "loader/library.h"
+
+/* `bind_now` says whether ld.so will bind the library's PLT while relocating it. */
+void relocation_watch(Library *library, bool bind_now);
+/* After relocation: gives ld.so the library's own tables back. */
+void relocation_unwatch(Library *library);

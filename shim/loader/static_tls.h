@@ -1,0 +1,14 @@
+/* Keeps an auditor from stopping a program that has much static TLS.
+ *
+ * With an auditor, ld.so fixes the size of static TLS before it loads the start-up libraries, and
+ * one that does not fit (jemalloc) fails to load. The launcher makes some room with a tunable. If
+ * the libraries need more, the process is started again without the auditor. None of the program's
+ * code has run by then. This holds even when nothing is being recorded. */
+#pragma once
+
+#include "loader/image.h"
+#include "record/thread.h"
+
+void static_tls_start(unsigned audit_version);
+/* For each start-up object. `thread` is NULL unless the recorder is entered. May not return. */
+void static_tls_add(Thread *thread, const Image *image, bool is_program);

@@ -1,0 +1,137 @@
+#include "record/recorder.h"
+
+#include <linux/futex.h>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "loader/library.h"
+#include "record/context.h"
+#include "record/file.h"
+#include "record/span.h"
+#include "record/totals.h"
+#include "record/writer.h"
+
+enum {
+    UNLOCKED,
+    LOCKED,
+    CONTENDED,
+    /* The holder may never come back: a signal handler can longjmp out of the shim. */
+    LOCK_WAIT_NS = 10000000,
+    LOCK_WAITS = 200
+};
+
+Recorder recorder = {.stopped = true};
+static int lock_state, recorded_pid;
+static int64_t forked_ns;
+static __thread bool inside;
+
+static bool lock(void)
+{
+    int expected = UNLOCKED;
+    if (__atomic_compare_exchange_n(&lock_state, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED))
+        return true;
+    for (int timeouts = 0; timeouts < LOCK_WAITS && !recorder.stopped;) {
+        if (__atomic_exchange_n(&lock_state, CONTENDED, __ATOMIC_ACQUIRE) == UNLOCKED)
+            return true;
+        struct timespec wait = {0, LOCK_WAIT_NS};
+        timeouts +=
+            SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAIT_PRIVATE, CONTENDED, &wait) == -ETIMEDOUT;
+    }
+    if (!__atomic_exchange_n(&recorder.stopped, true, __ATOMIC_RELAXED))
+        system_complain("the recording is cut short: a thread was stuck while writing it", NULL);
+    return false;
+}
+
+static void unlock(void)
+{
+    if (__atomic_exchange_n(&lock_state, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
+        SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAKE_PRIVATE, 1);
+}
+
+Thread *recorder_start(Mode mode)
+{
+    int64_t now_ns = clock_now_ns();
+    /* A privileged program must not write where its caller says. */
+    if (process_auxiliary(AT_SECURE) || !file_choose_directory())
+        return NULL;
+    clock_start();
+    context_collect();
+    context_write(mode, false, now_ns);
+    recorded_pid = system_pid();
+    recorder = (Recorder){.mode = mode, .stopped = !writer_flush()};
+    return recorder_enter_at(now_ns);
+}
+
+/* Most children exec at once, so the work is put off until there is something to record. */
+void recorder_after_fork(void)
+{
+    /* If a thread held the lock, it left the state half changed. */
+    recorder.stopped |= lock_state != UNLOCKED;
+    if (recorder.stopped)
+        return;
+    file_forget();
+    recorded_pid = system_pid();
+    forked_ns = clock_now_ns();
+    current_thread = NULL;
+    recorder.fork_pending = true;
+}
+
+static void begin_child(void)
+{
+    recorder.fork_pending = recorder.work_began = false;
+    recorder.forks++;
+    thread_forget_all();
+    context_write(recorder.mode, true, forked_ns);
+    totals_forget();
+    library_announce_inherited();
+}
+
+Thread *recorder_enter_at(int64_t now_ns)
+{
+    if (recorder.stopped || inside || system_pid() != recorded_pid)
+        return NULL;
+    inside = true;
+    if (lock()) {
+        if (recorder.fork_pending)
+            begin_child();
+        Thread *thread = current_thread ? current_thread : thread_adopt();
+        if (thread) {
+            thread->entered_ns = now_ns;
+            return thread;
+        }
+        unlock();
+    }
+    inside = false;
+    return NULL;
+}
+
+Thread *recorder_enter(void)
+{
+    return recorder.stopped ? NULL : recorder_enter_at(clock_now_ns());
+}
+
+void recorder_leave(Thread *thread)
+{
+    if (thread->wants_flush && !writer_flush())
+        recorder.stopped = true;
+    thread->wants_flush = false;
+    unlock();
+    thread->aside_ns[ASIDE_OWN] += clock_now_ns() - thread->entered_ns;
+    inside = false;
+}
+
+Stamp recorder_now(Thread *thread)
+{
+    return thread_full_stamp(thread, thread->entered_ns);
+}
+
+void recorder_mark(Thread *thread, Mark mark)
+{
+    span_write_open(thread, NULL);
+    Stamp now = recorder_now(thread);
+    thread_begin_record(thread, RECORD_MARK, &now);
+    writer_number(mark);
+    writer_end();
+    thread->wants_flush = true;
+}

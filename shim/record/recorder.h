@@ -1,0 +1,36 @@
+/* The one lock around the shim's shared state, and the clock on its own work.
+ *
+ * All that happens between recorder_enter() and recorder_leave() is booked as firstcall's own time.
+ * Nothing there may call into the program, libc or ld.so, so this lock is always the innermost. */
+#pragma once
+
+#include "record/thread.h"
+
+typedef struct {
+    Mode mode;
+    bool stopped;      /* for good: every hook now only passes its call on */
+    bool in_main;      /* constructors of the start-up libraries are over */
+    bool work_began;   /* a copy or a launch has succeeded, so start-up is over */
+    bool fork_pending; /* a forked child that has not yet begun its own file */
+    uint32_t forks;    /* tells what a child inherited from what it has written itself */
+} Recorder;
+
+extern Recorder recorder __attribute__((visibility("hidden")));
+
+/* Begins the recording, and enters the recorder. Call process_adopt() first. */
+Thread *recorder_start(Mode mode);
+
+/* NULL when this call must go unrecorded: recording has stopped, a signal handler interrupted the
+ * shim, or this is the child of a vfork, which shares its parent's memory. */
+Thread *recorder_enter(void);
+/* The same, for a caller that read the clock when the program's time ended. */
+Thread *recorder_enter_at(int64_t now_ns);
+void recorder_leave(Thread *thread);
+
+/* A full stamp of the moment that the thread entered. */
+Stamp recorder_now(Thread *thread);
+/* Writes a mark, and sends the file all that is buffered on leaving. */
+void recorder_mark(Thread *thread, Mark mark);
+
+/* The child's handler for pthread_atfork(). */
+void recorder_after_fork(void);

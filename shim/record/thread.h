@@ -1,0 +1,82 @@
+/* Each thread's open spans and call totals. A thread alone writes its own, with no lock. A Thread
+ * is never freed: when its thread has ended, a new one takes it over, totals and all. */
+#pragma once
+
+#include "hook/hook.h"
+#include "record/format.h"
+
+enum {
+    PROBES_HELD = 128
+};
+
+typedef struct {
+    int64_t time_ns;
+    int64_t cpu_ns; /* 0 if it was not read */
+    int64_t major_faults;
+    int64_t aside_ns[ASIDE_COUNT]; /* running sums */
+} Stamp;
+
+typedef struct Span {
+    Stamp start;
+    uint64_t serial;
+    uint64_t position; /* of its beginning in the file; 0 while it is not written */
+    uintptr_t return_address, stack_pointer, frame_pointer;
+    Library *library, *caller;
+    struct Usage *usage;
+    uint64_t amount;
+    uint8_t kind, flags;
+    bool quiet; /* ld.so's steps within it are not written */
+} Span;
+
+typedef struct {
+    int64_t untimed_left;
+    uint64_t totals[CALL_TOTAL_COUNT];
+} Tally;
+
+/* The candidate that ld.so is trying, and those that have failed but are not yet written. */
+typedef struct {
+    Stamp start;
+    SearchRule rule; /* 0 before the first candidate */
+    size_t failed_count;
+    struct {
+        uint32_t directory;
+        uint64_t ns;
+    } failed[PROBES_HELD];
+    char path[PATH_BYTES];
+} Probes;
+
+typedef struct Thread {
+    uint32_t id;
+    int tid;
+    bool announced;
+    bool wants_flush;
+    int64_t entered_ns; /* when it last entered the recorder */
+    int64_t aside_ns[ASIDE_COUNT];
+    Stamp last_written, last_read;
+    Stamp loader_stamp;  /* ld.so's latest step on this thread */
+    Library *unprepared; /* loaded by this thread, and waiting for the first constructor */
+    uint32_t opening;    /* a hash of the file name in its latest dlopen */
+    uint32_t device;     /* of its current context, + 1 */
+    uint64_t launches_pending, serial;
+    uint64_t device_work[FORMAT_DEVICES + 1];
+    size_t depth;
+    Span spans[FORMAT_DEPTH];
+    Probes probes;
+    char targets[256]; /* of the module that it is loading */
+    Tally tallies[FORMAT_ENTRIES];
+} Thread;
+
+/* NULL until the thread first enters the recorder. */
+extern __thread Thread *current_thread __attribute__((visibility("hidden")));
+
+/* These need the recorder's lock. */
+Thread *thread_adopt(void);
+/* In id order, from 1; NULL past the last. */
+Thread *thread_by_id(uint32_t id);
+void thread_forget_all(void);
+
+/* A stamp at `time_ns`, which is about now, with the CPU time and faults left out or read. */
+Stamp thread_stamp(const Thread *thread, int64_t time_ns);
+Stamp thread_full_stamp(Thread *thread, int64_t time_ns);
+/* Begins a record with a stamp. */
+void thread_begin_record(Thread *thread, RecordType type, const Stamp *stamp);
