@@ -74,6 +74,15 @@ check_complete() {
     check_signatures runtime.def
 }
 
+@test "every runtime function that nvcc's generated code calls is listed or excluded" {
+    need_toolkit
+    need nvcc
+    echo '__device__ int a; __managed__ int b; __global__ void k() { a = b; } void f() { k<<<1, 1>>>(); }' >kernel.cu
+    nvcc -c kernel.cu
+    nm -u kernel.o | grep -o '__cuda.*' >declared
+    check_complete runtime.def 4
+}
+
 @test "every set-up function is declared in its library's header, and can be forwarded" {
     need_toolkit
     local prefix header absent=()
