@@ -17,6 +17,15 @@ static const char *list_briefly(Arena *arena, Strings names)
     return arena_printf(arena, "%s and %zu more", text_join(arena, &names, ", "), others);
 }
 
+static const char *warn_if_unjudged(const Inspection *inspection)
+{
+    ARRAY_EACH (library, &inspection->tree.libraries)
+        if (inspection_device_code(*library) && !inspection->gpus.count)
+            return " Its device code was not judged, as no GPU was found here: name one, as in "
+                   "--arch sm_90.";
+    return "";
+}
+
 static void add_lead(Document *document, const Inspection *inspection)
 {
     Arena *arena = document->arena;
@@ -24,14 +33,12 @@ static void add_lead(Document *document, const Inspection *inspection)
     const TreeLibrary *root = tree->libraries.items[0];
     int64_t count = 0, bytes = 0;
     Strings absent = {0};
-    const char *unjudged = "";
     ARRAY_EACH (library, &tree->libraries) {
-        if (inspection_device_code(*library) && !inspection->gpus.count)
-            unjudged = " Its device code was not judged, as no GPU was found here: name one, as in "
-                       "--arch sm_90.";
+        if (*library == root)
+            continue;
         if (!(*library)->facts) {
             *ARRAY_PUSH(arena, &absent) = (*library)->name;
-        } else if (*library != root) {
+        } else {
             count++;
             bytes += (*library)->facts->file_bytes;
         }
@@ -54,7 +61,7 @@ static void add_lead(Document *document, const Inspection *inspection)
         verdict = arena_printf(arena, " Its files show %s.",
                                text_counted(arena, (int64_t)inspection->findings.count,
                                             "thing to fix", "things to fix"));
-    document_add(document, BLOCK_LEAD, "%s%s%s", state, verdict, unjudged);
+    document_add(document, BLOCK_LEAD, "%s%s%s", state, verdict, warn_if_unjudged(inspection));
 }
 
 static void add_caveats(Document *document, const Tree *tree)
