@@ -98,12 +98,12 @@ Document view_inspect(Arena *arena, const Inspection *inspection, bool lists_pro
 {
     Document document = {.arena = arena, .command = "inspect", .json = value_root("inspect")};
     const Tree *tree = &inspection->tree;
+    add_lead(&document, inspection);
+    add_caveats(&document, tree);
     json_t *libraries = set_array(document.json, "libraries");
     ARRAY_EACH (library, &tree->libraries)
         if ((*library)->facts)
             set_text(append_object(libraries), "path", (*library)->path);
-    add_lead(&document, inspection);
-    add_caveats(&document, tree);
     view_findings(&document, &inspection->findings);
     view_inspect_device_code(&document, inspection, libraries);
     view_inspect_tree(&document, tree, libraries);

@@ -111,7 +111,7 @@ fake_gpus() {
     fatbin sm_90 | device_library liba.so
     inspect --arch 'compute_90, 9.0;H100' --arch=sm_80 -a 90a ./liba.so
     assert_jq "$output" '.archs == ["sm_80", "sm_90", "sm_90a"]'
-    for wrong in gfx90a 9 '' ,; do
+    for wrong in gfx90a 9 '' ','; do
         capture "$FIRSTCALL" inspect --arch "$wrong" ./liba.so
         assert_status 2
         assert_contains "$stderr" "GPU architecture"
