@@ -103,13 +103,15 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
     program_seen |= is_program;
     Library *library = NULL;
     if (thread && program_seen) {
+        recorder_now(thread);
         library = library_adopt(map, (starting ? LIBRARY_AT_START : 0U) |
                                          (is_program ? LIBRARY_PROGRAM : 0U));
+        if (library) {
+            library->load.in_other_namespace = namespace != LM_ID_BASE;
+            follow(thread, library);
+        }
+        recorder_disown_paging(thread);
         search_found(thread, library);
-    }
-    if (library) {
-        library->load.in_other_namespace = namespace != LM_ID_BASE;
-        follow(thread, library);
     }
     if (starting && program_seen) {
         Image image;

@@ -257,6 +257,8 @@ const Handler *dl_handler(EntryKind kind)
 Span *dl_current_open(Thread *thread)
 {
     Span *top = span_top(thread);
+    if (top && top->kind == SPAN_SEARCH)
+        top = thread->depth > 1 ? top - 1 : NULL;
     return top && top->usage && top->usage->role == ROLE_DLOPEN ? top : NULL;
 }
 

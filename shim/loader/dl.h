@@ -20,7 +20,7 @@ bool dl_is_interposed(void);
 
 /* ld.so has begun to look for `name`, or has loaded it. Ends a dlopen that cannot be the cause. */
 void dl_loading(Thread *thread, const char *name);
-/* The innermost span, if it is a dlopen. */
+/* The innermost span, or the one around the current search, if it is a dlopen. */
 Span *dl_current_open(Thread *thread);
 void dl_library_mapped(Thread *thread, Library *library);
 void dl_library_ready(Thread *thread, const Library *library);

@@ -17,7 +17,8 @@ enum {
     CONTENDED,
     /* The holder may never come back: a signal handler can longjmp out of the shim. */
     LOCK_WAIT_NS = 10000000,
-    LOCK_WAITS = 200
+    LOCK_WAITS = 200,
+    QUICKEST_DISK_READ_NS = 100000
 };
 
 Recorder recorder = {.stopped = true};
@@ -124,6 +125,14 @@ void recorder_leave(Thread *thread)
 Stamp recorder_now(Thread *thread)
 {
     return thread_full_stamp(thread, thread->entered_ns);
+}
+
+void recorder_disown_paging(Thread *thread)
+{
+    int64_t now_ns = clock_now_ns();
+    if (now_ns - thread->entered_ns > QUICKEST_DISK_READ_NS &&
+        clock_major_faults() > thread->last_read.major_faults)
+        thread->entered_ns = now_ns;
 }
 
 void recorder_mark(Thread *thread, Mark mark)

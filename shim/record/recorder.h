@@ -29,6 +29,9 @@ void recorder_leave(Thread *thread);
 
 /* A full stamp of the moment that the thread entered. */
 Stamp recorder_now(Thread *thread);
+/* After recorder_now() and a look at a new library's tables: if that read them from disk, the time
+ * is the program's after all, since ld.so needs the same pages next. */
+void recorder_disown_paging(Thread *thread);
 /* Writes a mark, and sends the file all that is buffered on leaving. */
 void recorder_mark(Thread *thread, Mark mark);
 
