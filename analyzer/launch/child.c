@@ -1,0 +1,136 @@
+#include "launch/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+typedef struct {
+    int64_t exec_ns, real_time_ns, problem;
+} Message;
+
+static int64_t read_clock_ns(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static void hold_signals(Child *child)
+{
+    /* Faults are the launcher's own, and job control must stop it along with the program. */
+    static const int own[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGTRAP,
+                              SIGSYS,  SIGTSTP, SIGTTIN, SIGTTOU};
+    sigfillset(&child->forwarded);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        sigdelset(&child->forwarded, own[i]);
+    sigprocmask(SIG_BLOCK, &child->forwarded, &child->old_mask);
+    /* If it were ignored, there would be no status to wait for. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->old_child_action);
+}
+
+static void restore_signals(const Child *child)
+{
+    sigaction(SIGCHLD, &child->old_child_action, NULL);
+    sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
+}
+
+static _Noreturn void become(const char *path, char *const *arguments, char *const *environment,
+                             int pipe)
+{
+    Message message = {.real_time_ns = read_clock_ns(CLOCK_REALTIME)};
+    message.exec_ns = read_clock_ns(CLOCK_MONOTONIC);
+    /* execvpe, since it hands a script without "#!" to the shell. */
+    if (write(pipe, &message, sizeof message) > 0)
+        execvpe(path, arguments, environment);
+    message.problem = errno;
+    _exit(write(pipe, &message, sizeof message) > 0 ? EXIT_FAILURE : EXIT_TROUBLE);
+}
+
+int child_start(const char *path, char *const *arguments, char *const *environment, Child *child)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    hold_signals(child);
+    child->pid = fork();
+    Message message = {.problem = child->pid < 0 ? errno : 0};
+    if (child->pid == 0) {
+        /* The one signal that cannot be passed on. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        restore_signals(child);
+        become(path, arguments, environment, ends[1]);
+    }
+    close(ends[1]);
+    while (read(ends[0], &message, sizeof message) > 0)
+        continue;
+    close(ends[0]);
+    child->exec_ns = message.exec_ns;
+    child->real_time_ns = message.real_time_ns;
+    if (message.problem && child->pid > 0)
+        waitpid(child->pid, NULL, 0);
+    if (message.problem)
+        restore_signals(child);
+    return (int)message.problem;
+}
+
+/* The terminal signals the whole foreground group, so the program has those already. */
+static void forward(const Child *child, const siginfo_t *signal)
+{
+    bool from_terminal =
+        signal->si_code == SI_KERNEL && signal->si_signo != SIGALRM && getsid(0) != getpid();
+    bool from_keyboard =
+        signal->si_code == SI_KERNEL &&
+        (signal->si_signo == SIGINT || signal->si_signo == SIGQUIT || signal->si_signo == SIGWINCH);
+    if (signal->si_signo != SIGCHLD && !from_terminal && !from_keyboard &&
+        signal->si_pid != child->pid && signal->si_pid != getpid())
+        kill(child->pid, signal->si_signo);
+}
+
+static int64_t to_ns(struct timeval time)
+{
+    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+Outcome child_wait(Child *child)
+{
+    int status = 0;
+    struct rusage usage = {0};
+    while (wait4(child->pid, &status, WNOHANG, &usage) == 0) {
+        siginfo_t signal;
+        if (sigwaitinfo(&child->forwarded, &signal) > 0)
+            forward(child, &signal);
+    }
+    Outcome outcome = {read_clock_ns(CLOCK_MONOTONIC),
+                       status,
+                       to_ns(usage.ru_utime),
+                       to_ns(usage.ru_stime),
+                       usage.ru_majflt,
+                       usage.ru_maxrss,
+                       UNKNOWN};
+    /* What came too late for the program is not meant for the launcher. */
+    while (sigtimedwait(&child->forwarded, NULL, &(struct timespec){0}) > 0)
+        continue;
+    restore_signals(child);
+    return outcome;
+}
+
+int child_imitate(int wait_status)
+{
+    if (!WIFSIGNALED(wait_status))
+        return WEXITSTATUS(wait_status);
+    int number = WTERMSIG(wait_status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    /* The launcher's core must not take the place of the program's. */
+    prctl(PR_SET_DUMPABLE, 0);
+    fflush(NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return 128 + number;
+}

@@ -1,0 +1,21 @@
+/* Runs one program as a child, and stands in for it: signals sent to the launcher go on to the
+ * program, and the program starts with the dispositions and mask that the launcher was given. */
+#pragma once
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "recording/trace.h"
+
+typedef struct {
+    pid_t pid;
+    int64_t exec_ns, real_time_ns; /* read in the child, just before exec */
+    sigset_t forwarded, old_mask;
+    struct sigaction old_child_action;
+} Child;
+
+/* `arguments` and `environment` end with NULL. Returns 0, or the errno of the failure. */
+int child_start(const char *path, char *const *arguments, char *const *environment, Child *child);
+Outcome child_wait(Child *child);
+/* Ends the launcher as the program ended: by its signal, or else it returns its status. */
+int child_imitate(int wait_status);

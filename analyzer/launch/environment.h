@@ -1,0 +1,15 @@
+/* A program's environment as a list of "NAME=value". The arena owns the list. */
+#pragma once
+
+#include "base/array.h"
+#include "format.h"
+
+Strings environment_copy(Arena *arena);
+const char *environment_get(const Strings *environment, const char *name);
+/* A NULL value removes the variable. */
+void environment_set(Arena *arena, Strings *environment, const char *name, const char *value);
+
+/* Takes every copy of the shim out of LD_PRELOAD and LD_AUDIT. */
+void environment_remove_shim(Arena *arena, Strings *environment);
+/* Adds the shim, after any preloads and auditors that are there already. */
+void environment_add_shim(Arena *arena, Strings *environment, const char *shim, Mode mode);

@@ -1,0 +1,101 @@
+#include "launch/launch.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "launch/child.h"
+#include "launch/program.h"
+#include "recording/launcher_file.h"
+
+bool launch_parse_mode(const char *text, Mode *mode, Error *error)
+{
+    *mode = !text                              ? 0
+            : strcasecmp(text, "audit") == 0   ? MODE_AUDIT
+            : strcasecmp(text, "preload") == 0 ? MODE_PRELOAD
+                                               : 0;
+    return !text || *mode || FAIL(error, "there is no mode '%s'; it is audit or preload", text);
+}
+
+/* The absolute path, or NULL. A job must not be lost for want of a place to record it. */
+static const char *prepare_directory(Arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    Error problem;
+    if (file_make_directories(arena, path, &problem)) {
+        if (realpath(path, resolved) && access(resolved, W_OK | X_OK) == 0)
+            return arena_strdup(arena, resolved);
+        error_set(&problem, "cannot write to %s: %s", path, strerror(errno));
+    }
+    notice("no recording: %s", problem.message);
+    return NULL;
+}
+
+static char *const *terminated(Arena *arena, const Strings *texts)
+{
+    char **list = arena_alloc(arena, texts->count + 1, sizeof *list);
+    return texts->count ? memcpy(list, texts->items, texts->count * sizeof *list) : list;
+}
+
+static void add_shim(Arena *arena, const Launch *launch, const Program *program, const char *shim,
+                     const char *directory, Strings *environment)
+{
+    Mode mode = launch->mode ? launch->mode : program->no_audit ? MODE_PRELOAD : MODE_AUDIT;
+    environment_add_shim(arena, environment, shim, mode);
+    environment_set(arena, environment, "FIRSTCALL_OUT", directory);
+    environment_set(arena, environment, "FIRSTCALL_PRELOAD_REASON",
+                    launch->mode ? NULL : program->no_audit);
+}
+
+static FILE *begin_file(Arena *arena, const char *directory, const Launch *launch,
+                        const Program *program, const Child *child)
+{
+    char resolved[PATH_MAX];
+    LauncherStart start = {child->pid,
+                           child->exec_ns,
+                           child->real_time_ns,
+                           .arguments = &launch->arguments,
+                           .environment = &launch->environment,
+                           .warning = program->no_shim};
+    *ARRAY_PUSH(arena, &start.facts) =
+        (Pair){"exe", realpath(program->path, resolved) ? resolved : program->path};
+    if (program->fully_static)
+        *ARRAY_PUSH(arena, &start.facts) = (Pair){"fully_static", "1"};
+    return launcher_file_begin(arena, directory, &start);
+}
+
+bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *error)
+{
+    *launched = (Launched){.status = EXIT_TROUBLE};
+    Program program;
+    const char *shim = shim_find(arena, error);
+    if (!shim || !program_find(arena, launch->arguments.items[0],
+                               environment_get(&launch->environment, "PATH"), &program,
+                               &launched->status, error))
+        return false;
+    if (strpbrk(shim, ": "))
+        return FAIL(error,
+                    "LD_PRELOAD cannot name %s, since the path has a space or a colon; install "
+                    "firstcall elsewhere",
+                    shim);
+    const char *directory = prepare_directory(arena, launch->directory);
+    Strings environment = launch->environment;
+    environment_remove_shim(arena, &environment);
+    if (directory && !program.keep_shim_away)
+        add_shim(arena, launch, &program, shim, directory, &environment);
+
+    Child child;
+    int problem = child_start(program.path, terminated(arena, &launch->arguments),
+                              terminated(arena, &environment), &child);
+    if (problem) {
+        launched->status = problem == ENOENT ? 127 : 126;
+        return FAIL(error, "cannot run %s: %s", program.path,
+                    problem == ENOENT ? "its interpreter does not exist" : strerror(problem));
+    }
+    FILE *file = directory ? begin_file(arena, directory, launch, &program, &child) : NULL;
+    *launched = (Launched){0, directory != NULL, child.pid, child_wait(&child)};
+    launcher_file_finish(file, &launched->outcome);
+    return true;
+}

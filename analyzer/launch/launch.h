@@ -1,0 +1,24 @@
+/* Runs a command under the shim, and leaves a recording of it. */
+#pragma once
+
+#include "launch/environment.h"
+#include "recording/trace.h"
+
+typedef struct {
+    Strings arguments;
+    Strings environment;
+    const char *directory;
+    Mode mode; /* 0 for audit where it is safe, and preload elsewhere */
+} Launch;
+
+typedef struct {
+    int status;    /* if the program could not be started: what a shell would give */
+    bool recorded; /* false if the directory was of no use, which has been said on stderr */
+    int64_t pid;
+    Outcome outcome;
+} Launched;
+
+/* Fails only if the program did not run. */
+bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *error);
+/* Reads the value of --mode; NULL gives 0. */
+bool launch_parse_mode(const char *text, Mode *mode, Error *error);

@@ -1,0 +1,120 @@
+/* When loading is eager, creating a context also copies every module that has been handed to the
+ * driver onto the GPU. One run cannot time that, so it is estimated as the excess over a usual
+ * context, within what that much code could plausibly cost. A comparison replaces "usual" with the
+ * other side's measurement. docs/method.md gives the measurements behind the constants. */
+#include "base/text.h"
+#include "model/build.h"
+#include "model/module.h"
+
+enum {
+    USUAL_CONTEXT_NS = 160 * MILLISECOND,
+    MOST_HIDDEN_PER_VISIBLE = 4,
+    MOST_NS_PER_KERNEL = 60 * MICROSECOND
+};
+
+static const Span *first_context(const Trace *trace)
+{
+    const Span *first = NULL;
+    ARRAY_EACH (span, &trace->spans)
+        if (span_is(*span, ROLE_CONTEXT) && !(*span)->open && (*span)->status == 0 &&
+            (!first || (*span)->start_ns < first->start_ns))
+            first = *span;
+    return first;
+}
+
+static void weigh_modules(const Process *process, const Span *context, int64_t *weights,
+                          Eager *eager)
+{
+    ARRAY_EACH (each, &process->trace->spans) {
+        const Span *span = *each;
+        const Library *owner = span_is(span, ROLE_MODULE) ? module_owner(process, span) : NULL;
+        if (!owner || span->end_ns > context->start_ns)
+            continue;
+        figure_add(&weights[owner->traced->index], larger(span->amount, 1));
+        if (process->span_phases[span->index] == PHASE_DEVICE_CODE)
+            figure_add(&eager->most_ns, MOST_HIDDEN_PER_VISIBLE * span->net_ns);
+    }
+}
+
+/* Before CUDA 12 a runtime loads its modules through private functions, and only what was
+ * registered with it can be seen. */
+static void weigh_kernels(const Process *process, int64_t *weights, Eager *eager)
+{
+    ARRAY_EACH (library, &process->libraries) {
+        weights[library->traced->index] = or_zero(library->kernels_registered);
+        figure_add(&eager->most_ns,
+                   figure_share(weights[library->traced->index], MOST_NS_PER_KERNEL, 1));
+    }
+}
+
+/* Takes the hidden time off the end of the context's own pieces, and gives each library its share.
+ */
+static void move_hidden_time(Arena *arena, Process *process, const Span *context)
+{
+    const Eager *eager = &process->eager;
+    Pieces old = process->timeline;
+    process->timeline = (Pieces){0};
+    int64_t keep_ns = -eager->hidden_ns, weight_done = 0, moved_ns = 0;
+    ARRAY_EACH (piece, &old)
+        keep_ns += piece->span == context && piece->phase == PHASE_CONTEXT
+                       ? piece->end_ns - piece->start_ns
+                       : 0;
+    const EagerShare *share = eager->shares.items;
+    ARRAY_EACH (piece, &old) {
+        if (piece->span != context || piece->phase != PHASE_CONTEXT) {
+            *ARRAY_PUSH(arena, &process->timeline) = *piece;
+            continue;
+        }
+        int64_t whole_ns = piece->end_ns - piece->start_ns;
+        for (int64_t at_ns = piece->start_ns; at_ns < piece->end_ns;) {
+            int64_t due_ns =
+                figure_share(eager->hidden_ns, weight_done + share->weight, eager->weight);
+            if (keep_ns <= 0 && due_ns <= moved_ns) {
+                weight_done += share++->weight;
+                continue;
+            }
+            int64_t ns = smaller(keep_ns > 0 ? keep_ns : due_ns - moved_ns, piece->end_ns - at_ns);
+            Piece *part = ARRAY_PUSH(arena, &process->timeline);
+            *part =
+                (Piece){at_ns,
+                        at_ns + ns,
+                        known(piece->cpu_ns) ? figure_share(piece->cpu_ns, ns, whole_ns) : UNKNOWN,
+                        figure_share(piece->major_faults, ns, whole_ns),
+                        keep_ns > 0 ? PHASE_CONTEXT : PHASE_DEVICE_CODE,
+                        true,
+                        keep_ns > 0 ? piece->library : share->library,
+                        context};
+            moved_ns += keep_ns > 0 ? 0 : ns;
+            keep_ns -= ns;
+            at_ns += ns;
+        }
+    }
+}
+
+void build_eager(Arena *arena, Process *process)
+{
+    const Span *context = first_context(process->trace);
+    if (!context || !process_loads_eagerly(process))
+        return;
+    Eager *eager = &process->eager;
+    int64_t *weights = arena_alloc(arena, process->libraries.count, sizeof *weights);
+    weigh_modules(process, context, weights, eager);
+    if (!process_find_call(process, "cuLibraryLoadData"))
+        weigh_kernels(process, weights, eager);
+    ARRAY_EACH (library, &process->libraries) {
+        int64_t weight = smaller(weights[library->traced->index], INT64_C(1) << 40);
+        if (weight)
+            *ARRAY_PUSH(arena, &eager->shares) = (EagerShare){library, weight};
+        eager->weight += weight;
+    }
+    int64_t context_ns = 0;
+    ARRAY_EACH (piece, &process->timeline)
+        if (piece->span == context && piece->phase == PHASE_CONTEXT)
+            context_ns += piece->end_ns - piece->start_ns;
+    eager->most_ns = eager->weight ? smaller(eager->most_ns, context_ns) : 0;
+    eager->hidden_ns = smaller(context_ns - USUAL_CONTEXT_NS, eager->most_ns);
+    if (eager->hidden_ns < MILLISECOND)
+        eager->hidden_ns = 0;
+    else
+        move_hidden_time(arena, process, context);
+}

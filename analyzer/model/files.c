@@ -1,0 +1,128 @@
+#include "model/files.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "elf/demangle.h"
+#include "elf/symbols.h"
+
+typedef struct {
+    ARRAY(Named *) addresses;
+    bool open;
+    Symbols symbols;
+} File;
+
+static bool is_at_hand(Arena *arena, const Library *library)
+{
+    ElfFacts facts;
+    Error ignored;
+    if (!facts_read_headers(arena, library->path, &facts, &ignored))
+        return false;
+    return *library->traced->build_id
+               ? text_equal(facts.build_id, library->traced->build_id)
+               : !facts.build_id && facts.file_bytes == library->traced->file_bytes;
+}
+
+static bool is_runtime_entry(const char *name)
+{
+    name = name ? name + (text_starts_with(name, "__") ? 2 : 0) : "";
+    return text_starts_with(name, "cuda") && isupper((unsigned char)name[4]);
+}
+
+static bool is_runtime_inside(const char *name)
+{
+    return !name || strstr(name, "cudart");
+}
+
+/* Code that nvcc or the toolkit's headers put between the program's line and the runtime. */
+static bool is_glue(const char *name)
+{
+    return name && (strstr(name, "__device_stub_") ||
+                    (text_starts_with(name, "_ZL") && strstr(name, "9cudaError")));
+}
+
+/* The frame of the program's own call, past the runtime and its glue. */
+static size_t own_frame(const Process *process, const TraceStack *stack, const Named *named,
+                        Site *site)
+{
+    const TraceFrame *frames = stack->frames.items;
+    size_t count = stack->frames.count, first = 0;
+    while (first + 1 < count &&
+           text_starts_with(process_library(process, frames[first].library)->name, "libcudart."))
+        first++;
+    size_t inside = first;
+    while (inside + 1 < count && frames[inside].library == frames[first].library &&
+           is_runtime_inside(named[inside].function))
+        inside++;
+    if (inside > first && inside + 1 < count && is_runtime_entry(named[inside].function)) {
+        site->runtime_call = named[inside].function + strspn(named[inside].function, "_");
+        first = inside + 1;
+    }
+    bool after_stub = false;
+    for (; first + 1 < count && is_glue(named[first].function); first++)
+        after_stub = strstr(named[first].function, "__device_stub_");
+    /* The host function that bears the kernel's name only calls its stub. */
+    if (after_stub && first + 1 < count && named[first].function &&
+        strstr(named[first - 1].function, named[first].function + 1))
+        first++;
+    return first;
+}
+
+static void resolve_sites(Arena *arena, Arena *scratch, Process *process, File *files)
+{
+    const Trace *trace = process->trace;
+    Named(*named)[FORMAT_STACK_FRAMES] = arena_alloc(scratch, trace->stacks.count, sizeof *named);
+    ARRAY_EACH (stack, &trace->stacks) {
+        for (size_t i = 0; i < (*stack)->frames.count; i++) {
+            const TraceFrame *frame = &(*stack)->frames.items[i];
+            named[(*stack)->index][i].address = frame->offset - 1;
+            *ARRAY_PUSH(scratch, &files[frame->library->index].addresses) =
+                &named[(*stack)->index][i];
+        }
+    }
+    ARRAY_EACH (library, &process->libraries) {
+        File *file = &files[library->traced->index];
+        file->open = file->addresses.count && is_at_hand(scratch, library) &&
+                     symbols_open(library->path, library->traced->build_id, &file->symbols);
+        if (file->open)
+            symbols_name(arena, &file->symbols, file->addresses.items, file->addresses.count);
+    }
+    ARRAY_EACH (stack, &trace->stacks) {
+        Site *site = &process->sites[(*stack)->index];
+        if (!(*stack)->frames.count)
+            continue;
+        size_t own = own_frame(process, *stack, named[(*stack)->index], site);
+        const TraceFrame *frame = &(*stack)->frames.items[own];
+        const char *function = named[(*stack)->index][own].function;
+        site->library = process_library(process, frame->library);
+        site->offset = frame->offset;
+        site->function = function ? demangle_briefly(arena, function) : NULL;
+        File *file = &files[frame->library->index];
+        /* libc's debug information is large and compressed, and its lines tell nobody anything. */
+        if (file->open && !text_starts_with(site->library->name, "libc.so"))
+            symbols_line(arena, &file->symbols, frame->offset - 1, &site->file, &site->line);
+    }
+}
+
+static void attach_facts(Arena *arena, Arena *scratch, Process *process)
+{
+    ARRAY_EACH (library, &process->libraries) {
+        Error ignored;
+        ElfFacts *facts = ARENA_NEW(arena, ElfFacts);
+        if (library->startup_ns >= MILLISECOND && library != process->driver &&
+            is_at_hand(scratch, library) && facts_read(arena, library->path, facts, &ignored))
+            library->elf = facts;
+    }
+}
+
+void files_attach(Arena *arena, Process *process)
+{
+    Arena scratch = {0};
+    File *files = arena_alloc(&scratch, process->libraries.count, sizeof *files);
+    resolve_sites(arena, &scratch, process, files);
+    for (size_t i = 0; i < process->libraries.count; i++)
+        if (files[i].open)
+            symbols_close(&files[i].symbols);
+    attach_facts(arena, &scratch, process);
+    arena_free(&scratch);
+}

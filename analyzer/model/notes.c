@@ -1,0 +1,108 @@
+/* Says in words what a recording lacks, and where a process that did not finish was last seen. */
+#include <sys/wait.h>
+
+#include "base/text.h"
+#include "model/build.h"
+
+__attribute__((format(printf, 3, 4))) static void note(Arena *arena, Process *process,
+                                                       const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    *ARRAY_PUSH(arena, &process->notes) = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+}
+
+static const char *where_stopped(Arena *arena, const Process *process)
+{
+    const Span *open = NULL, *last = NULL;
+    ARRAY_EACH (span, &process->trace->spans) {
+        open = (*span)->open ? *span : open;
+        last = !last || (*span)->end_ns >= last->end_ns ? *span : last;
+    }
+    if (!open && last && last->end_ns > process->trace->main_ns)
+        return arena_printf(arena, "after %s", process_span_name(arena, process, last));
+    if (!open)
+        return known(process->trace->main_ns) || process->trace->forked ? "in main"
+                                                                        : "in the dynamic loader";
+    /* Such a dlopen returns unseen if it loads nothing. */
+    const char *where = open->flags & SPAN_UNWATCHED && !open->library ? "in or after" : "in";
+    for (const char *joint = " "; open; open = open->parent, joint = ", within ")
+        where =
+            arena_printf(arena, "%s%s%s", where, joint, process_span_name(arena, process, open));
+    return where;
+}
+
+static const char *how_it_ended(Arena *arena, const Process *process)
+{
+    if (process->trace->damage)
+        return process->trace->damage;
+    if (!process->outcome)
+        return "The process was killed, or is still running";
+    int status = (int)process->outcome->wait_status;
+    if (WIFSIGNALED(status))
+        return arena_printf(arena, "The process was killed by signal %d (%s)", WTERMSIG(status),
+                            strsignal(WTERMSIG(status)));
+    return arena_printf(arena, "The process ended with status %d", WEXITSTATUS(status));
+}
+
+static void note_origin(Arena *arena, Process *process)
+{
+    const Trace *trace = process->trace;
+    if (trace->mode == MODE_PRELOAD && !trace->forked) {
+        const char *reason = process_fact(process, "preload_reason");
+        note(
+            arena, process,
+            "Recorded in preload mode%s%s: search, mapping and relocation are one lump, and failed "
+            "probes and lazy bindings are not counted.%s",
+            reason ? ", because " : "", reason ? reason : "",
+            reason ? "" : " 'firstcall run' splits them by library.");
+    }
+    if (process->origin_estimated && trace->had_children)
+        note(arena, process,
+             "The process ran something else before this program, so the time before "
+             "the shim started (exec) is its CPU time so far, and may be too high.");
+    else if (process->origin_estimated && trace->mode == MODE_PRELOAD)
+        note(arena, process,
+             "The time before the shim started is estimated from the process's CPU "
+             "time and its age, which counts from fork in steps of 10 ms.");
+}
+
+static void note_failed_cuda(Arena *arena, Process *process)
+{
+    const FirstCall *call = &process->first_call;
+    if (call->span && !call->last->open && call->last->status && process->ending != ENDS_WITH_WORK)
+        note(arena, process, "%s failed with error %lld, so this is not a full CUDA start-up.",
+             call->last->entry->name, (long long)call->last->status);
+    ARRAY_EACH (span, &process->trace->spans) {
+        if ((*span)->kind == SPAN_SEARCH && (*span)->status == SEARCH_FAILED && !process->driver &&
+            text_equal((*span)->text, "libcuda.so.1")) {
+            note(arena, process, "The CUDA driver, libcuda.so.1, was not found on this host.");
+            return;
+        }
+    }
+}
+
+void build_notes(Arena *arena, Process *process, const Origin *origin)
+{
+    const Trace *trace = process->trace;
+    if (trace->mode != MODE_LAUNCHER && !process->complete) {
+        process->stopped = where_stopped(arena, process);
+        note(arena, process,
+             "%s. It was last seen %s, %s after it started; counts may be older still.",
+             how_it_ended(arena, process), process->stopped,
+             text_duration(arena, trace->last_ns - process->origin_ns));
+    }
+    note_origin(arena, process);
+    note_failed_cuda(arena, process);
+    if (process->eager.hidden_ns)
+        note(arena, process,
+             "Eager loading does part of its work inside context creation. That part, about %s, is "
+             "an estimate: 'firstcall compare' measures it against a run without.",
+             text_duration(arena, process->eager.hidden_ns));
+    ARRAY_EACH (warning, &trace->warnings)
+        note(arena, process, "%s", *warning);
+    if (origin->launcher == trace && !trace->warnings.count)
+        note(arena, process,
+             "The shim did not run in this program, so only the whole run was timed.");
+}

@@ -1,0 +1,29 @@
+/* The state that the two halves of decoding share: trace.c reads definitions and totals, and
+ * events.c reads what happened when. A function that returns false has met a record that cannot
+ * follow those before it. */
+#pragma once
+
+#include "recording/cursor.h"
+#include "recording/trace.h"
+
+/* What each id stands for. It grows as needed, up to the format's limit. */
+typedef ARRAY(void *) Ids;
+
+typedef struct {
+    Arena *arena;
+    Trace *trace;
+    Ids libraries, directories, entries, stacks, threads, kernels, pinned, devices;
+} Decoder;
+
+/* Reads an id. NULL if it has not been defined. */
+void *ids_read(const Ids *ids, Cursor *cursor);
+/* The place for an id's meaning, or NULL if the id is not below `limit`. */
+void **ids_place(Arena *arena, Ids *ids, int64_t id, int64_t limit);
+
+bool decode_thread(Decoder *decoder, Cursor *cursor);
+bool decode_begin(Decoder *decoder, Cursor *cursor);
+bool decode_end(Decoder *decoder, Cursor *cursor);
+bool decode_mark(Decoder *decoder, Cursor *cursor);
+bool decode_probes(Decoder *decoder, Cursor *cursor);
+/* Measures the spans that are still open. */
+void decode_finish(Decoder *decoder);

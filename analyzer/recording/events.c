@@ -1,0 +1,183 @@
+#include "recording/decoder.h"
+
+/* A process is not followed for longer than this (2.3 years), so its times can be added up. */
+#define LONGEST_LIFE_NS (INT64_C(1) << 56)
+
+typedef struct {
+    int64_t cpu_ns; /* UNKNOWN if this stamp lacks it */
+    int64_t major_faults, own_ns;
+} Usage;
+
+typedef struct {
+    size_t index, depth;
+    bool stamped;
+    int64_t time_ns, cpu_sum_ns;
+    Usage usage;
+    struct {
+        Span *span;
+        Usage usage;
+    } open[FORMAT_DEPTH];
+} Thread;
+
+static void measure(const Thread *thread, size_t depth)
+{
+    Span *span = thread->open[depth].span;
+    const Usage *start = &thread->open[depth].usage, *end = &thread->usage;
+    int64_t own_ns = end->own_ns - start->own_ns;
+    span->end_ns = thread->time_ns;
+    span->net_ns = span->end_ns - span->start_ns - own_ns;
+    if (!known(start->cpu_ns) || !known(end->cpu_ns))
+        return;
+    span->cpu_ns = smaller(larger(end->cpu_ns - start->cpu_ns - own_ns, 0), span->net_ns);
+    span->major_faults = end->major_faults - start->major_faults;
+}
+
+static void measure_open(const Thread *thread)
+{
+    for (size_t depth = 0; thread && depth < thread->depth; depth++)
+        measure(thread, depth);
+}
+
+bool decode_thread(Decoder *decoder, Cursor *cursor)
+{
+    void **place =
+        ids_place(decoder->arena, &decoder->threads, cursor_number(cursor), FORMAT_THREADS);
+    if (!place)
+        return false;
+    Thread *thread = *place = *place ? *place : ARENA_NEW(decoder->arena, Thread);
+    measure_open(thread);
+    /* Its thread has ended, so whatever it left open has too. */
+    for (size_t depth = 0; depth < thread->depth; depth++) {
+        thread->open[depth].span->open = false;
+        thread->open[depth].span->flags |= SPAN_END_UNSEEN;
+    }
+    *thread = (Thread){.index = decoder->trace->thread_ids.count};
+    *ARRAY_PUSH(decoder->arena, &decoder->trace->thread_ids) = cursor_number(cursor);
+    return true;
+}
+
+static Span *innermost(const Thread *thread)
+{
+    return thread->depth ? thread->open[thread->depth - 1].span : NULL;
+}
+
+/* Reads a stamp, and makes a slice of the time that it ends. */
+static Thread *read_stamp(Decoder *decoder, Cursor *cursor)
+{
+    Trace *trace = decoder->trace;
+    Thread *thread = ids_read(&decoder->threads, cursor);
+    if (!thread)
+        return NULL;
+    int64_t time_ns = thread->time_ns + cursor_signed(cursor), cpu_step = cursor_amount(cursor);
+    if (time_ns - trace->start_ns > LONGEST_LIFE_NS)
+        return NULL;
+    if (!thread->stamped) {
+        /* The first thread has been running since the shim started, and the others are new to it.
+         */
+        thread->time_ns = thread->index == 0 ? trace->start_ns : larger(time_ns, trace->start_ns);
+        thread->usage = (Usage){trace->cpu_ns, 0, 0};
+    }
+    Slice slice = {thread->index,     innermost(thread),
+                   thread->time_ns,   larger(time_ns, thread->time_ns),
+                   .cpu_ns = UNKNOWN, .major_faults = cursor_amount(cursor)};
+    int64_t left_ns = slice.end_ns - slice.start_ns;
+    for (int aside = 0; aside < ASIDE_COUNT; aside++)
+        left_ns -= slice.aside_ns[aside] = smaller(cursor_amount(cursor), left_ns);
+    if (!thread->stamped)
+        slice.major_faults = larger(slice.major_faults - trace->major_faults, 0);
+    thread->cpu_sum_ns = smaller(thread->cpu_sum_ns + larger(cpu_step - 1, 0), LONGEST_LIFE_NS);
+    if (cpu_step && known(thread->usage.cpu_ns))
+        slice.cpu_ns = larger(thread->cpu_sum_ns - thread->usage.cpu_ns, 0);
+    thread->usage =
+        (Usage){cpu_step ? thread->cpu_sum_ns : UNKNOWN,
+                smaller(thread->usage.major_faults + slice.major_faults, LONGEST_LIFE_NS),
+                thread->usage.own_ns + slice.aside_ns[ASIDE_OWN]};
+    thread->time_ns = slice.end_ns;
+    thread->stamped = true;
+    if (slice.end_ns > slice.start_ns)
+        *ARRAY_PUSH(decoder->arena, &trace->slices) = slice;
+    trace->last_ns = larger(trace->last_ns, slice.end_ns);
+    return thread;
+}
+
+bool decode_begin(Decoder *decoder, Cursor *cursor)
+{
+    Trace *trace = decoder->trace;
+    Thread *thread = read_stamp(decoder, cursor);
+    if (!thread || thread->depth == FORMAT_DEPTH)
+        return false;
+    Span *span = ARENA_NEW(decoder->arena, Span);
+    *span =
+        (Span){trace->spans.count,          thread->index,     innermost(thread),      .open = true,
+               .start_ns = thread->time_ns, .cpu_ns = UNKNOWN, .major_faults = UNKNOWN};
+    span->kind = (SpanKind)(cursor_number(cursor) & 0xff);
+    span->flags = (unsigned)(cursor_number(cursor) & 0xff);
+    span->entry = ids_read(&decoder->entries, cursor);
+    span->library = ids_read(&decoder->libraries, cursor);
+    span->caller = ids_read(&decoder->libraries, cursor);
+    span->stack = ids_read(&decoder->stacks, cursor);
+    span->amount = cursor_amount(cursor);
+    span->text = cursor_text(cursor, decoder->arena);
+    if ((span->kind == SPAN_CALL) != (span->entry != NULL))
+        return false;
+    *ARRAY_PUSH(decoder->arena, &trace->spans) = span;
+    thread->open[thread->depth].span = span;
+    thread->open[thread->depth++].usage = thread->usage;
+    if (thread->index == 0)
+        trace->exec_ns = UNKNOWN;
+    return true;
+}
+
+bool decode_end(Decoder *decoder, Cursor *cursor)
+{
+    Thread *thread = read_stamp(decoder, cursor);
+    Span *span = thread ? innermost(thread) : NULL;
+    if (!span)
+        return false;
+    measure(thread, --thread->depth);
+    span->open = false;
+    span->flags |= (unsigned)(cursor_number(cursor) & 0xff);
+    span->status = cursor_signed(cursor);
+    const TraceLibrary *library = ids_read(&decoder->libraries, cursor);
+    span->library = library ? library : span->library;
+    span->result = cursor_amount(cursor);
+    return true;
+}
+
+bool decode_mark(Decoder *decoder, Cursor *cursor)
+{
+    Trace *trace = decoder->trace;
+    const Thread *thread = read_stamp(decoder, cursor);
+    if (!thread)
+        return false;
+    int64_t mark = cursor_number(cursor);
+    int64_t *const places[] = {
+        [MARK_LOADED] = &trace->loaded_ns, [MARK_MAIN] = &trace->main_ns,
+        [MARK_EXIT] = &trace->exit_ns,     [MARK_EXEC] = &trace->exec_ns,
+        [MARK_RESTART] = &trace->exec_ns,  [MARK_TOTALS] = &trace->totals_ns,
+    };
+    if (mark == MARK_EXIT || mark == MARK_MAIN)
+        trace->exec_ns = UNKNOWN;
+    trace->restarted = mark == MARK_RESTART;
+    if (mark && mark < (int64_t)COUNT_OF(places))
+        *places[mark] = thread->time_ns;
+    return true;
+}
+
+bool decode_probes(Decoder *decoder, Cursor *cursor)
+{
+    const Thread *thread = ids_read(&decoder->threads, cursor);
+    Span *span = thread ? innermost(thread) : NULL;
+    while (span && cursor_has_more(cursor)) {
+        TraceProbe *probe = ARRAY_PUSH(decoder->arena, &span->probes);
+        probe->directory = ids_read(&decoder->directories, cursor);
+        probe->ns = cursor_amount(cursor);
+    }
+    return span != NULL;
+}
+
+void decode_finish(Decoder *decoder)
+{
+    ARRAY_EACH (thread, &decoder->threads)
+        measure_open(*thread);
+}

@@ -1,0 +1,14 @@
+/* Finds the files of a recording. The arena owns the names. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+
+enum {
+    FOLDER_MOST_FILES = 2000000,
+    FOLDER_MOST_LEVELS = 8
+};
+
+/* Lists the recordings in and below a directory, sorted, or takes a single file as it is. Fails,
+ * naming the cause, if there is none. */
+bool folder_list(Arena *arena, const char *path, Strings *files, Error *error);
