@@ -44,11 +44,22 @@ static const Entry *search(const Entry *table, size_t count, const char *name)
 
 #define SEARCH(table, name) search(table, COUNT_OF(table), name)
 
-/* _ptsz, _ptds, _v2, and the _13_0 of nvJitLink. */
+/* Any run of _ptsz, _ptds, _v2, and the _13_0 of nvJitLink. Nothing may follow: a program's own
+ * cuMemHostAlloc_2d has other arguments. */
 static bool is_abi_suffix(const char *text)
 {
-    const char *digit = text + (text[1] == 'v' ? 2 : 1);
-    return text[0] == '_' && (text_after(text, "_pt") || (*digit >= '0' && *digit <= '9'));
+    while (*text == '_') {
+        if (text_after(text, "_ptsz") || text_after(text, "_ptds")) {
+            text += sizeof "_ptsz" - 1;
+            continue;
+        }
+        const char *digits = text + (text[1] == 'v' ? 2 : 1);
+        for (text = digits; *text >= '0' && *text <= '9';)
+            text++;
+        if (text == digits)
+            return false;
+    }
+    return !*text;
 }
 
 static const Entry *find_gpu_entry(const char *symbol)
