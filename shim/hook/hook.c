@@ -141,19 +141,21 @@ void hook_borrow_trampoline(intptr_t distance)
 }
 
 /* The signature is unknown, so take as many words as any entry point has. Most callers passed
- * fewer, and a coroutine's stack may end within them: what cannot be read was no argument. */
+ * fewer, and a coroutine's stack may end within them: what cannot be read was no argument. An answer
+ * is kept for one call site at one depth only, since another stack may later end at that page. */
 Action hook_call_with_stack(Call *call)
 {
-    static __thread uintptr_t readable_page;
     const uintptr_t *words = (const uintptr_t *)(call->stack_pointer + ARCH_STACK_ARGUMENTS);
     uintptr_t last_page = (uintptr_t)&words[CALL_STACK_WORDS - 1] & ~(uintptr_t)(SMALLEST_PAGE - 1);
-    if (last_page >= call->stack_pointer && last_page != readable_page) {
-        if (!system_readable(last_page)) {
+    if (last_page >= call->stack_pointer) {
+        uint64_t site = (call->return_address * 0x9e3779b97f4a7c15U) ^ call->stack_pointer;
+        uint64_t *known = &call->thread->readable_above[site >> (64 - READABLE_SITE_BITS)];
+        if (*known != site && !system_readable(last_page)) {
             for (size_t i = 0; (uintptr_t)&words[i] < last_page; i++)
                 call->stack_arguments[i] = words[i];
             return CALL_TARGET;
         }
-        readable_page = last_page;
+        *known = site;
     }
     __builtin_memcpy(call->stack_arguments, words, sizeof call->stack_arguments);
     return CALL_TARGET;

@@ -71,5 +71,5 @@ void hook_count_cheaply(Hook *hook);
 void hook_borrow_trampoline(intptr_t distance);
 
 /* For enter(): passes on the arguments that the caller left on the stack, and yields CALL_TARGET.
- */
+ * The Call must have its thread. */
 Action hook_call_with_stack(Call *call);

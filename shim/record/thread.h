@@ -6,7 +6,8 @@
 #include "record/format.h"
 
 enum {
-    PROBES_HELD = 128
+    PROBES_HELD = 128,
+    READABLE_SITE_BITS = 6
 };
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct Thread {
     uint32_t device;     /* of its current context, + 1 */
     uint64_t launches_pending, serial;
     uint64_t device_work[FORMAT_DEVICES + 1];
+    uint64_t readable_above[1 << READABLE_SITE_BITS]; /* see hook_call_with_stack() */
     size_t depth;
     Span spans[FORMAT_DEPTH];
     Probes probes;
