@@ -103,10 +103,8 @@ static Action enter(Call *call)
 static void write_end(Call *call, int64_t now_ns, int64_t duration_ns, bool ends_start_up)
 {
     Thread *thread = call->thread;
-    if (!recorder_enter_at(now_ns)) {
-        thread->depth = (size_t)(call->span - thread->spans);
+    if (!span_enter_to_end(call, now_ns))
         return;
-    }
     span_abandon_within(thread, call->span);
     span_write_open(thread, NULL);
     Stamp now = recorder_now(thread);

@@ -114,15 +114,13 @@ static void finish_call(Call *call, bool failed)
         !usage_is_slow_call(span->usage, duration_ns)) {
         add_time(thread, span, duration_ns);
         span_drop(thread, now_ns);
-    } else if (recorder_enter_at(now_ns)) {
+    } else if (span_enter_to_end(call, now_ns)) {
         thread->loader_stamp = recorder_now(thread);
         span_abandon_within(thread, span);
         dl_close_span(thread, &thread->loader_stamp, (Outcome){.status = failed});
         if (totals_are_due(now_ns))
             totals_write(thread);
         recorder_leave(thread);
-    } else {
-        thread->depth = (size_t)(span - thread->spans);
     }
 }
 

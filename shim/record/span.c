@@ -46,7 +46,10 @@ static Aside aside_of(const Span *span)
 
 void span_drop(Thread *thread, int64_t end_ns)
 {
-    const Span *span = &thread->spans[--thread->depth];
+    size_t depth = __atomic_load_n(&thread->depth, __ATOMIC_RELAXED);
+    if (!depth) /* a signal handler on another stack has just taken the span for stale */
+        return;
+    const Span *span = &thread->spans[thread->depth = depth - 1];
     /* Whatever was set aside within it is part of it. */
     for (int aside = ASIDE_OWN + 1; aside < ASIDE_COUNT; aside++)
         thread->aside_ns[aside] = span->start.aside_ns[aside];
@@ -138,6 +141,21 @@ void span_abandon_within(Thread *thread, const Span *span)
 {
     while (span_top(thread) != span)
         span_abandon(thread);
+}
+
+bool span_enter_to_end(const Call *call, int64_t now_ns)
+{
+    Thread *thread = recorder_enter_at(now_ns);
+    if (!thread) {
+        call->thread->depth = (size_t)(call->span - call->thread->spans);
+        return false;
+    }
+    /* Until now, a signal handler could end it. */
+    if (!span_is_open(thread, call)) {
+        recorder_leave(thread);
+        return false;
+    }
+    return true;
 }
 
 bool span_wants_loader_steps(Thread *thread)

@@ -46,6 +46,10 @@ static inline bool span_is_open(const Thread *thread, const Call *call)
            call->span->serial == call->serial;
 }
 
+/* Enters the recorder to end the span that enter() opened. On false the recorder is not entered,
+ * and the span is gone. */
+bool span_enter_to_end(const Call *call, int64_t now_ns);
+
 /* The rest need the recorder's lock. */
 
 /* Writes the beginning of every open span that lacks one. `text` is for the innermost. */
