@@ -103,7 +103,7 @@ Thread *recorder_enter_at(int64_t now_ns)
         }
         unlock();
     }
-    inside = false;
+    /* `inside` stays set: a thread that found no room must not search for it at every call. */
     return NULL;
 }
 
