@@ -108,5 +108,7 @@ void relocation_unwatch(Library *library)
 {
     for (size_t i = 0; i < COUNT_OF(library->load.relocation_tables); i++)
         private_restore(&library->load.relocation_tables[i]);
-    library_return_borrowed(&library->load.relocations);
+    /* Before glibc 2.34, a lazy TLS descriptor points to its relocation until its first use. */
+    if (!image_entry(&library->image, DT_TLSDESC_PLT))
+        library_return_borrowed(&library->load.relocations);
 }
