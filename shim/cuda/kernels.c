@@ -52,8 +52,13 @@ static Kernel *add_kernel(const Handle *handle)
     Kernel *kernel = &kernels[++kernel_count];
     *kernel = (Kernel){.library = handle->library, .name_hash = handle->name_hash};
     Text text = TEXT_OVER(name);
-    if (handle->name && (handle->name_is_copy || library_containing((uintptr_t)handle->name)))
+    /* The library that held the name may be gone, and another may lie there now. */
+    const Library *holder = library_containing((uintptr_t)handle->name);
+    size_t room = holder ? image_bytes_from(&holder->image, (uintptr_t)handle->name) : 0;
+    if (handle->name && handle->name_is_copy)
         text_add(&text, handle->name);
+    else
+        text_add_bytes(&text, handle->name, room);
     write_kernel(kernel, name);
     return kernel;
 }

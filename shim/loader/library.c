@@ -96,12 +96,16 @@ Library *library_adopt(struct link_map *map, uint32_t flags)
 {
     static char path[PATH_BYTES];
     bool is_program = flags & LIBRARY_PROGRAM;
-    if (!is_program && text_after(map->l_name, "linux-") && !text_find(map->l_name, "/"))
-        return NULL; /* the vDSO */
+    if (!is_program &&
+        (!*map->l_name || (text_after(map->l_name, "linux-") && !text_find(map->l_name, "/"))))
+        return NULL; /* the vDSO, which has no name on glibc 2.17 */
     Text text = TEXT_OVER(path);
     text_add_absolute(&text, is_program ? process_executable() : map->l_name);
     Image image;
     image_from_map(&image, map, is_program);
+    /* Its destructors have run, and dlclose is about to unmap it without another word. */
+    if (recorder.mode == MODE_PRELOAD && private_is_replaced(map, &image, DT_FINI))
+        return NULL;
     rpath_seen |= !is_program && image_entry(&image, DT_RPATH);
     Library *library = find_or_add(path);
     if (!library)

@@ -14,6 +14,12 @@ bool private_is_usable(struct link_map *map, const Image *image)
            info[DT_INIT_ARRAY] == image_entry(image, DT_INIT_ARRAY);
 }
 
+bool private_is_replaced(struct link_map *map, const Image *image, int64_t tag)
+{
+    return private_is_usable(map, image) &&
+           ((PrivateMap *)map)->l_info[tag] != image_entry(image, tag);
+}
+
 void private_replace(struct link_map *map, Replacement *replacement, int64_t tag, uint64_t value)
 {
     Elf64_Dyn **place = &((PrivateMap *)map)->l_info[tag];

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Whether l_info is where it has been in every glibc tried, from 2.17 on. */
 bool private_is_usable(struct link_map *map, const Image *image);
+/* Whether the element has been pointed away from the object's own entry. */
+bool private_is_replaced(struct link_map *map, const Image *image, int64_t tag);
 /* `tag` must be below DT_PREINIT_ARRAY: the later elements move between versions. */
 void private_replace(struct link_map *map, Replacement *replacement, int64_t tag, uint64_t value);
 void private_restore(Replacement *replacement);
