@@ -11,8 +11,12 @@ static int (*vdso_clock)(clockid_t, struct timespec *);
 void clock_start(void)
 {
     Image vdso;
-    if (image_from_header(&vdso, process_auxiliary(AT_SYSINFO_EHDR)))
-        vdso_clock = (__typeof__(vdso_clock))image_function(&vdso, ARCH_VDSO_CLOCK);
+    if (!image_from_header(&vdso, process_auxiliary(AT_SYSINFO_EHDR)))
+        return;
+    /* Not image_function(): on POWER the vDSO's symbols have no type. */
+    const Elf64_Sym *symbol = image_symbol(&vdso, ARCH_VDSO_CLOCK);
+    if (symbol)
+        vdso_clock = (__typeof__(vdso_clock))(vdso.base + symbol->st_value);
 }
 
 int64_t clock_read_ns(clockid_t clock)
