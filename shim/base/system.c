@@ -2,8 +2,10 @@
 
 #include <poll.h>
 #include <stdarg.h>
+#include <sys/resource.h>
 #include <sys/statfs.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -31,6 +33,34 @@ bool system_readable(uintptr_t address)
     return address && SYSTEM_CALL(SYS_rt_sigprocmask, -1, address, NULL, 8) != -EFAULT;
 }
 
+uint64_t system_soft_limit(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYSTEM_CALL(SYS_prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
+}
+
+static struct stat first_stderr;
+
+void system_note_stderr(void)
+{
+    SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &first_stderr);
+}
+
+/* Writing to a full pipe would hang the program. A broken pipe or a file at its size limit would
+ * kill it, and the descriptor may by now be one of its data files. */
+static bool stderr_takes(size_t bytes)
+{
+    struct stat status = {0};
+    struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
+    struct timespec no_wait = {0};
+    return SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0 &&
+           status.st_dev == first_stderr.st_dev && status.st_ino == first_stderr.st_ino &&
+           (!S_ISREG(status.st_mode) ||
+            (uint64_t)status.st_size + bytes <= system_soft_limit(RLIMIT_FSIZE)) &&
+           SYSTEM_CALL(SYS_ppoll, &output, 1, &no_wait) == 1 && output.revents == POLLOUT;
+}
+
 void system_complain(const char *part, ...)
 {
     char line[512];
@@ -45,10 +75,6 @@ void system_complain(const char *part, ...)
         if ((unsigned char)line[i] < ' ')
             line[i] = '?';
     line[text.length] = '\n';
-
-    /* Writing to a full pipe would hang the program, and to a broken one would kill it. */
-    struct pollfd output = {.fd = 2, .events = POLLOUT};
-    struct timespec no_wait = {0};
-    if (SYSTEM_CALL(SYS_ppoll, &output, 1, &no_wait) == 1 && output.revents == POLLOUT)
-        SYSTEM_CALL(SYS_write, 2, line, text.length + 1);
+    if (stderr_takes(text.length + 1))
+        SYSTEM_CALL(SYS_write, STDERR_FILENO, line, text.length + 1);
 }

@@ -45,5 +45,8 @@ bool system_read_file(const char *path, char *text, size_t size);
 uint32_t system_filesystem(const char *path);
 /* Whether the eight bytes at `address` can be read, found without touching them. */
 bool system_readable(uintptr_t address);
+uint64_t system_soft_limit(int resource);
+/* Notes which file stderr is, before the program can give its number to another. */
+void system_note_stderr(void);
 /* Prints "firstcall: " and the parts, up to a NULL, as one line on stderr. */
 __attribute__((sentinel)) void system_complain(const char *part, ...);

@@ -98,20 +98,13 @@ static long make_directories(void)
     return result;
 }
 
-static uint64_t soft_limit(int resource)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    SYSTEM_CALL(SYS_prlimit64, 0, resource, NULL, &limit);
-    return limit.rlim_cur;
-}
-
 static long open_out_of_the_way(int flags)
 {
     long low = SYSTEM_CALL(SYS_openat, AT_FDCWD, path,
                            flags | O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
     if (low < 0)
         return low;
-    uint64_t ceiling = soft_limit(RLIMIT_NOFILE);
+    uint64_t ceiling = system_soft_limit(RLIMIT_NOFILE);
     ceiling = ceiling < DESCRIPTOR_CEILING ? ceiling : DESCRIPTOR_CEILING;
     long high =
         SYSTEM_CALL(SYS_fcntl, low, F_DUPFD_CLOEXEC,
@@ -188,7 +181,7 @@ bool file_append(const void *bytes, size_t size)
     if (file.failed || !make_ready())
         return false;
     /* Writing past the limit would raise SIGXFSZ. */
-    if (file.size + size > soft_limit(RLIMIT_FSIZE))
+    if (file.size + size > system_soft_limit(RLIMIT_FSIZE))
         return fail(-EFBIG);
     for (size_t done = 0; done < size;) {
         long written =

@@ -53,6 +53,7 @@ static void unlock(void)
 Thread *recorder_start(Mode mode)
 {
     int64_t now_ns = clock_now_ns();
+    system_note_stderr();
     /* A privileged program must not write where its caller says. */
     if (process_auxiliary(AT_SECURE) || !file_choose_directory())
         return NULL;
