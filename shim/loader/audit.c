@@ -25,11 +25,12 @@ static bool honours_bind_now, always_bind_now;
 
 EXPORT unsigned la_version(unsigned offered)
 {
+    preload_adopt_arguments();
     const char *bind_now = process_variable("LD_BIND_NOW");
     honours_bind_now = offered >= 2;
     always_bind_now = bind_now && *bind_now;
     static_tls_start(offered);
-    Thread *thread = recorder_start(MODE_AUDIT);
+    Thread *thread = firstcall_standing_down ? NULL : recorder_start(MODE_AUDIT);
     if (thread) {
         if (!honours_bind_now)
             context_warn("On this glibc an auditor slows every call between libraries and makes "
@@ -66,7 +67,7 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     return (char *)name;
 }
 
-static void meet_twin(const Image *twin)
+static void meet_twin(const Image *twin, bool is_preloaded)
 {
     Image own;
     char own_id[BUILD_ID_DIGITS + 1], twin_id[BUILD_ID_DIGITS + 1];
@@ -74,7 +75,7 @@ static void meet_twin(const Image *twin)
     image_build_id(&own, own_id, sizeof own_id);
     image_build_id(twin, twin_id, sizeof twin_id);
     preload_stand_down(twin);
-    if (*own_id && text_equal(own_id, twin_id)) {
+    if (is_preloaded && *own_id && text_equal(own_id, twin_id)) {
         hook_borrow_trampoline((intptr_t)(twin->base - own.base));
         dl_allow_calls();
     }
@@ -113,14 +114,15 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
         recorder_disown_paging(thread);
         search_found(thread, library);
     }
-    if (starting && program_seen) {
+    if (starting) {
         Image image;
         if (!library)
             image_from_map(&image, map, is_program);
         const Image *opened = library ? &library->image : &image;
         if (image_is_shim(opened))
-            meet_twin(opened);
-        static_tls_add(thread, opened, is_program);
+            meet_twin(opened, namespace == LM_ID_BASE);
+        if (program_seen)
+            static_tls_add(thread, opened, is_program);
     }
     if (thread)
         recorder_leave(thread);

@@ -16,11 +16,10 @@ extern struct r_debug _r_debug __attribute__((weak, visibility("default")));
 EXPORT void __gmon_start__(void);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-/* Set by the copy that records, before this one is relocated. */
-__attribute__((visibility("protected"))) bool firstcall_standing_down;
+bool firstcall_standing_down;
 
 static struct link_map *first_map, *renamed_map;
-static char *real_name;
+static char *real_name, **constructor_arguments, **constructor_environment;
 
 void preload_stand_down(const Image *other)
 {
@@ -112,9 +111,14 @@ __attribute__((constructor)) static void construct(int count, char **arguments, 
     (void)count;
     if (renamed_map)
         renamed_map->l_name = real_name;
-    /* An auditor gets to see the arguments only here. */
-    if (!process.arguments)
-        process_adopt(arguments, environment);
+    /* Only glibc passes these, so they are not read until it has shown itself. */
+    constructor_arguments = arguments;
+    constructor_environment = environment;
+}
+
+void preload_adopt_arguments(void)
+{
+    process_adopt(constructor_arguments, constructor_environment);
 }
 
 static void adopt_new_libraries(Thread *thread)

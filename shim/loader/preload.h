@@ -4,6 +4,11 @@
 
 #include "loader/image.h"
 
+/* Set by the copy that records, before this one is relocated. */
+extern bool firstcall_standing_down __attribute__((visibility("protected")));
+
+/* For an auditor, which gets to see the arguments only in its constructor. */
+void preload_adopt_arguments(void);
 /* Follows a library that dlopen has returned, if the shim missed its loading. */
 void preload_adopt_late(struct link_map *map);
 /* Tells another copy of the shim in this process that this one does the recording. */
