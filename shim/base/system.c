@@ -9,15 +9,15 @@
 
 #include "base/text.h"
 
-bool system_read_file(const char *path, char *text, size_t size)
+size_t system_read_file(const char *path, char *text, size_t size)
 {
     long descriptor = SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return false;
+        return 0;
     long length = SYSTEM_CALL(SYS_read, descriptor, text, size - 1);
     SYSTEM_CALL(SYS_close, descriptor);
     text[length > 0 ? length : 0] = '\0';
-    return length > 0;
+    return length > 0 ? (size_t)length : 0;
 }
 
 uint32_t system_filesystem(const char *path)

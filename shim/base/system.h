@@ -39,8 +39,8 @@ static inline bool system_access(const char *path, int mode)
     return SYSTEM_CALL(SYS_faccessat, AT_FDCWD, path, mode) == 0;
 }
 
-/* Reads the start of a small file as a string. Returns false if it is empty or unreadable. */
-bool system_read_file(const char *path, char *text, size_t size);
+/* Reads the start of a small file as a string. Returns its length: 0 if it is unreadable. */
+size_t system_read_file(const char *path, char *text, size_t size);
 /* statfs's f_type, or 0. */
 uint32_t system_filesystem(const char *path);
 /* Whether the eight bytes at `address` can be read, found without touching them. */

@@ -141,8 +141,9 @@ void hook_borrow_trampoline(intptr_t distance)
 }
 
 /* The signature is unknown, so take as many words as any entry point has. Most callers passed
- * fewer, and a coroutine's stack may end within them: what cannot be read was no argument. An answer
- * is kept for one call site at one depth only, since another stack may later end at that page. */
+ * fewer, and a coroutine's stack may end within them: what cannot be read was no argument. An
+ * answer is kept for one call site at one depth only, since another stack may later end at that
+ * page. */
 Action hook_call_with_stack(Call *call)
 {
     const uintptr_t *words = (const uintptr_t *)(call->stack_pointer + ARCH_STACK_ARGUMENTS);

@@ -37,8 +37,8 @@ struct Library {
     Load load;
 };
 
-/* Starts to follow an object that ld.so has mapped. NULL for the vDSO, for an object on its way out,
- * or if there are too many. */
+/* Starts to follow an object that ld.so has mapped. NULL for the vDSO, for an object on its way
+ * out, or if there are too many. */
 Library *library_adopt(struct link_map *map, uint32_t flags);
 void library_unload(Library *library);
 void library_return_borrowed(Borrowed *borrowed);

@@ -13,11 +13,18 @@ enum {
     /* What can be taken from ld.so's reserve of some 1,600 bytes. glibc adds that much for each
      * auditor; where it is older, the start-up libraries must at least load. */
     AUDITOR_BYTES = 288,
-    OLD_RESERVE_BYTES = 1024
+    OLD_RESERVE_BYTES = 1024,
+    MOST_OWNERS = 256,
+    MOST_WANTED = 256,
+    COMMAND_LINE_BYTES = 8 * 1024 * 1024
 };
 
 static uint64_t room_bytes, optional_bytes = DEFAULT_OPTIONAL_BYTES;
-static Image program;
+/* Libraries whose TLS is not static so far, and the variables of other objects that start-up
+ * objects reach at a fixed offset. One such variable makes all of its owner's TLS static. */
+static Image owners[MOST_OWNERS];
+static const char *wanted[MOST_WANTED];
+static size_t owner_count, wanted_count;
 
 void static_tls_start(unsigned audit_version)
 {
@@ -31,31 +38,59 @@ void static_tls_start(unsigned audit_version)
         room_bytes += optional_bytes - DEFAULT_OPTIONAL_BYTES;
 }
 
-/* Whether `user` reaches thread-local variables of `owner` at a fixed offset. */
-static bool uses_static_tls_of(const Image *user, const Image *owner)
+/* Notes the variables that it wants of others, and returns whether it reaches its own that way. */
+static bool scan_static_uses(const Image *image)
 {
-    for (size_t i = user->relative_count; i < user->relocation_count; i++) {
-        uint64_t info = user->relocations[i].r_info;
-        if (ELF64_R_TYPE(info) == ARCH_STATIC_TLS &&
-            (user == owner ||
-             image_symbol(owner, user->strings + user->symbols[ELF64_R_SYM(info)].st_name)))
-            return true;
+    bool own = false;
+    for (size_t i = image->relative_count; i < image->relocation_count; i++) {
+        uint64_t info = image->relocations[i].r_info;
+        if (ELF64_R_TYPE(info) != ARCH_STATIC_TLS)
+            continue;
+        const Elf64_Sym *symbol = &image->symbols[ELF64_R_SYM(info)];
+        if (!ELF64_R_SYM(info) || symbol->st_shndx != SHN_UNDEF)
+            own = true;
+        else if (wanted_count < MOST_WANTED)
+            wanted[wanted_count++] = image->strings + symbol->st_name;
     }
+    return own;
+}
+
+static bool is_wanted(const Image *owner, size_t first)
+{
+    for (size_t i = first; i < wanted_count; i++)
+        if (image_symbol(owner, wanted[i]))
+            return true;
     return false;
 }
 
-static uint64_t static_bytes(const Image *image)
+static uint64_t bytes_of(const Image *image)
 {
     const Elf64_Phdr *segment = image_segment(image, PT_TLS);
-    if (!segment)
-        return 0;
+    return segment ? segment->p_memsz + segment->p_align : 0;
+}
+
+/* How much more static TLS the start-up libraries need, now that this object is among them. */
+static uint64_t added_bytes(const Image *image, bool is_program)
+{
+    size_t first_new = wanted_count;
+    uint64_t own_bytes = is_program ? 0 : bytes_of(image), bytes = 0;
     /* Where descriptors are the norm, ld.so gives static TLS to all that fits the optional room,
      * and linkers do not always set the flag. */
-    bool is_static = image_value(image, DT_FLAGS) & DF_STATIC_TLS ||
-                     uses_static_tls_of(&program, image) ||
-                     (ARCH_USES_TLS_DESCRIPTORS &&
-                      (segment->p_memsz <= optional_bytes || uses_static_tls_of(image, image)));
-    return is_static ? segment->p_memsz + segment->p_align : 0;
+    bool may_use = is_program || image_value(image, DT_FLAGS) & DF_STATIC_TLS ||
+                   (ARCH_USES_TLS_DESCRIPTORS && own_bytes);
+    bool is_static = (may_use && scan_static_uses(image)) ||
+                     (ARCH_USES_TLS_DESCRIPTORS && own_bytes <= optional_bytes);
+    for (size_t i = owner_count; i--;) {
+        if (is_wanted(&owners[i], first_new)) {
+            bytes += bytes_of(&owners[i]);
+            owners[i] = owners[--owner_count];
+        }
+    }
+    if (own_bytes && (is_static || is_wanted(image, 0)))
+        return bytes + own_bytes;
+    if (own_bytes && owner_count < MOST_OWNERS)
+        owners[owner_count++] = *image;
+    return bytes;
 }
 
 /* LD_AUDIT less the shim; NULL if nothing is left. */
@@ -88,6 +123,19 @@ static const char *path_to_start(void)
     return same ? name : process_executable();
 }
 
+/* Under "ld.so OPTION... PROGRAM", only the kernel still has the whole command. */
+static void restart_loader(char **environment)
+{
+    char *line = memory_map(COMMAND_LINE_BYTES);
+    char **arguments = memory_map(COMMAND_LINE_BYTES), **out = arguments;
+    size_t length =
+        line && arguments ? system_read_file("/proc/self/cmdline", line, COMMAND_LINE_BYTES) : 0;
+    for (size_t at = 0; at < length; at += text_length(line + at) + 1)
+        *out++ = line + at;
+    if (length)
+        SYSTEM_CALL(SYS_execve, "/proc/self/exe", arguments, environment);
+}
+
 static void restart_without_auditor(Thread *thread)
 {
     static char reason[] = "FIRSTCALL_PRELOAD_REASON=a library needs more static TLS than an "
@@ -110,16 +158,15 @@ static void restart_without_auditor(Thread *thread)
         recorder_mark(thread, MARK_RESTART);
         writer_flush();
     }
-    SYSTEM_CALL(SYS_execve, path_to_start(), process.arguments, environment);
+    if (process_auxiliary(AT_BASE))
+        SYSTEM_CALL(SYS_execve, path_to_start(), process.arguments, environment);
+    else
+        restart_loader(environment);
 }
 
 void static_tls_add(Thread *thread, const Image *image, bool is_program)
 {
-    if (is_program) {
-        program = *image;
-        return;
-    }
-    uint64_t bytes = static_bytes(image);
+    uint64_t bytes = added_bytes(image, is_program);
     if (bytes > room_bytes)
         restart_without_auditor(thread);
     else
