@@ -9,6 +9,10 @@
 
 #include "base/text.h"
 
+enum {
+    PART_BYTES = 384 /* of a complaint, so that a long path leaves room for the reason */
+};
+
 size_t system_read_file(const char *path, char *text, size_t size)
 {
     long descriptor = SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
@@ -68,8 +72,11 @@ void system_complain(const char *part, ...)
     text_add(&text, "firstcall: ");
     va_list parts;
     va_start(parts, part);
-    for (; part; part = va_arg(parts, const char *))
-        text_add(&text, part);
+    for (; part; part = va_arg(parts, const char *)) {
+        size_t length = text_length(part);
+        text_add_bytes(&text, part, length < PART_BYTES ? length : PART_BYTES);
+        text_add(&text, length > PART_BYTES ? "..." : "");
+    }
     va_end(parts);
     for (size_t i = 0; i < text.length; i++)
         if ((unsigned char)line[i] < ' ')

@@ -22,6 +22,7 @@ enum {
 static bool starting = true, program_seen;
 /* Before glibc 2.35 an auditor makes all binding lazy. */
 static bool honours_bind_now, always_bind_now;
+static bool only_watcher; /* ld.so watches PLT calls for no one else */
 
 EXPORT unsigned la_version(unsigned offered)
 {
@@ -29,6 +30,9 @@ EXPORT unsigned la_version(unsigned offered)
     const char *bind_now = process_variable("LD_BIND_NOW");
     honours_bind_now = offered >= 2;
     always_bind_now = bind_now && *bind_now;
+    const char *auditors = process_variable("LD_AUDIT");
+    only_watcher =
+        offered >= 2 && auditors && !text_find(auditors, ":") && !process_variable("LD_PROFILE");
     static_tls_start(offered);
     Thread *thread = firstcall_standing_down ? NULL : recorder_start(MODE_AUDIT);
     if (thread) {
@@ -93,6 +97,8 @@ static void follow(Thread *thread, Library *library)
         dl_note_library(library);
     if (span_wants_loader_steps(thread))
         relocation_watch(library, bind_now && honours_bind_now);
+    else if (only_watcher)
+        relocation_prevent_leak(library);
     constructors_watch(thread, library);
 }
 
@@ -102,6 +108,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *co
     /* Before the program, only other auditors are loaded. */
     bool is_program = namespace == LM_ID_BASE && !program_seen;
     program_seen |= is_program;
+    only_watcher &= program_seen;
     Library *library = NULL;
     if (thread && program_seen) {
         recorder_now(thread);

@@ -20,7 +20,7 @@ typedef struct {
     bool in_other_namespace;
     bool prepared; /* it is relocated, and its imports are hooked */
     Hook *constructor_hook;
-    Replacement init, init_array, init_array_size, fini, relocation_tables[4];
+    Replacement init, init_array, init_array_size, fini, relocation_tables[4], plt_size;
     Borrowed constructors, relocations;
 } Load;
 

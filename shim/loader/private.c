@@ -27,6 +27,12 @@ void private_replace(struct link_map *map, Replacement *replacement, int64_t tag
     *place = &replacement->entry;
 }
 
+void private_hide(struct link_map *map, Replacement *replacement, int64_t tag)
+{
+    private_replace(map, replacement, tag, 0);
+    *replacement->place = NULL;
+}
+
 void private_restore(Replacement *replacement)
 {
     if (replacement->place)

@@ -19,4 +19,6 @@ bool private_is_usable(struct link_map *map, const Image *image);
 bool private_is_replaced(struct link_map *map, const Image *image, int64_t tag);
 /* `tag` must be below DT_PREINIT_ARRAY: the later elements move between versions. */
 void private_replace(struct link_map *map, Replacement *replacement, int64_t tag, uint64_t value);
+/* Makes ld.so see no such entry. */
+void private_hide(struct link_map *map, Replacement *replacement, int64_t tag);
 void private_restore(Replacement *replacement);

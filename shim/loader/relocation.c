@@ -26,6 +26,15 @@ static Action on_relocated(Call *call)
     return JUMP_TO_TARGET;
 }
 
+/* Next, ld.so would allocate a table for auditing the library's PLT, which dlclose never frees. It
+ * does without if the PLT's size is unknown. */
+static Action on_relocated_unwatched(Call *call)
+{
+    Load *load = &call->hook->owner->load;
+    private_hide(load->map, &load->plt_size, DT_PLTRELSZ);
+    return JUMP_TO_TARGET;
+}
+
 /* Applies the last relative relocation here, and puts the marker in its place. That is the end of
  * the table only where ld.so defers IRELATIVE entries. */
 static bool mark_in_place(const Image *image, const Elf64_Rela *marker)
@@ -86,14 +95,13 @@ static void mark_in_copy(Library *library, const Elf64_Rela *marker, bool after_
                     plt_bytes + (after_plt ? sizeof *marker : 0));
 }
 
-void relocation_watch(Library *library, bool bind_now)
+static void mark(Library *library, const Handler *handler, bool bind_now)
 {
-    static const Handler handler = {on_relocated, NULL};
     static uintptr_t discarded_result;
     const Image *image = &library->image;
     if (!library->load.steerable || library->flags & LIBRARY_LOADER)
         return;
-    Hook *hook = hook_new(&handler, (uintptr_t)hook_nothing, library);
+    Hook *hook = hook_new(handler, (uintptr_t)hook_nothing, library);
     if (!hook)
         return;
     Elf64_Rela marker = {(uintptr_t)&discarded_result - image->base,
@@ -104,8 +112,22 @@ void relocation_watch(Library *library, bool bind_now)
         mark_in_copy(library, &marker, bind_now && image->plt_count && !ARCH_DEFERS_IRELATIVE);
 }
 
+void relocation_watch(Library *library, bool bind_now)
+{
+    static const Handler handler = {on_relocated, NULL};
+    mark(library, &handler, bind_now);
+}
+
+void relocation_prevent_leak(Library *library)
+{
+    static const Handler handler = {on_relocated_unwatched, NULL};
+    if (library->image.plt_count)
+        mark(library, &handler, false);
+}
+
 void relocation_unwatch(Library *library)
 {
+    private_restore(&library->load.plt_size);
     for (size_t i = 0; i < COUNT_OF(library->load.relocation_tables); i++)
         private_restore(&library->load.relocation_tables[i]);
     /* Before glibc 2.34, a lazy TLS descriptor points to its relocation until its first use. */
