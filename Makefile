@@ -27,7 +27,8 @@ after-deps: deps
 else
 
 include analyzer/analyzer.mk
--include shim/shim.mk samples/samples.mk tests/tests.mk
+include shim/shim.mk samples/samples.mk tests/tests.mk
+-include packaging/packaging.mk
 
 all: $(ANALYZER) $(SHIM) ## build the command and the shim
 

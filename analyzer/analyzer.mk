@@ -24,4 +24,4 @@ $(ANALYZER): $(ANALYZER_MAIN) $(ANALYZER_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(LDLIBS) -o $@
 
--include $(ANALYZER_OBJECTS:.o=.d)
+-include $(wildcard analyzer/*/*.mk) $(ANALYZER_OBJECTS:.o=.d)

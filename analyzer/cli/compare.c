@@ -54,7 +54,7 @@ static int run_compare(Arena *arena, const Arguments *arguments, Error *error)
             *ARRAY_PUSH(arena, &comparison.notes) =
                 arena_printf(arena, "%c: %s", "AB"[side], *note);
     Findings findings = findings_of_slower(arena, &comparison);
-    Document document = {arena, .command = "compare"};
+    Document document = output_document(arena, arguments, &output);
     view_comparison(&document, &comparison, &findings);
     return output_write(&output, &document, error) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

@@ -7,8 +7,12 @@
 #include "base/text.h"
 
 static const Format formats[] = {
-    {"text", NULL, render_text},
-    {"json", NULL, render_json},
+    {"text", NULL, false, render_text},
+    {"json", NULL, false, render_json},
+    {"markdown", NULL, false, render_markdown},
+    {"csv", "report compare try inspect", false, render_csv},
+    {"html", "report compare try", true, render_html},
+    {"trace", "report compare", true, render_trace},
 };
 
 bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Error *error)
@@ -31,6 +35,12 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
                 text_join(arena, &offered, ", "));
 }
 
+Document output_document(Arena *arena, const Arguments *arguments, const Output *output)
+{
+    return (Document){arena, .command = arguments->command->name,
+                      .timelines = output->format->draws_timelines ? json_array() : NULL};
+}
+
 static bool print(const Output *output, const Document *document, Error *error)
 {
     if (!output->path) {
@@ -49,6 +59,7 @@ bool output_write(const Output *output, Document *document, Error *error)
 {
     bool written = print(output, document, error);
     json_decref(document->json);
-    document->json = NULL;
+    json_decref(document->timelines);
+    document->json = document->timelines = NULL;
     return written;
 }

@@ -16,5 +16,7 @@ typedef struct {
 
 /* Checks the options, so that a mistake is reported before any work is done. */
 bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Error *error);
+/* An empty document that asks the views for what the format needs. */
+Document output_document(Arena *arena, const Arguments *arguments, const Output *output);
 /* Prints the document and releases its JSON. A file is replaced only once it is whole. */
 bool output_write(const Output *output, Document *document, Error *error);

@@ -36,7 +36,7 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
         !run_load(arena, arguments->operands.items[0], &run, error) ||
         !choose_subject(arguments_get(arguments, "pid"), &run, error))
         return EXIT_TROUBLE;
-    Document document = {arena, .command = "report"};
+    Document document = output_document(arena, arguments, &output);
     report_make(&document, &run,
                 (ReportOptions){arguments_get(arguments, "all") ? SIZE_MAX : REPORT_ROWS,
                                 output.format->print != render_text});

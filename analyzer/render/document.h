@@ -46,6 +46,7 @@ typedef struct {
     const char *command; /* "report", "compare", ... */
     ARRAY(Block) blocks;
     json_t *json;
+    json_t *timelines; /* an array for view_timeline() to add to; NULL if the format draws none */
 } Document;
 
 __attribute__((format(printf, 3, 4))) void document_add(Document *document, BlockKind kind,

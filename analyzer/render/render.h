@@ -8,8 +8,13 @@
 typedef struct {
     const char *name;
     const char *commands; /* the commands that offer it, or NULL for all */
+    bool draws_timelines;
     void (*print)(const Document *document, FILE *out);
 } Format;
 
 void render_text(const Document *document, FILE *out);
 void render_json(const Document *document, FILE *out);
+void render_markdown(const Document *document, FILE *out);
+void render_csv(const Document *document, FILE *out);
+void render_html(const Document *document, FILE *out);
+void render_trace(const Document *document, FILE *out);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/names.h"
 #include "view/findings.h"
+#include "view/timeline.h"
 #include "view/values.h"
 #include "view/words.h"
 
@@ -187,6 +188,8 @@ void view_comparison(Document *document, const Comparison *comparison, const Fin
     document_add(document, BLOCK_HEADING, "About these runs");
     view_side(document, "a", "A", comparison->a);
     view_side(document, "b", "B", comparison->b);
+    view_timeline(document, comparison->a, "A");
+    view_timeline(document, comparison->b, "B");
     ARRAY_EACH (note, &comparison->notes)
         document_add(document, BLOCK_NOTE, "%s", *note);
 }

@@ -4,6 +4,7 @@
 #include "model/budget.h"
 #include "model/names.h"
 #include "view/findings.h"
+#include "view/timeline.h"
 #include "view/values.h"
 #include "view/words.h"
 
@@ -209,6 +210,7 @@ void view_report(Document *document, const Run *run, const Findings *findings,
     view_detail(document, process, options.rows);
     view_others(document, run, options.rows);
     view_context(document, run);
+    view_timeline(document, process, NULL);
     set_value(document->json, "notes", value_texts(&run->notes));
     json_t *processes = set_array(document->json, "processes");
     for (size_t i = 0; options.with_json && i < run->processes.count; i++)
