@@ -42,7 +42,7 @@ static void advise(Arena *arena, const Process *process, const Library *library,
                     setting ? arena_printf(arena, "CUDA_MODULE_LOADING is %s", setting)
                             : "Module loading is eager");
     finding->advice = "Load kernels on first use.";
-    finding->command = "export CUDA_MODULE_LOADING=LAZY";
+    finding_set_variable(arena, finding, "CUDA_MODULE_LOADING", "LAZY");
 }
 
 void rule_eager_device_code(Arena *arena, const Process *process, Findings *findings)

@@ -13,6 +13,19 @@ typedef enum {
 } Actor;
 
 typedef struct {
+    const char *name;
+    const char *value; /* NULL unsets the variable */
+} Setting;
+
+/* The part of a cure that a machine can apply, with no rebuild. Any of the lists may be empty. */
+typedef struct {
+    ARRAY(Setting) settings;
+    bool fills_cache; /* the saving shows only from the second run with these settings */
+    Strings preread;  /* files to read through before the start, or to copy to a local disk */
+    Strings unused;   /* libraries that nothing binds to, for which an empty one could stand in */
+} Remedy;
+
+typedef struct {
     const char *id;       /* as in docs/findings.md */
     const char *library;  /* the path of the library at fault, or NULL */
     int64_t cost_ns;      /* the wall time that the cure could save, or UNKNOWN */
@@ -23,6 +36,15 @@ typedef struct {
     const char *advice;   /* whole sentences */
     const char *command;  /* a shell line or a flag to paste, or NULL */
     Actor actor;
+    Remedy remedy;
 } Finding;
 
 typedef ARRAY(Finding) Findings;
+
+static inline bool remedy_is_empty(const Remedy *remedy)
+{
+    return !remedy->settings.count && !remedy->preread.count && !remedy->unused.count;
+}
+
+/* Adds a setting to the remedy, and the shell line that makes it to the command. */
+void finding_set_variable(Arena *arena, Finding *finding, const char *name, const char *value);
