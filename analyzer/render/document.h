@@ -35,26 +35,48 @@ typedef struct {
     Strings cells; /* row by row */
 } Table;
 
+/* What a bar stands for, for formats that can draw it exactly. */
+typedef struct {
+    const char *phase;              /* its key, which picks the colour; may be NULL */
+    int64_t part, estimated, whole; /* `estimated` is how much of `part` is an estimate */
+    const char *cell;
+} Bar;
+
+/* A numbered point in parts. As one text it reads "name (cost): evidence lead_in: advice". */
+typedef struct {
+    const char *name, *cost; /* the cost may be NULL */
+    const char *evidence, *lead_in, *advice;
+    bool estimated;
+} Item;
+
 typedef struct {
     BlockKind kind;
     const char *text;
     Table *table;
+    const Item *item; /* the parts of a BLOCK_ITEM's text, or NULL */
 } Block;
 
 typedef struct {
     Arena *arena;
     const char *command; /* "report", "compare", ... */
     ARRAY(Block) blocks;
+    ARRAY(Bar) bars;
     json_t *json;
     json_t *timelines; /* an array for view_timeline() to add to; NULL if the format draws none */
+    bool whole_timelines; /* every process and span is wanted, not just what a page can hold */
 } Document;
 
 __attribute__((format(printf, 3, 4))) void document_add(Document *document, BlockKind kind,
                                                         const char *format, ...);
+void document_item(Document *document, Item item);
 Table *document_table(Document *document, const Column *columns, size_t column_count);
 /* Takes one cell for each column. A NULL cell is empty. */
 void document_cells(Document *document, Table *table, const char *const *cells, size_t count);
 const char *document_bar(Document *document, int64_t part, int64_t whole);
+/* The same for a phase's time. Fill in all of the Bar but its cell. */
+const char *document_phase_bar(Document *document, Bar bar);
+/* NULL unless the cell came from one of those two. */
+const Bar *document_find_bar(const Document *document, const char *cell);
 
 #define DOCUMENT_ROW(document, table, ...)                              \
     document_cells(document, table, (const char *const[]){__VA_ARGS__}, \

@@ -10,3 +10,8 @@ void view_timeline(Document *document, const Process *process, const char *label
     set_text(timeline, "label", label);
     set_figure(timeline, "pid", process->trace->pid);
 }
+
+void view_run_timelines(Document *document, const Run *run)
+{
+    view_timeline(document, run->subject, NULL);
+}
