@@ -38,7 +38,8 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
 Document output_document(Arena *arena, const Arguments *arguments, const Output *output)
 {
     return (Document){arena, .command = arguments->command->name,
-                      .timelines = output->format->draws_timelines ? json_array() : NULL};
+                      .timelines = output->format->draws_timelines ? json_array() : NULL,
+                      .whole_timelines = output->format->print == render_trace};
 }
 
 static bool print(const Output *output, const Document *document, Error *error)

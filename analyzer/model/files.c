@@ -96,7 +96,10 @@ static void resolve_sites(Arena *arena, Arena *scratch, Process *process, File *
         const char *function = named[(*stack)->index][own].function;
         site->library = process_library(process, frame->library);
         site->offset = frame->offset;
-        site->function = function ? demangle_briefly(arena, function) : NULL;
+        site->function = !function ? NULL
+                         : text_starts_with(function, "libcudart_static_")
+                             ? "the static CUDA runtime"
+                             : demangle_briefly(arena, function);
         File *file = &files[frame->library->index];
         /* libc's debug information is large and compressed, and its lines tell nobody anything. */
         if (file->open && !text_starts_with(site->library->name, "libc.so"))

@@ -62,3 +62,10 @@ bool process_loads_eagerly(const Process *process)
     return !text_equal(process_fact(process, "module_loading"), "lazy") ||
            (known(runtime_version) && runtime_version < FIRST_LAZY_RUNTIME);
 }
+
+const char *process_loading_mode(const Process *process)
+{
+    if (!process_fact(process, "module_loading"))
+        return NULL;
+    return process_loads_eagerly(process) ? "eager" : "lazy";
+}

@@ -17,3 +17,6 @@ int process_capability(const Process *process);
 bool module_needs_jit(const Process *process, const Span *span);
 /* Whether all registered device code is loaded with the context, used or not. */
 bool process_loads_eagerly(const Process *process);
+/* "eager" or "lazy", as it is in effect: an old runtime is eager on a lazy driver. NULL if unknown.
+ */
+const char *process_loading_mode(const Process *process);

@@ -1,5 +1,6 @@
 /* Plain text for a terminal or a log. Width follows COLUMNS or the terminal, and colour follows the
  * terminal and NO_COLOR. */
+#include <ctype.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -97,21 +98,53 @@ static void print_wrapped(const Page *page, const char *style, const char *label
     }
 }
 
-/* Narrows the widest text column, a character at a time, until the table fits. */
-static void fit_columns(const Page *page, const Table *table, size_t *widths)
+static size_t longest_word(const char *text)
 {
-    size_t total = 0;
+    size_t longest = 0;
+    for (size_t width = 0; *text; text++) {
+        width = *text == ' ' ? 0 : width + starts_character(*text);
+        longest = width > longest ? width : longest;
+    }
+    return longest;
+}
+
+static bool is_joint(const char *at)
+{
+    return strchr("/_-:", at[-1]) || *at == '+' ||
+           (islower((unsigned char)at[-1]) && isupper((unsigned char)*at));
+}
+
+/* The bytes of a word that is too long for its column: up to a joint in the name, if it has one. */
+static size_t part_of_word(const char *word, size_t width)
+{
+    size_t most = bytes_within(word, width), length = most;
+    while (length > most / 2 && !is_joint(word + length))
+        length--;
+    return length > most / 2 ? length : most;
+}
+
+/* The text column to narrow next, or NULL: the widest that can wrap between words, or else the
+ * last, since a row's first cells name it. */
+static size_t *column_to_narrow(const Table *table, size_t *widths, const size_t *words)
+{
+    size_t *widest = NULL, *last = NULL;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].kind != COLUMN_TEXT || widths[i] <= LEAST_COLUMN)
+            continue;
+        last = &widths[i];
+        if (widths[i] > words[i] && (!widest || widths[i] > *widest))
+            widest = last;
+    }
+    return widest ? widest : last;
+}
+
+static void fit_columns(const Page *page, const Table *table, size_t *widths, const size_t *words)
+{
+    size_t total = 0, *width;
     for (size_t i = 0; i < table->column_count; i++)
         total += widths[i] ? widths[i] + GAP : 0;
-    for (; total > page->width; total--) {
-        size_t *widest = NULL;
-        for (size_t i = 0; i < table->column_count; i++)
-            if (table->columns[i].kind == COLUMN_TEXT && (!widest || widths[i] > *widest))
-                widest = &widths[i];
-        if (!widest || *widest <= LEAST_COLUMN)
-            return;
-        --*widest;
-    }
+    for (; total > page->width && (width = column_to_narrow(table, widths, words)); total--)
+        --*width;
 }
 
 /* Prints as much of each cell as fits on one line, and says whether any cell has more. */
@@ -122,7 +155,7 @@ static bool print_row_line(const Page *page, const Table *table, const size_t *w
     bool more = false;
     for (size_t i = 0; i < table->column_count; i++) {
         ColumnKind kind = table->columns[i].kind;
-        size_t length = line_length(cells[i], widths[i], bytes_within(cells[i], widths[i]));
+        size_t length = line_length(cells[i], widths[i], part_of_word(cells[i], widths[i]));
         size_t spare = widths[i] - width_of(arena_strndup(page->arena, cells[i], length));
         padding += (widths[i] ? GAP : 0) + (kind == COLUMN_NUMBER ? spare : 0);
         if (length) {
@@ -145,6 +178,7 @@ static void print_table(const Page *page, const Table *table)
         return;
     const char **cells = arena_alloc(page->arena, count, sizeof *cells);
     size_t *widths = arena_alloc(page->arena, columns, sizeof *widths);
+    size_t *words = arena_alloc(page->arena, columns, sizeof *words);
     bool has_header = false;
     for (size_t i = 0; i < count; i++) {
         const char *cell = i < columns ? table->columns[i].title : table->cells.items[i - columns];
@@ -152,8 +186,10 @@ static void print_table(const Page *page, const Table *table)
         has_header |= i < columns && *cell;
         if (width_of(cells[i]) > widths[i % columns])
             widths[i % columns] = width_of(cells[i]);
+        if (longest_word(cells[i]) > words[i % columns])
+            words[i % columns] = longest_word(cells[i]);
     }
-    fit_columns(page, table, widths);
+    fit_columns(page, table, widths, words);
     for (size_t first = has_header ? 0 : columns; first < count; first += columns)
         while (print_row_line(page, table, widths, cells + first, first ? NULL : DIM))
             continue;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/budget.h"
+#include "model/module.h"
 #include "model/names.h"
 #include "view/findings.h"
 #include "view/timeline.h"
@@ -71,13 +72,13 @@ static const char *headline(Arena *arena, const Process *process, const Findings
     return arena_printf(arena, "Start-up took %s. %s", total, rest);
 }
 
-static void budget_row(Document *document, Table *table, const Budget *budget, const char *label,
-                       int64_t ns, const char *remark)
+static void budget_row(Document *document, Table *table, const char *label, Bar bar,
+                       const char *remark)
 {
     Arena *arena = document->arena;
-    DOCUMENT_ROW(document, table, label, text_duration(arena, ns),
-                 text_percent(arena, ns, budget->total_ns),
-                 document_bar(document, ns, budget->total_ns), remark);
+    DOCUMENT_ROW(document, table, label, text_duration(arena, bar.part),
+                 text_percent(arena, bar.part, bar.whole), document_phase_bar(document, bar),
+                 remark);
 }
 
 static const char *remark_on(Arena *arena, const Share *share)
@@ -116,13 +117,18 @@ void view_budget(Document *document, const Budget *budget, bool group_loader)
         if (figure_share(share->cost.wall_ns, 100, budget->total_ns) < SMALL_PERCENT)
             small_ns += share->cost.wall_ns;
         else
-            budget_row(document, table, budget, phase_words[share->phase].label,
-                       share->cost.wall_ns, remark_on(document->arena, share));
+            budget_row(document, table, phase_words[share->phase].label,
+                       (Bar){phase_words[share->phase].key, share->cost.wall_ns,
+                             share->estimated_ns, .whole = budget->total_ns},
+                       remark_on(document->arena, share));
     }
     if (group_loader)
-        budget_row(document, table, budget, "dynamic loader", loader_ns, "not the cause");
+        budget_row(document, table, "dynamic loader",
+                   (Bar){phase_words[PHASE_LOADER].key, loader_ns, .whole = budget->total_ns},
+                   "not the cause");
     if (small_ns)
-        budget_row(document, table, budget, "everything else", small_ns, "");
+        budget_row(document, table, "everything else",
+                   (Bar){NULL, small_ns, .whole = budget->total_ns}, "");
 }
 
 static void view_others(Document *document, const Run *run, size_t rows)
@@ -178,7 +184,7 @@ static void view_context(Document *document, const Run *run)
                  trace->devices.items[0]->name);
     add_fact(arena, &facts, "CUDA driver ", process_driver_version(arena, process));
     add_fact(arena, &facts, "runtime ", process_runtime_version(arena, process));
-    add_fact(arena, &facts, "module loading ", process_fact(process, "module_loading"));
+    add_fact(arena, &facts, "module loading ", process_loading_mode(process));
     document_add(document, BLOCK_HEADING, "About this run");
     document_add(document, BLOCK_NOTE, "%s", words_command(arena, process));
     document_add(document, BLOCK_NOTE, "%s.", text_join(arena, &facts, ", "));
@@ -210,7 +216,7 @@ void view_report(Document *document, const Run *run, const Findings *findings,
     view_detail(document, process, options.rows);
     view_others(document, run, options.rows);
     view_context(document, run);
-    view_timeline(document, process, NULL);
+    view_run_timelines(document, run);
     set_value(document->json, "notes", value_texts(&run->notes));
     json_t *processes = set_array(document->json, "processes");
     for (size_t i = 0; options.with_json && i < run->processes.count; i++)

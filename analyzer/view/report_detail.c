@@ -218,10 +218,14 @@ static void view_later(Document *document, const Process *process, size_t rows)
 
 void view_detail(Document *document, const Process *process, size_t rows)
 {
-    view_libraries(document, process, rows);
+    /* A page that draws the timeline makes whole, sortable tables of these two from it. */
+    bool drawn = document->timelines != NULL;
+    if (!drawn)
+        view_libraries(document, process, rows);
     view_before_main(document, process);
     view_directories(document, process, rows);
-    view_calls(document, process, rows);
+    if (!drawn)
+        view_calls(document, process, rows);
     view_first_call(document, process);
     view_slow_calls(document, process, rows);
     view_later(document, process, rows);

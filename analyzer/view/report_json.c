@@ -186,7 +186,7 @@ static void set_context(Arena *arena, json_t *object, const Process *process)
     set_text(object, "cuda_driver", process_driver_version(arena, process));
     set_text(object, "cuda_runtime", process_runtime_version(arena, process));
     set_text(object, "driver_release", process_fact(process, "driver_release"));
-    set_text(object, "module_loading", process_fact(process, "module_loading"));
+    set_text(object, "module_loading", process_loading_mode(process));
     set_gpus(object, trace);
     json_t *variables = set_object(object, "variables");
     ARRAY_EACH (pair, &trace->variables)
