@@ -1,0 +1,14 @@
+/* A recorded process's place in its job. Texts point into the variables. */
+#pragma once
+
+#include "ranks.h"
+#include "recording/trace.h"
+
+/* As ranks_place(), but a number that is absent is UNKNOWN. */
+Placement placement_of(const Pairs *variables);
+/* The same for NAME=value settings. */
+Placement placement_of_environment(const Strings *environment);
+/* What people call the job: "4711.0", or the launcher's own id; NULL if it has neither. */
+const char *placement_job_id(Arena *arena, const Placement *place);
+/* The part of a recording that holds this rank's files. */
+const char *placement_shard(Arena *arena, const char *directory, const Placement *place);
