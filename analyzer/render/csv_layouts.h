@@ -1,0 +1,18 @@
+/* Which parts of a command's JSON become the rows of its CSV. docs/formats.md lists the columns. */
+#pragma once
+
+#include "render/document.h"
+
+typedef struct {
+    const char *kind; /* the row's first cell; NULL ends a list of sections */
+    /* Keys, joined by dots, from the top of the JSON to the objects that are the rows. An array on
+     * the way stands for each of its items. */
+    const char *path;
+    /* Words of the form COLUMN, or COLUMN=KEY.KEY where the key has another name. A key that the
+     * row lacks is taken from the nearest object around it. COLUMN= only gives a column its place:
+     * columns stand in the order of their first mention. */
+    const char *fields;
+} CsvSection;
+
+/* NULL if the document has no layout. */
+const CsvSection *csv_layout(const Document *document);
