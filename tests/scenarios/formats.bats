@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# --format markdown and --format csv, read back by other people's parsers.
+
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    export FAKE_CUDA_DELAY=eager=100,cuLibraryLoadData=50
+    CUDA_MODULE_LOADING=LAZY "$FIRSTCALL" run -q -o a -- "$FAKES/client-kernels" free launch
+    CUDA_MODULE_LOADING=EAGER "$FIRSTCALL" run -q -o b -- "$FAKES/client-kernels" free launch
+    echo 'int f;' | cc -shared -nostdlib -x c - -o small.so
+}
+
+setup() {
+    need python3
+    cd "$BATS_FILE_TMPDIR" || return
+}
+
+# rows COMMAND ARGUMENT...: its CSV as a JSON array of objects, if the table is rectangular.
+rows() {
+    "$FIRSTCALL" "$1" --format csv "${@:2}" | python3 -c '
+import csv, json, sys
+header, *rows = csv.reader(sys.stdin, strict=True)
+assert len(set(header)) == len(header) and all(len(row) == len(header) for row in rows)
+cell = lambda text: int(text) if text.lstrip("-").isdigit() else text or None
+json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
+}
+
+@test "markdown: the answer, the budget and the fix, with the command inside its finding" {
+    need cmark-gfm
+    html=$("$FIRSTCALL" report --format markdown b | cmark-gfm --extension table | tr -d '\n')
+    assert_matches "$html" '^<p><strong>Start-up took [^<]+</strong></p><table>'
+    assert_matches "$html" '<td>device-code load</td><td align="right">[0-9.]+ m?s</td>'
+    assert_matches "$html" '<ol><li><p>eager-device-code .*<pre><code>export CUDA_MODULE_LOADING=LAZY</code></pre></li>'
+    assert_contains "$html" '<h3>About this run</h3><ul><li>'
+}
+
+@test "markdown: a command line cannot begin with a ticket system's command" {
+    "$FIRSTCALL" run -q -o "$BATS_TEST_TMPDIR/true" -- /bin/true
+    assert_contains "$("$FIRSTCALL" report -f markdown "$BATS_TEST_TMPDIR/true")" '- `/bin/true`'
+}
+
+@test "markdown: hostile names stay text" {
+    need cmark-gfm
+    python3 "$BATS_TEST_DIRNAME/formats/hostile.py" markdown "$FIRSTCALL" "$PWD/small.so" "$BATS_TEST_TMPDIR"
+}
+
+@test "csv: hostile names stay text" {
+    python3 "$BATS_TEST_DIRNAME/formats/hostile.py" csv "$FIRSTCALL" "$PWD/small.so" "$BATS_TEST_TMPDIR"
+}
+
+@test "csv: a report has the JSON's figures, and its shares add up to start-up" {
+    table=$(rows report b)
+    json=$("$FIRSTCALL" report -f json b)
+    assert_jq "$table" '
+        def of($kind): map(select(.kind == $kind));
+        $json.processes[0] as $process |
+        (of("startup") | map(.wall_ns)) == [$process.startup_ns],
+        (of("share") | map(.wall_ns) | add) == $process.startup_ns,
+        (of("share") | all(.pid == $process.pid and .rank == null)),
+        (of("library") | map([.library, .init_ns])) == ($process.libraries | map([.path, .init_ns])),
+        (of("call") | map([.name, .first_ns])) == ($process.calls | map([.name, .first_ns])),
+        (of("finding") | map([.name, .cost_ns])) == ($json.findings | map([.id, .cost_ns])),
+        of("finding")[0].name == "eager-device-code"' --argjson json "$json"
+}
+
+@test "csv: a saving in a comparison is a negative number, not guarded text" {
+    assert_jq "$(rows compare b a)" '
+        .[0].kind == "startup", .[0].verdict == "faster", .[0].delta_ns == .[0].b_ns - .[0].a_ns,
+        (map(select(.kind == "cause")) | .[0].delta_ns < -50000000)'
+}
+
+@test "csv: inspect has a row for each library, with its architectures" {
+    assert_jq "$(rows inspect "$FAKES/client-kernels")" '
+        .[0].library == $program,
+        (map(select(.name == "libkernels.so")) | map([.kind, .cubin_archs, .needed_by])) ==
+            [["library", "sm_90", $program]]' --arg program "$FAKES/client-kernels"
+}
