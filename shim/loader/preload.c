@@ -81,10 +81,11 @@ static void adopt_start_up_libraries(Thread *thread)
 }
 
 /* ld.so runs this while it relocates the shim, before any constructor. libc is not ready, the
- * program is not relocated, and thread-local variables will be wiped once more. */
+ * program is not relocated, and thread-local variables will be wiped once more. Some linkers emit
+ * a second relocation for it, in the PLT. */
 static void (*start(void))(void)
 {
-    if (!&__libc_stack_end || !__libc_stack_end)
+    if (!&__libc_stack_end || !__libc_stack_end || process.arguments)
         return NULL;
     uintptr_t *stack = (uintptr_t *)(((uintptr_t)__libc_stack_end + 7) & ~(uintptr_t)7);
     process_adopt((char **)stack + 1, (char **)stack + 2 + stack[0]);
