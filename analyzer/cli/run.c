@@ -55,7 +55,7 @@ static void report_on_stderr(Arena *arena, const char *directory)
 static int run_program(Arena *arena, const Arguments *arguments, Error *error)
 {
     Launch launch = {arguments->operands, environment_copy(arena),
-                     arguments_get(arguments, "output"), 0};
+                     .directory = arguments_get(arguments, "output")};
     take_settings(arena, &launch);
     if (!launch.arguments.count) {
         error_set(error, "run needs a program: firstcall run -- PROGRAM [ARGUMENT]...");

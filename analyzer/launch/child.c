@@ -19,6 +19,21 @@ static int64_t read_clock_ns(clockid_t clock)
     return time.tv_sec * SECOND + time.tv_nsec;
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+void child_survive_failed_writes(void)
+{
+    static const int numbers[] = {SIGPIPE, SIGXFSZ};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    }
+}
+
 static void hold_signals(Child *child)
 {
     /* Faults are the launcher's own, and job control must stop it along with the program. */
@@ -36,6 +51,16 @@ static void restore_signals(const Child *child)
 {
     sigaction(SIGCHLD, &child->old_child_action, NULL);
     sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
+}
+
+/* In two steps, since a source may itself be one of the three. */
+static void redirect(const int *streams)
+{
+    int copies[STDERR_FILENO + 1];
+    for (int i = 0; i <= STDERR_FILENO; i++)
+        copies[i] = fcntl(streams[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    for (int i = 0; i <= STDERR_FILENO; i++)
+        dup2(copies[i], i);
 }
 
 static _Noreturn void become(const char *path, char *const *arguments, char *const *environment,
@@ -62,7 +87,10 @@ int child_start(const char *path, char *const *arguments, char *const *environme
         /* The one signal that cannot be passed on. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         restore_signals(child);
-        become(path, arguments, environment, ends[1]);
+        int pipe = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (child->streams)
+            redirect(child->streams);
+        become(path, arguments, environment, pipe < 0 ? ends[1] : pipe);
     }
     close(ends[1]);
     while (read(ends[0], &message, sizeof message) > 0)
@@ -77,17 +105,35 @@ int child_start(const char *path, char *const *arguments, char *const *environme
     return (int)message.problem;
 }
 
-/* The terminal signals the whole foreground group, so the program has those already. */
+/* A terminal signals its whole foreground group, except that a hang-up goes to the leader alone. */
+static bool program_has_it_too(const siginfo_t *signal)
+{
+    int number = signal->si_signo;
+    return signal->si_code == SI_KERNEL &&
+           (number == SIGINT || number == SIGQUIT || number == SIGWINCH ||
+            ((number == SIGHUP || number == SIGCONT) && getsid(0) != getpid()));
+}
+
 static void forward(const Child *child, const siginfo_t *signal)
 {
-    bool from_terminal =
-        signal->si_code == SI_KERNEL && signal->si_signo != SIGALRM && getsid(0) != getpid();
-    bool from_keyboard =
-        signal->si_code == SI_KERNEL &&
-        (signal->si_signo == SIGINT || signal->si_signo == SIGQUIT || signal->si_signo == SIGWINCH);
-    if (signal->si_signo != SIGCHLD && !from_terminal && !from_keyboard &&
-        signal->si_pid != child->pid && signal->si_pid != getpid())
+    if (signal->si_signo == SIGCHLD || program_has_it_too(signal) || signal->si_pid == child->pid ||
+        signal->si_pid == getpid())
+        return;
+    if (signal->si_code == SI_QUEUE)
+        sigqueue(child->pid, signal->si_signo, signal->si_value);
+    else
         kill(child->pid, signal->si_signo);
+}
+
+static void await_signal(const Child *child)
+{
+    int64_t left_ns = child->exec_ns + child->limit_ns - read_clock_ns(CLOCK_MONOTONIC);
+    if (child->limit_ns && left_ns <= 0)
+        kill(child->pid, SIGKILL);
+    struct timespec left = {left_ns / SECOND, left_ns % SECOND};
+    siginfo_t signal;
+    if (sigtimedwait(&child->forwarded, &signal, left_ns > 0 ? &left : NULL) > 0)
+        forward(child, &signal);
 }
 
 static int64_t to_ns(struct timeval time)
@@ -99,11 +145,8 @@ Outcome child_wait(Child *child)
 {
     int status = 0;
     struct rusage usage = {0};
-    while (wait4(child->pid, &status, WNOHANG, &usage) == 0) {
-        siginfo_t signal;
-        if (sigwaitinfo(&child->forwarded, &signal) > 0)
-            forward(child, &signal);
-    }
+    while (wait4(child->pid, &status, WNOHANG, &usage) == 0)
+        await_signal(child);
     Outcome outcome = {read_clock_ns(CLOCK_MONOTONIC),
                        status,
                        to_ns(usage.ru_utime),

@@ -8,12 +8,16 @@
 #include "recording/trace.h"
 
 typedef struct {
+    const int *streams; /* these two are the caller's to set, as in a Launch */
+    int64_t limit_ns;
     pid_t pid;
     int64_t exec_ns, real_time_ns; /* read in the child, just before exec */
     sigset_t forwarded, old_mask;
     struct sigaction old_child_action;
 } Child;
 
+/* Keeps SIGPIPE and SIGXFSZ from ending the launcher, in a way that programs do not inherit. */
+void child_survive_failed_writes(void);
 /* `arguments` and `environment` end with NULL. Returns 0, or the errno of the failure. */
 int child_start(const char *path, char *const *arguments, char *const *environment, Child *child);
 Outcome child_wait(Child *child);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "launch/child.h"
 #include "launch/program.h"
+#include "launch/shim.h"
 #include "recording/launcher_file.h"
 
 bool launch_parse_mode(const char *text, Mode *mode, Error *error)
@@ -70,23 +71,20 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
 {
     *launched = (Launched){.status = EXIT_TROUBLE};
     Program program;
+    child_survive_failed_writes();
     const char *shim = shim_find(arena, error);
+    shim = shim ? shim_name_for_loader(arena, shim, error) : NULL;
     if (!shim || !program_find(arena, launch->arguments.items[0],
                                environment_get(&launch->environment, "PATH"), &program,
                                &launched->status, error))
         return false;
-    if (strpbrk(shim, ": "))
-        return FAIL(error,
-                    "LD_PRELOAD cannot name %s, since the path has a space or a colon; install "
-                    "firstcall elsewhere",
-                    shim);
     const char *directory = prepare_directory(arena, launch->directory);
     Strings environment = launch->environment;
     environment_remove_shim(arena, &environment);
     if (directory && !program.keep_shim_away)
         add_shim(arena, launch, &program, shim, directory, &environment);
 
-    Child child;
+    Child child = {.streams = launch->streams, .limit_ns = launch->limit_ns};
     int problem = child_start(program.path, terminated(arena, &launch->arguments),
                               terminated(arena, &environment), &child);
     if (problem) {

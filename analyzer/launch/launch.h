@@ -8,7 +8,9 @@ typedef struct {
     Strings arguments;
     Strings environment;
     const char *directory;
-    Mode mode; /* 0 for audit where it is safe, and preload elsewhere */
+    Mode mode;          /* 0 for audit where it is safe, and preload elsewhere */
+    const int *streams; /* descriptors for its stdin, stdout and stderr; NULL for the launcher's */
+    int64_t limit_ns;   /* it is killed after this long; 0 for never */
 } Launch;
 
 typedef struct {

@@ -1,8 +1,6 @@
 #include "launch/program.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -116,25 +114,4 @@ bool program_find(Arena *arena, const char *name, const char *search_path, Progr
                     name, name);
     return FAIL(error, "%s: command not found%s", name,
                 strchr(name, ' ') ? "; give the program and its arguments as separate words" : "");
-}
-
-const char *shim_find(Arena *arena, Error *error)
-{
-    static const char *const places[] = {"../lib", "../lib64", "../lib/firstcall"};
-    char found[PATH_MAX], own[PATH_MAX] = "";
-    const char *chosen = getenv("FIRSTCALL_SHIM");
-    if (chosen && *chosen) {
-        if (realpath(chosen, found))
-            return arena_strdup(arena, found);
-        error_set(error, "FIRSTCALL_SHIM names %s: %s", chosen, strerror(errno));
-        return NULL;
-    }
-    const char *directory =
-        readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? dirname(own) : ".";
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (realpath(arena_printf(arena, "%s/%s/libfirstcall.so", directory, places[i]), found))
-            return arena_strdup(arena, found);
-    error_set(error, "cannot find libfirstcall.so in %s/../lib; set FIRSTCALL_SHIM to it",
-              directory);
-    return NULL;
 }

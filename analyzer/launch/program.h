@@ -17,5 +17,3 @@ typedef struct {
  */
 bool program_find(Arena *arena, const char *name, const char *search_path, Program *program,
                   int *status, Error *error);
-/* libfirstcall.so, from where this command is installed or from FIRSTCALL_SHIM. */
-const char *shim_find(Arena *arena, Error *error);
