@@ -1,0 +1,55 @@
+#include "probe.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    NAP_NS = 20000000
+};
+
+static int64_t now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void nap(ProbeAnswer *answer)
+{
+    int64_t start_ns = now_ns();
+    nanosleep(&(struct timespec){0, NAP_NS}, NULL);
+    answer->ns = now_ns() - start_ns;
+}
+
+/* It makes no context, so it takes no GPU from a job that shares the node. */
+static void initialise_cuda(ProbeAnswer *answer)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    int (*init)(unsigned) = driver ? (int (*)(unsigned))dlsym(driver, "cuInit") : NULL;
+    const char *problem = init ? NULL : dlerror();
+    int64_t start_ns = now_ns();
+    answer->status = init ? init(0) : -1;
+    answer->ns = now_ns() - start_ns;
+    if (answer->status > 0) {
+        int (*describe)(int, const char **) =
+            (int (*)(int, const char **))dlsym(driver, "cuGetErrorString");
+        if (describe)
+            describe((int)answer->status, &problem);
+    }
+    if (problem)
+        strncpy(answer->problem, problem, sizeof answer->problem - 1);
+}
+
+__attribute__((constructor)) static void probe(void)
+{
+    static ProbeAnswer answer;
+    if (getenv(PROBE_CUDA_VARIABLE))
+        initialise_cuda(&answer);
+    else
+        nap(&answer);
+    if (write(STDOUT_FILENO, &answer, sizeof answer) < 0)
+        _exit(EXIT_FAILURE);
+}

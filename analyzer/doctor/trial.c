@@ -1,0 +1,144 @@
+#include "doctor/trial.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "launch/launch.h"
+#include "launch/shim.h"
+#include "model/run.h"
+
+enum {
+    OUTPUT_BYTES = 1024 * 1024
+};
+
+static bool can_hold_probe(const char *directory)
+{
+    struct statvfs status;
+    return directory && shim_path_suits_loader(directory) && statvfs(directory, &status) == 0 &&
+           !(status.f_flag & ST_NOEXEC);
+}
+
+bool workshop_open(Arena *arena, Workshop *workshop, Error *error)
+{
+    const char *const places[] = {getenv("TMPDIR"), "/tmp", "/dev/shm", "/var/tmp", getenv("HOME")};
+    *workshop = (Workshop){0};
+    for (size_t i = 0; i < COUNT_OF(places) && !workshop->directory; i++)
+        if (can_hold_probe(places[i]))
+            workshop->directory =
+                mkdtemp(arena_printf(arena, "%s/firstcall-doctor.XXXXXX", places[i]));
+    if (!workshop->directory)
+        return FAIL(error, "no directory can hold the self-test; set TMPDIR to one that is "
+                           "writable and not mounted noexec");
+    workshop->probe = arena_printf(arena, "%s/libprobe.so", workshop->directory);
+    NewFile file;
+    if (!file_begin(arena, workshop->probe, &file, error))
+        return false;
+    fwrite(probe_bytes, 1, probe_size, file.stream);
+    return file_commit(&file, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+void workshop_close(Workshop *workshop)
+{
+    if (workshop->directory)
+        nftw(workshop->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    workshop->directory = NULL;
+}
+
+static bool launch_probe(Arena *arena, const Workshop *workshop, Launch *launch, Launched *launched,
+                         Error *error)
+{
+    static const char *command[] = {"/bin/sh", "-c", ":"};
+    const char *preload = environment_get(&launch->environment, "LD_PRELOAD");
+    /* Before glibc 2.34, dlopen is in libdl. */
+    environment_set(
+        arena, &launch->environment, "LD_PRELOAD",
+        arena_printf(arena, "%s:libdl.so.2:%s", preload ? preload : "", workshop->probe));
+    int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
+    int streams[] = {open("/dev/null", O_RDONLY | O_CLOEXEC),
+                     open(arena_printf(arena, "%s.out", launch->directory), flags, 0600),
+                     open(arena_printf(arena, "%s.err", launch->directory), flags, 0600)};
+    Launch redirected = *launch;
+    redirected.arguments = (Strings){command, COUNT_OF(command), COUNT_OF(command)};
+    redirected.streams = streams;
+    bool ran = streams[0] < 0 || streams[1] < 0 || streams[2] < 0
+                   ? FAIL(error, "cannot open the test program's streams: %s", strerror(errno))
+                   : launch_run(arena, &redirected, launched, error);
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        close(streams[i]);
+    return ran;
+}
+
+static Bytes read_stream(Arena *arena, const char *directory, const char *suffix)
+{
+    Bytes bytes;
+    Error ignored;
+    return file_read(arena, arena_printf(arena, "%s.%s", directory, suffix), OUTPUT_BYTES, &bytes,
+                     &ignored)
+               ? bytes
+               : (Bytes){(const uint8_t *)"", 0};
+}
+
+/* The first thing that the program, ld.so or the shim complained of, ready to end a sentence. */
+static const char *complaint(Arena *arena, const char *directory)
+{
+    const char *text = (const char *)read_stream(arena, directory, "err").data;
+    return *text ? arena_printf(arena, "; it said \"%.*s\"", (int)strcspn(text, "\n"), text) : "";
+}
+
+static bool check_ending(const Process *process, const char *said, Error *error)
+{
+    const Outcome *outcome = process->outcome;
+    int status = outcome ? (int)outcome->wait_status : 0;
+    const char *where = process->stopped ? process->stopped : "before it could be recorded";
+    if (status && outcome->end_ns - process->launched_ns >= TRIAL_LIMIT_SECONDS * SECOND)
+        return FAIL(error, "the test program hung %s, and was ended after %d s%s", where,
+                    TRIAL_LIMIT_SECONDS, said);
+    if (WIFSIGNALED(status))
+        return FAIL(error, "the test program was killed by signal %d (%s) %s%s", WTERMSIG(status),
+                    strsignal(WTERMSIG(status)), where, said);
+    if (status)
+        return FAIL(error, "the test program ended with status %d%s", WEXITSTATUS(status), said);
+    if (process->trace->mode == MODE_LAUNCHER)
+        return FAIL(error, "the shim recorded nothing in /bin/sh%s", said);
+    return process->complete || FAIL(error, "the recording stops %s%s", where, said);
+}
+
+bool trial_run(Arena *arena, Workshop *workshop, Mode mode, bool with_cuda, Trial *trial,
+               Error *error)
+{
+    const char *directory =
+        arena_printf(arena, "%s/%d", workshop->directory, ++workshop->trial_count);
+    Launch launch = {.environment = environment_copy(arena),
+                     .directory = directory,
+                     .mode = mode,
+                     .limit_ns = TRIAL_LIMIT_SECONDS * SECOND};
+    environment_set(arena, &launch.environment, PROBE_CUDA_VARIABLE, with_cuda ? "1" : NULL);
+    Launched launched;
+    Run run;
+    if (!launch_probe(arena, workshop, &launch, &launched, error))
+        return false;
+    const char *said = complaint(arena, directory);
+    if (!run_load(arena, directory, &run, error) || !run_choose_pid(&run, launched.pid, error) ||
+        !check_ending(run.subject, said, error))
+        return false;
+    *trial = (Trial){.process = run.subject,
+                     .probe = process_find_library(run.subject, text_basename(workshop->probe))};
+    Bytes output = read_stream(arena, directory, "out");
+    if (!trial->probe || output.size != sizeof trial->answer)
+        return FAIL(error, "the test library %s%s",
+                    trial->probe ? "gave no answer" : "was not loaded", said);
+    memcpy(&trial->answer, output.data, sizeof trial->answer);
+    trial->answer.problem[sizeof trial->answer.problem - 1] = '\0';
+    return true;
+}
