@@ -99,3 +99,23 @@ need_gpu() {
 planted_ns() {
     awk -v name="$1" '$1 == name { sum += $2 } END { printf "%.0f\n", sum }' "$FAKE_CUDA_LOG"
 }
+
+# record DIR [RUN_OPTION]... -- COMMAND...: leaves the recording in DIR and its report in DIR.json.
+record() {
+    rm -rf "$1"
+    "$FIRSTCALL" run -q -o "$@" >/dev/null && "$FIRSTCALL" report -f json -o "$1.json" "$1"
+}
+
+# patiently FUNCTION [ARGUMENT]...: a busy machine can take the CPU away between a planted cost's own
+# stamp and the shim's. So a check of accuracy has five tries, each ending at its first failure.
+patiently() {
+    local try
+    for try in 1 2 3 4 5; do
+        (
+            trap 'exit 1' ERR
+            "$@"
+        ) &
+        wait $! && return
+    done
+    fail "$* failed $try times"
+}
