@@ -3,25 +3,10 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "elf/catalog.h"
 #include "elf/demangle.h"
-#include "elf/symbols.h"
 
-typedef struct {
-    ARRAY(Named *) addresses;
-    bool open;
-    Symbols symbols;
-} File;
-
-static bool is_at_hand(Arena *arena, const Library *library)
-{
-    ElfFacts facts;
-    Error ignored;
-    if (!facts_read_headers(arena, library->path, &facts, &ignored))
-        return false;
-    return *library->traced->build_id
-               ? text_equal(facts.build_id, library->traced->build_id)
-               : !facts.build_id && facts.file_bytes == library->traced->file_bytes;
-}
+typedef ARRAY(Named *) Addresses;
 
 static bool is_runtime_entry(const char *name)
 {
@@ -68,24 +53,22 @@ static size_t own_frame(const Process *process, const TraceStack *stack, const N
     return first;
 }
 
-static void resolve_sites(Arena *arena, Arena *scratch, Process *process, File *files)
+static void resolve_sites(Arena *arena, Arena *scratch, Process *process, Catalog *catalog)
 {
     const Trace *trace = process->trace;
+    Addresses *addresses = arena_alloc(scratch, process->libraries.count, sizeof *addresses);
     Named(*named)[FORMAT_STACK_FRAMES] = arena_alloc(scratch, trace->stacks.count, sizeof *named);
     ARRAY_EACH (stack, &trace->stacks) {
         for (size_t i = 0; i < (*stack)->frames.count; i++) {
             const TraceFrame *frame = &(*stack)->frames.items[i];
             named[(*stack)->index][i].address = frame->offset - 1;
-            *ARRAY_PUSH(scratch, &files[frame->library->index].addresses) =
-                &named[(*stack)->index][i];
+            *ARRAY_PUSH(scratch, &addresses[frame->library->index]) = &named[(*stack)->index][i];
         }
     }
     ARRAY_EACH (library, &process->libraries) {
-        File *file = &files[library->traced->index];
-        file->open = file->addresses.count && is_at_hand(scratch, library) &&
-                     symbols_open(library->path, library->traced->build_id, &file->symbols);
-        if (file->open)
-            symbols_name(arena, &file->symbols, file->addresses.items, file->addresses.count);
+        const Addresses *wanted = &addresses[library->traced->index];
+        if (wanted->count)
+            catalog_name(catalog, library->traced, wanted->items, wanted->count);
     }
     ARRAY_EACH (stack, &trace->stacks) {
         Site *site = &process->sites[(*stack)->index];
@@ -100,32 +83,20 @@ static void resolve_sites(Arena *arena, Arena *scratch, Process *process, File *
                          : text_starts_with(function, "libcudart_static_")
                              ? "the static CUDA runtime"
                              : demangle_briefly(arena, function);
-        File *file = &files[frame->library->index];
         /* libc's debug information is large and compressed, and its lines tell nobody anything. */
-        if (file->open && !text_starts_with(site->library->name, "libc.so"))
-            symbols_line(arena, &file->symbols, frame->offset - 1, &site->file, &site->line);
-    }
-}
-
-static void attach_facts(Arena *arena, Arena *scratch, Process *process)
-{
-    ARRAY_EACH (library, &process->libraries) {
-        Error ignored;
-        ElfFacts *facts = ARENA_NEW(arena, ElfFacts);
-        if (library->startup_ns >= MILLISECOND && library != process->driver &&
-            is_at_hand(scratch, library) && facts_read(arena, library->path, facts, &ignored))
-            library->elf = facts;
+        if (!text_starts_with(site->library->name, "libc.so"))
+            catalog_line(catalog, frame->library, frame->offset - 1, &site->file, &site->line);
     }
 }
 
 void files_attach(Arena *arena, Process *process)
 {
     Arena scratch = {0};
-    File *files = arena_alloc(&scratch, process->libraries.count, sizeof *files);
-    resolve_sites(arena, &scratch, process, files);
-    for (size_t i = 0; i < process->libraries.count; i++)
-        if (files[i].open)
-            symbols_close(&files[i].symbols);
-    attach_facts(arena, &scratch, process);
+    Catalog own = {.arena = arena}, *catalog = process->catalog ? process->catalog : &own;
+    resolve_sites(arena, &scratch, process, catalog);
+    catalog_close_files(catalog);
+    ARRAY_EACH (library, &process->libraries)
+        if (library->startup_ns >= MILLISECOND && library != process->driver)
+            library->elf = catalog_facts(catalog, library->traced);
     arena_free(&scratch);
 }

@@ -3,24 +3,11 @@
 #include "base/text.h"
 #include "model/budget.h"
 #include "model/build.h"
+#include "recording/placement.h"
 
 enum {
     AGE_STEP_NS = 10 * MILLISECOND
 };
-
-/* The innermost launcher's variable comes first: mpirun may run inside a Slurm step. */
-static int64_t rank_of(const Trace *trace)
-{
-    static const char *const names[] = {
-        "RANK",        "OMPI_COMM_WORLD_RANK", "PMI_RANK",           "PMIX_RANK",
-        "PALS_RANKID", "FLUX_TASK_RANK",       "JSM_NAMESPACE_RANK", "SLURM_PROCID"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        int64_t rank = pairs_number(&trace->variables, names[i]);
-        if (known(rank))
-            return rank;
-    }
-    return UNKNOWN;
-}
 
 /* With no witness to the exec, there is the CPU time so far, and an age that is up to a step too
  * high. */
@@ -101,7 +88,7 @@ Process *process_build(Arena *arena, const Trace *trace, const Origin *origin)
         .outcome = origin->launcher && origin->is_last ? origin->launcher->outcome : NULL,
         .exe = exe ? exe : "",
         .host = host ? host : "",
-        .rank = rank_of(trace),
+        .rank = placement_of(&trace->variables).rank,
         .launched_ns = origin->launcher ? origin->launcher->start_ns : UNKNOWN,
     };
     find_origin(process, origin);

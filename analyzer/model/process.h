@@ -120,7 +120,8 @@ typedef struct {
 
 typedef struct {
     const Trace *trace;
-    const Outcome *outcome; /* NULL unless the launcher started it and saw it end */
+    const Outcome *outcome;  /* NULL unless the launcher started it and saw it end */
+    struct Catalog *catalog; /* what files_attach() asks, if its recording has one */
     const char *exe, *host;
     int64_t rank;
     bool complete;       /* it was seen to exit or exec, and its file is whole */
