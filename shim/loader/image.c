@@ -15,7 +15,7 @@ const Elf64_Phdr *image_segment(const Image *image, uint32_t type)
     return NULL;
 }
 
-static const Elf64_Phdr *segment_at(const Image *image, uintptr_t address)
+const Elf64_Phdr *image_segment_at(const Image *image, uintptr_t address)
 {
     for (size_t i = 0; i < image->segment_count; i++) {
         const Elf64_Phdr *segment = &image->segments[i];
@@ -28,7 +28,7 @@ static const Elf64_Phdr *segment_at(const Image *image, uintptr_t address)
 
 int image_protection(const Image *image, uintptr_t address)
 {
-    const Elf64_Phdr *segment = segment_at(image, address);
+    const Elf64_Phdr *segment = image_segment_at(image, address);
     uint32_t flags = segment ? segment->p_flags : 0;
     return (flags & PF_R ? PROT_READ : 0) | (flags & PF_W ? PROT_WRITE : 0) |
            (flags & PF_X ? PROT_EXEC : 0);
@@ -36,7 +36,7 @@ int image_protection(const Image *image, uintptr_t address)
 
 size_t image_bytes_from(const Image *image, uintptr_t address)
 {
-    const Elf64_Phdr *segment = segment_at(image, address);
+    const Elf64_Phdr *segment = image_segment_at(image, address);
     return segment && segment->p_flags & PF_R
                ? image->base + segment->p_vaddr + segment->p_memsz - address
                : 0;

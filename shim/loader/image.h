@@ -24,9 +24,13 @@ void image_from_map(Image *image, const struct link_map *map, bool is_program);
 /* This copy of the shim. */
 void image_of_shim(Image *image);
 
+/* The segment that is loaded at `address`, or NULL. */
+const Elf64_Phdr *image_segment_at(const Image *image, uintptr_t address);
+
+/* The kernel leaves the gaps in the program and in ld.so unmapped, and libraries land in them. */
 static inline bool image_contains(const Image *image, uintptr_t address)
 {
-    return address >= image->low && address < image->high;
+    return address >= image->low && address < image->high && image_segment_at(image, address);
 }
 
 const Elf64_Phdr *image_segment(const Image *image, uint32_t type);
