@@ -44,6 +44,25 @@ const char *process_variable(const char *name)
     return slot ? *slot + text_length(name) + 1 : NULL;
 }
 
+static bool is_loader(const char *path)
+{
+    const char *name = text_basename(path);
+    return text_after(name, "ld-") || text_after(name, "ld64.so");
+}
+
+/* glibc 2.17 does not correct AT_EXECFN under "ld.so OPTION... PROGRAM". */
+static const char *name_started_by(void)
+{
+    const char *name = (const char *)process_auxiliary(AT_EXECFN);
+    char **word = process.arguments;
+    if (!name || !is_loader(name) || !*word)
+        return name ? name : "";
+    if (is_loader(*word))
+        for (word++; *word && word[1] && text_after(*word, "--");)
+            word += text_equal(*word, "--inhibit-cache") ? 1 : 2;
+    return *word ? *word : name;
+}
+
 const char *process_executable(void)
 {
     static char path[PATH_BYTES];
@@ -52,9 +71,8 @@ const char *process_executable(void)
     /* Under "ld.so PROGRAM" there is no interpreter, and /proc names ld.so. */
     if (!process_auxiliary(AT_BASE) ||
         SYSTEM_CALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1) <= 0) {
-        const char *name = (const char *)process_auxiliary(AT_EXECFN);
         Text text = TEXT_OVER(path);
-        text_add_absolute(&text, name ? name : "");
+        text_add_absolute(&text, name_started_by());
     }
     return path;
 }
