@@ -48,6 +48,8 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
     environment_set(arena, environment, "FIRSTCALL_OUT", directory);
     environment_set(arena, environment, "FIRSTCALL_PRELOAD_REASON",
                     launch->mode ? NULL : program->no_audit);
+    environment_set(arena, environment, "FIRSTCALL_AUDIT_IF_SAFE",
+                    !launch->mode && mode == MODE_AUDIT ? "1" : NULL);
 }
 
 static FILE *begin_file(Arena *arena, const char *directory, const Launch *launch,

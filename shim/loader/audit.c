@@ -10,6 +10,7 @@
 #include "loader/lifetime.h"
 #include "loader/preload.h"
 #include "loader/relocation.h"
+#include "loader/restart.h"
 #include "loader/search.h"
 #include "loader/static_tls.h"
 #include "record/context.h"
@@ -35,6 +36,11 @@ EXPORT unsigned la_version(unsigned offered)
         offered >= 2 && auditors && !text_find(auditors, ":") && !process_variable("LD_PROFILE");
     static_tls_start(offered);
     Thread *thread = firstcall_standing_down ? NULL : recorder_start(MODE_AUDIT);
+    /* The launcher judged another glibc: the host's, where this is a container's. */
+    if (!honours_bind_now && process_variable("FIRSTCALL_AUDIT_IF_SAFE"))
+        restart_without_auditor(
+            thread,
+            RESTART_BECAUSE("on this glibc an auditor would slow every call between libraries"));
     if (thread) {
         if (!honours_bind_now)
             context_warn("On this glibc an auditor slows every call between libraries and makes "

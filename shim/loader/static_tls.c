@@ -1,10 +1,8 @@
 #include "loader/static_tls.h"
 
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "record/recorder.h"
-#include "record/writer.h"
+#include "loader/restart.h"
 
 #define TUNABLE "glibc.rtld.optional_static_tls="
 
@@ -15,8 +13,7 @@ enum {
     AUDITOR_BYTES = 288,
     OLD_RESERVE_BYTES = 1024,
     MOST_OWNERS = 256,
-    MOST_WANTED = 256,
-    COMMAND_LINE_BYTES = 8 * 1024 * 1024
+    MOST_WANTED = 256
 };
 
 static uint64_t room_bytes, optional_bytes = DEFAULT_OPTIONAL_BYTES;
@@ -93,82 +90,13 @@ static uint64_t added_bytes(const Image *image, bool is_program)
     return bytes;
 }
 
-/* LD_AUDIT less the shim; NULL if nothing is left. */
-static char *other_auditors(const char *list, char *setting, size_t size)
-{
-    Text text = {setting, size, 0};
-    text_add(&text, "LD_AUDIT=");
-    size_t empty_length = text.length;
-    while (*list) {
-        size_t length = 0, before = text.length;
-        while (list[length] && list[length] != ':')
-            length++;
-        text_add(&text, before > empty_length ? ":" : "");
-        size_t start = text.length;
-        text_add_bytes(&text, list, length);
-        if (text_after(text_basename(setting + start), "libfirstcall.so"))
-            setting[text.length = before] = '\0';
-        list += length + (list[length] == ':');
-    }
-    return text.length > empty_length ? setting : NULL;
-}
-
-/* The name that the program was started by, which it can read back, unless that was a script. */
-static const char *path_to_start(void)
-{
-    const char *name = (const char *)process_auxiliary(AT_EXECFN);
-    struct stat named = {0}, running = {0};
-    bool same = name && system_stat(name, &named) && system_stat(process_executable(), &running) &&
-                named.st_ino == running.st_ino && named.st_dev == running.st_dev;
-    return same ? name : process_executable();
-}
-
-/* Under "ld.so OPTION... PROGRAM", only the kernel still has the whole command. */
-static void restart_loader(char **environment)
-{
-    char *line = memory_map(COMMAND_LINE_BYTES);
-    char **arguments = memory_map(COMMAND_LINE_BYTES), **out = arguments;
-    size_t length =
-        line && arguments ? system_read_file("/proc/self/cmdline", line, COMMAND_LINE_BYTES) : 0;
-    for (size_t at = 0; at < length; at += text_length(line + at) + 1)
-        *out++ = line + at;
-    if (length)
-        SYSTEM_CALL(SYS_execve, "/proc/self/exe", arguments, environment);
-}
-
-static void restart_without_auditor(Thread *thread)
-{
-    static char reason[] = "FIRSTCALL_PRELOAD_REASON=a library needs more static TLS than an "
-                           "auditor leaves room for";
-    static char setting[PATH_BYTES];
-    size_t count = 0;
-    while (process.environment[count])
-        count++;
-    char **environment = memory_map((count + 2) * sizeof *environment), **out = environment;
-    char **auditors = process_variable_slot("LD_AUDIT");
-    if (!environment || !auditors)
-        return;
-    for (char **slot = process.environment; *slot; slot++)
-        if ((*out = slot != auditors
-                        ? *slot
-                        : other_auditors(*slot + sizeof "LD_AUDIT", setting, sizeof setting)))
-            out++;
-    *out = reason;
-    if (thread) {
-        recorder_mark(thread, MARK_RESTART);
-        writer_flush();
-    }
-    if (process_auxiliary(AT_BASE))
-        SYSTEM_CALL(SYS_execve, path_to_start(), process.arguments, environment);
-    else
-        restart_loader(environment);
-}
-
 void static_tls_add(Thread *thread, const Image *image, bool is_program)
 {
     uint64_t bytes = added_bytes(image, is_program);
     if (bytes > room_bytes)
-        restart_without_auditor(thread);
+        restart_without_auditor(
+            thread,
+            RESTART_BECAUSE("a library needs more static TLS than an auditor leaves room for"));
     else
         room_bytes -= bytes;
 }
