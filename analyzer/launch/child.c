@@ -5,19 +5,13 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 typedef struct {
     int64_t exec_ns, real_time_ns, problem;
 } Message;
-
-static int64_t read_clock_ns(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
 
 static void do_nothing(int number)
 {
@@ -66,8 +60,8 @@ static void redirect(const int *streams)
 static _Noreturn void become(const char *path, char *const *arguments, char *const *environment,
                              int pipe)
 {
-    Message message = {.real_time_ns = read_clock_ns(CLOCK_REALTIME)};
-    message.exec_ns = read_clock_ns(CLOCK_MONOTONIC);
+    Message message = {.real_time_ns = clock_read_ns(CLOCK_REALTIME)};
+    message.exec_ns = clock_now_ns();
     /* execvpe, since it hands a script without "#!" to the shell. */
     if (write(pipe, &message, sizeof message) > 0)
         execvpe(path, arguments, environment);
@@ -90,6 +84,7 @@ int child_start(const char *path, char *const *arguments, char *const *environme
         int pipe = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         if (child->streams)
             redirect(child->streams);
+        to_main_in_child(&child->trap);
         become(path, arguments, environment, pipe < 0 ? ends[1] : pipe);
     }
     close(ends[1]);
@@ -127,7 +122,7 @@ static void forward(const Child *child, const siginfo_t *signal)
 
 static void await_signal(const Child *child)
 {
-    int64_t left_ns = child->exec_ns + child->limit_ns - read_clock_ns(CLOCK_MONOTONIC);
+    int64_t left_ns = child->exec_ns + child->limit_ns - clock_now_ns();
     if (child->limit_ns && left_ns <= 0)
         kill(child->pid, SIGKILL);
     struct timespec left = {left_ns / SECOND, left_ns % SECOND};
@@ -145,15 +140,19 @@ Outcome child_wait(Child *child)
 {
     int status = 0;
     struct rusage usage = {0};
-    while (wait4(child->pid, &status, WNOHANG, &usage) == 0)
-        await_signal(child);
-    Outcome outcome = {read_clock_ns(CLOCK_MONOTONIC),
+    for (pid_t got; (got = wait4(child->pid, &status, WNOHANG, &usage)) >= 0;) {
+        if (!got)
+            await_signal(child);
+        else if (!to_main_handle(&child->trap, child->pid, status))
+            break;
+    }
+    Outcome outcome = {clock_now_ns(),
                        status,
                        to_ns(usage.ru_utime),
                        to_ns(usage.ru_stime),
                        usage.ru_majflt,
                        usage.ru_maxrss,
-                       UNKNOWN};
+                       child->trap.main_ns ? child->trap.main_ns : UNKNOWN};
     /* What came too late for the program is not meant for the launcher. */
     while (sigtimedwait(&child->forwarded, NULL, &(struct timespec){0}) > 0)
         continue;

@@ -5,11 +5,13 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "launch/to_main.h"
 #include "recording/trace.h"
 
 typedef struct {
-    const int *streams; /* these two are the caller's to set, as in a Launch */
+    const int *streams; /* these three are the caller's to set */
     int64_t limit_ns;
+    ToMain trap;
     pid_t pid;
     int64_t exec_ns, real_time_ns; /* read in the child, just before exec */
     sigset_t forwarded, old_mask;

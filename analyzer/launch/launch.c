@@ -87,6 +87,10 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
         add_shim(arena, launch, &program, shim, directory, &environment);
 
     Child child = {.streams = launch->streams, .limit_ns = launch->limit_ns};
+    if (directory && program.fully_static)
+        child.trap = to_main_plan(program.path);
+    if (launch->before_start)
+        launch->before_start(launch->context);
     int problem = child_start(program.path, terminated(arena, &launch->arguments),
                               terminated(arena, &environment), &child);
     if (problem) {

@@ -11,6 +11,9 @@ typedef struct {
     Mode mode;          /* 0 for audit where it is safe, and preload elsewhere */
     const int *streams; /* descriptors for its stdin, stdout and stderr; NULL for the launcher's */
     int64_t limit_ns;   /* it is killed after this long; 0 for never */
+    /* Called, unless NULL, once the launcher has done with reading the program's files. */
+    void (*before_start)(const void *context);
+    const void *context;
 } Launch;
 
 typedef struct {
