@@ -6,15 +6,24 @@ ANALYZER_SOURCES := $(wildcard analyzer/*/*.c)
 ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/%.o)
 ANALYZER_MAIN := $(BUILD)/obj/analyzer/cli/main.o
 ANALYZER_FLAGS := -std=gnu11 -D_GNU_SOURCE -DFIRSTCALL_VERSION='"$(VERSION)"' -Ianalyzer -Ishim/record
+PKG_CONFIG ?= pkg-config
 ANALYZER_PACKAGES := libdw libelf jansson
 # libstdc++ is there for its demangler alone, which is linked in so that starting stays cheap.
-ANALYZER_LIBS = $(shell pkg-config $(if $(STATIC),--static) --libs $(ANALYZER_PACKAGES)) \
+ANALYZER_LIBS = $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(ANALYZER_PACKAGES)) \
     -Wl,-Bstatic -lsupc++ $(if $(STATIC),-static,-Wl,-Bdynamic) -lm -pthread
+COMPILE_ANALYZER = $(CC) $(ANALYZER_FLAGS) $(shell $(PKG_CONFIG) --cflags $(ANALYZER_PACKAGES)) \
+    $(CPPFLAGS) $(WARNINGS) $(WERROR) $(CFLAGS) -MMD -MP
+VERSION_STAMP := $(BUILD)/obj/version-$(VERSION)
 
 $(BUILD)/obj/analyzer/%.o: analyzer/%.c
 	@mkdir -p $(@D)
-	$(CC) $(ANALYZER_FLAGS) $(shell pkg-config --cflags $(ANALYZER_PACKAGES)) $(CPPFLAGS) \
-	    $(WARNINGS) $(WERROR) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE_ANALYZER) -c $< -o $@
+
+$(patsubst %.c,$(BUILD)/obj/%.o,$(shell grep -l FIRSTCALL_VERSION $(ANALYZER_SOURCES))): $(VERSION_STAMP)
+
+$(VERSION_STAMP):
+	@mkdir -p $(@D)
+	@rm -f $(@D)/version-* && touch $@
 
 $(ANALYZER_ARCHIVE): $(filter-out $(ANALYZER_MAIN),$(ANALYZER_OBJECTS))
 	@rm -f $@

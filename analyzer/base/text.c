@@ -161,6 +161,28 @@ const char *text_shell_line(Arena *arena, const Strings *words)
     return text_join(arena, &quoted, " ");
 }
 
+static bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) != 0x80;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++)
+        width += starts_character(*text);
+    return width;
+}
+
+size_t text_bytes_within(const char *text, size_t width)
+{
+    size_t length = 0;
+    for (; text[length]; length++)
+        if (starts_character(text[length]) && width-- == 0)
+            break;
+    return length;
+}
+
 const char *text_basename(const char *path)
 {
     const char *slash = strrchr(path, '/');

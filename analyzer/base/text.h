@@ -24,6 +24,11 @@ const char *text_printable(Arena *arena, const char *text);
 const char *text_shell_word(Arena *arena, const char *text);
 const char *text_shell_line(Arena *arena, const Strings *words);
 
+/* In characters, of valid UTF-8. */
+size_t text_width(const char *text);
+/* The bytes that the first `width` characters take. */
+size_t text_bytes_within(const char *text, size_t width);
+
 const char *text_basename(const char *path);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -3,6 +3,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "base/text.h"
+#include "cli/output.h"
+
 enum {
     FIRST_LONG_CODE = 256,
     OPERAND_CODE = 1,
@@ -85,6 +88,23 @@ const char *arguments_get(const Arguments *arguments, const char *name)
     return values->count ? values->items[values->count - 1] : NULL;
 }
 
+const Option *command_options(Arena *arena, const Command *command)
+{
+    size_t count = option_count(command);
+    Option *options = arena_alloc(arena, count + 2, sizeof *options);
+    for (size_t i = 0; i < count; i++) {
+        options[i] = command->options[i];
+        if (!text_equal(options[i].name, "format"))
+            continue;
+        Strings names = output_formats(arena, command->name);
+        names.items[0] = arena_printf(arena, "%s (the default)", names.items[0]);
+        options[i].help =
+            arena_printf(arena, "%s: %s", options[i].help, text_join(arena, &names, ", "));
+    }
+    options[count] = (Option){"help", 'h', NULL, "show this command's help"};
+    return options;
+}
+
 static void print_option(const Option *option)
 {
     int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
@@ -92,7 +112,7 @@ static void print_option(const Option *option)
     printf("%*s  %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
 }
 
-void command_print_help(const Command *command)
+void command_print_help(Arena *arena, const Command *command)
 {
     const char *label = "Usage:";
     for (const char *form = command->usage; form; label = "   or:") {
@@ -100,7 +120,6 @@ void command_print_help(const Command *command)
         form = strchr(form, '\n') ? strchr(form, '\n') + 1 : NULL;
     }
     printf("\n%s\n\nOptions:\n", command->description);
-    for (const Option *option = command->options; option->name; option++)
+    for (const Option *option = command_options(arena, command); option->name; option++)
         print_option(option);
-    print_option(&(Option){"help", 'h', NULL, "show this help"});
 }

@@ -1,5 +1,5 @@
-/* A sub-command of `firstcall`. Its table of options drives both the parser and --help. Each
- * command lives in a file of its own and has one row in cli/commands.def. */
+/* A sub-command of `firstcall`. Its table of options drives the parser, --help, the manual and
+ * completion. Each command lives in a file of its own and has one row in cli/commands.def. */
 #pragma once
 
 #include "base/array.h"
@@ -40,4 +40,6 @@ bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv
 const Strings *arguments_all(const Arguments *arguments, const char *name);
 /* The last value given for an option, or NULL. */
 const char *arguments_get(const Arguments *arguments, const char *name);
-void command_print_help(const Command *command);
+/* The options as help lists them: with --help, and with the names of the formats. */
+const Option *command_options(Arena *arena, const Command *command);
+void command_print_help(Arena *arena, const Command *command);

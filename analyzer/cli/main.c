@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/output.h"
 
 static const Command *const commands[] = {
 #define COMMAND(name) &command_##name,
@@ -34,17 +34,23 @@ static const Command *find_command(const char *name, Error *error)
     return NULL;
 }
 
+static int finish_printing(Error *error)
+{
+    return output_flush(error) ? EXIT_SUCCESS : EXIT_TROUBLE;
+}
+
 static int dispatch(Arena *arena, int argc, char **argv, Error *error)
 {
-    if (text_equal(argv[0], "--version") || text_equal(argv[0], "-V")) {
+    if (text_equal(argv[0], "--version") || text_equal(argv[0], "-V") ||
+        text_equal(argv[0], "version")) {
         puts("firstcall " FIRSTCALL_VERSION);
-        return EXIT_SUCCESS;
+        return finish_printing(error);
     }
     bool wants_help =
         text_equal(argv[0], "--help") || text_equal(argv[0], "-h") || text_equal(argv[0], "help");
     if (wants_help && argc == 1) {
         print_overview(stdout);
-        return EXIT_SUCCESS;
+        return finish_printing(error);
     }
     const Command *command = find_command(argv[wants_help], error);
     Arguments arguments;
@@ -53,8 +59,8 @@ static int dispatch(Arena *arena, int argc, char **argv, Error *error)
         return EXIT_TROUBLE;
     if (!wants_help)
         return command->run(arena, &arguments, error);
-    command_print_help(command);
-    return EXIT_SUCCESS;
+    command_print_help(arena, command);
+    return finish_printing(error);
 }
 
 int main(int argc, char **argv)

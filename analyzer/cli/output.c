@@ -15,24 +15,51 @@ static const Format formats[] = {
     {"trace", "report compare", true, render_trace},
 };
 
+static bool is_offered(const Format *format, const char *command)
+{
+    return !format->commands || strstr(format->commands, command);
+}
+
+Strings output_formats(Arena *arena, const char *command)
+{
+    Strings names = {0};
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+        if (is_offered(format, command))
+            *ARRAY_PUSH(arena, &names) = format->name;
+    return names;
+}
+
+/* Takes a format's name, or what the name of such a file ends in. */
+static const Format *find_format(const char *name)
+{
+    static const char *const others[][2] = {{"txt", "text"}, {"md", "markdown"}, {"htm", "html"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcasecmp(name, others[i][0]) == 0)
+            name = others[i][1];
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+        if (strcasecmp(name, format->name) == 0)
+            return format;
+    return NULL;
+}
+
+static const char *format_of_file(const char *path)
+{
+    const char *dot = path ? strrchr(text_basename(path), '.') : NULL;
+    return dot && find_format(dot + 1) ? dot + 1 : formats[0].name;
+}
+
 bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Error *error)
 {
+    const char *command = arguments->command->name, *path = arguments_get(arguments, "output");
     const char *name = arguments_get(arguments, "format");
-    const char *path = arguments_get(arguments, "output");
-    output->path = text_equal(path, "-") ? NULL : path;
-    if (output->path && !file_check_writable(arena, output->path, error))
-        return false;
-    Strings offered = {0};
-    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
-        if (format->commands && !strstr(format->commands, arguments->command->name))
-            continue;
-        output->format = format;
-        if (!name || strcasecmp(name, format->name) == 0)
-            return true;
-        *ARRAY_PUSH(arena, &offered) = format->name;
+    name = name ? name : format_of_file(path);
+    *output = (Output){find_format(name), text_equal(path, "-") ? NULL : path};
+    if (!output->format || !is_offered(output->format, command)) {
+        Strings offered = output_formats(arena, command);
+        return FAIL(error, "%s has no format '%s'; it has %s", command, name,
+                    text_join(arena, &offered, ", "));
     }
-    return FAIL(error, "%s has no format '%s'; it has %s", arguments->command->name, name,
-                text_join(arena, &offered, ", "));
+    return !output->path || file_check_writable(arena, output->path, error);
 }
 
 Document output_document(Arena *arena, const Arguments *arguments, const Output *output)
@@ -42,12 +69,17 @@ Document output_document(Arena *arena, const Arguments *arguments, const Output 
                       .whole_timelines = output->format->print == render_trace};
 }
 
+bool output_flush(Error *error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           FAIL(error, "cannot write to standard output: %s", strerror(errno));
+}
+
 static bool print(const Output *output, const Document *document, Error *error)
 {
     if (!output->path) {
         output->format->print(document, stdout);
-        return (fflush(stdout) == 0 && !ferror(stdout)) ||
-               FAIL(error, "cannot write to standard output: %s", strerror(errno));
+        return output_flush(error);
     }
     NewFile file;
     if (!file_begin(document->arena, output->path, &file, error))

@@ -128,21 +128,13 @@ static const char *safe_cell(Arena *arena, const char *text, bool is_bar)
                         safe_text(arena, text, IN_CELL));
 }
 
-static size_t cell_width(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text++)
-        width += ((unsigned char)*text & 0xc0) != 0x80;
-    return width;
-}
-
 /* A column of width 0 has nothing in it, and is left out. */
 static void print_row(FILE *out, const Table *table, const size_t *widths, const char **cells)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         if (!widths[i])
             continue;
-        int spare = (int)larger(0, (int64_t)widths[i] - (int64_t)cell_width(cells[i]));
+        int spare = (int)larger(0, (int64_t)widths[i] - (int64_t)text_width(cells[i]));
         int before = table->columns[i].kind == COLUMN_NUMBER ? spare : 0;
         fprintf(out, "| %*s%s%*s ", before, "", cells[i], spare - before, "");
     }
@@ -170,7 +162,7 @@ static void print_table(Arena *arena, FILE *out, const Table *table)
         cells[i] = i < columns ? safe_cell(arena, column->title, false)
                                : safe_cell(arena, table->cells.items[i - columns],
                                            column->kind == COLUMN_BAR);
-        int64_t width = smaller((int64_t)cell_width(cells[i]), WIDEST_PADDED_CELL);
+        int64_t width = smaller((int64_t)text_width(cells[i]), WIDEST_PADDED_CELL);
         if (width > (int64_t)widths[i % columns])
             widths[i % columns] = (size_t)larger(width, LEAST_RULE);
     }

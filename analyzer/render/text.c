@@ -43,33 +43,10 @@ static bool wants_colour(FILE *out)
     return !(no_colour && *no_colour) && isatty(fileno(out)) && !text_equal(getenv("TERM"), "dumb");
 }
 
-static bool starts_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) != 0x80;
-}
-
-static size_t width_of(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text++)
-        width += starts_character(*text);
-    return width;
-}
-
-/* The bytes that the first `width` characters take. */
-static size_t bytes_within(const char *text, size_t width)
-{
-    size_t length = 0;
-    for (; text[length]; length++)
-        if (starts_character(text[length]) && width-- == 0)
-            break;
-    return length;
-}
-
 /* The bytes to put on this line: up to the last space that fits, or else `fallback`. */
 static size_t line_length(const char *text, size_t width, size_t fallback)
 {
-    size_t length = bytes_within(text, width);
+    size_t length = text_bytes_within(text, width);
     if (!text[length])
         return length;
     size_t indent = strspn(text, " ");
@@ -98,14 +75,12 @@ static void print_wrapped(const Page *page, const char *style, const char *label
     }
 }
 
-static size_t longest_word(const char *text)
+static size_t longest_word(Arena *arena, const char *text)
 {
-    size_t longest = 0;
-    for (size_t width = 0; *text; text++) {
-        width = *text == ' ' ? 0 : width + starts_character(*text);
-        longest = width > longest ? width : longest;
-    }
-    return longest;
+    int64_t longest = 0;
+    for (char *rest = arena_strdup(arena, text); rest;)
+        longest = larger(longest, (int64_t)text_width(strsep(&rest, " ")));
+    return (size_t)longest;
 }
 
 static bool is_joint(const char *at)
@@ -117,7 +92,7 @@ static bool is_joint(const char *at)
 /* The bytes of a word that is too long for its column: up to a joint in the name, if it has one. */
 static size_t part_of_word(const char *word, size_t width)
 {
-    size_t most = bytes_within(word, width), length = most;
+    size_t most = text_bytes_within(word, width), length = most;
     while (length > most / 2 && !is_joint(word + length))
         length--;
     return length > most / 2 ? length : most;
@@ -156,7 +131,7 @@ static bool print_row_line(const Page *page, const Table *table, const size_t *w
     for (size_t i = 0; i < table->column_count; i++) {
         ColumnKind kind = table->columns[i].kind;
         size_t length = line_length(cells[i], widths[i], part_of_word(cells[i], widths[i]));
-        size_t spare = widths[i] - width_of(arena_strndup(page->arena, cells[i], length));
+        size_t spare = widths[i] - text_width(arena_strndup(page->arena, cells[i], length));
         padding += (widths[i] ? GAP : 0) + (kind == COLUMN_NUMBER ? spare : 0);
         if (length) {
             fprintf(page->out, "%*s", (int)padding, "");
@@ -184,10 +159,10 @@ static void print_table(const Page *page, const Table *table)
         const char *cell = i < columns ? table->columns[i].title : table->cells.items[i - columns];
         cells[i] = text_printable(page->arena, cell);
         has_header |= i < columns && *cell;
-        if (width_of(cells[i]) > widths[i % columns])
-            widths[i % columns] = width_of(cells[i]);
-        if (longest_word(cells[i]) > words[i % columns])
-            words[i % columns] = longest_word(cells[i]);
+        if (text_width(cells[i]) > widths[i % columns])
+            widths[i % columns] = text_width(cells[i]);
+        if (longest_word(page->arena, cells[i]) > words[i % columns])
+            words[i % columns] = longest_word(page->arena, cells[i]);
     }
     fit_columns(page, table, widths, words);
     for (size_t first = has_header ? 0 : columns; first < count; first += columns)

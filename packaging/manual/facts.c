@@ -1,0 +1,96 @@
+/* What the manual says that the commands' tables of options do not. */
+#include "base/text.h"
+#include "manual.h"
+
+const char overview[] =
+    "firstcall tells why a GPU program is slow to start, which library is to blame, and what to\n"
+    "change. It works on an existing binary, without root and without a rebuild.\n"
+    "\n"
+    "    firstcall run -- ./app input.dat\n"
+    "\n"
+    "A small library, the shim, is loaded into the program and records the dynamic loader's work,\n"
+    "each library's constructors and the CUDA calls. Start-up runs from exec to the end of the\n"
+    "first copy or kernel launch; with none, to the end of the first CUDA call; with no CUDA, to\n"
+    "main. Each nanosecond of it is charged to one phase and, where known, one library.";
+
+const char usual_statuses[] =
+    "The exit status is 0 when there is an answer, whatever it says, and 2 for bad usage or bad\n"
+    "input.";
+
+const Term recording_variables[] = {
+    {"`FIRSTCALL_OUT`", "The directory to record in, which is created if need be. `firstcall run` "
+                        "sets it. Without it the shim records nothing."},
+    {"`LD_PRELOAD`", "Name `libfirstcall.so` here to record with no launcher."},
+    {"`LD_AUDIT`", "Name `libfirstcall.so` here too, to split the loader's time by library."},
+    {"`FIRSTCALL_RANKS`", "The ranks to record. The default is all of them."},
+    {"`FIRSTCALL_MIN_MS`", "Keep no recording of a start-up shorter than this."},
+    {"`FIRSTCALL_AUDIT_IF_SAFE`", "Set by `firstcall run` when no mode is asked for, so that a "
+                                  "process whose glibc audits badly falls back to preload mode."},
+    {"`FIRSTCALL_PROBE_CUDA`", "Set by `firstcall doctor` for its own test program."},
+    {"`FIRSTCALL_PRELOAD_REASON`",
+     "Set by firstcall when it falls back to preload mode, so that the report can say why."},
+    {0},
+};
+
+const Term command_variables[] = {
+    {"`FIRSTCALL_SHIM`", "The path of `libfirstcall.so`. The default is to look in `../lib`, "
+                         "`../lib64` and `../lib/firstcall`, from where the command is."},
+    {"`COLUMNS`", "The width of text output. The default is the terminal's, or else 100."},
+    {"`NO_COLOR`", "If not empty, text output has no colour. Nor has it with `TERM=dumb`, or off a "
+                   "terminal."},
+    {0},
+};
+
+const Term installed_files[] = {
+    {"`lib/libfirstcall.so`", "The shim. Packages may put it in `lib64` or `lib/firstcall`."},
+    {"`share/doc/firstcall/`", "The guides, and recipes for sites."},
+    {"`share/firstcall/schemas/`", "A JSON Schema for each JSON output."},
+    {"`share/modulefiles/`", "A module file for Lmod and Environment Modules."},
+    {0},
+};
+
+static const CommandFacts facts[] = {
+    {"run",
+     "Record a program, with a variable set for it alone:\n"
+     "    firstcall run -o eager -- CUDA_MODULE_LOADING=EAGER ./app input.dat\n"
+     "Record every rank of a job:\n"
+     "    firstcall run -o job -- mpirun -n 4 ./app",
+     "The exit status is the program's own, and if a signal ends the program, the same signal "
+     "ends\n`run`. It is 126 if the program cannot be run, 127 if it is not found, and 2 for bad "
+     "usage.",
+     NULL},
+    {"report",
+     "Write a reply for a ticket, and a page to attach to it:\n"
+     "    firstcall report --format markdown job\n"
+     "    firstcall report --format html -o job.html job",
+     NULL, "formats.md"},
+    {"compare",
+     "Compare two recordings, or run two commands in turn and compare those:\n"
+     "    firstcall compare static dynamic",
+     NULL, "compare.md"},
+    {"try",
+     "Measure what each remedy saves:\n"
+     "    firstcall try -- ./app input.dat",
+     NULL, "try.md"},
+    {"inspect",
+     "Check on a login node whether a program's device code suits an H100:\n"
+     "    firstcall inspect --arch sm_90 ./app",
+     NULL, "inspect.md"},
+    {"bundle",
+     "Pack a recording for someone at another site:\n"
+     "    firstcall bundle job",
+     NULL, "bundle.md"},
+    {"doctor",
+     "Check a compute node:\n"
+     "    srun --gpus 1 firstcall doctor",
+     "The exit status is 0 if no check fails, 1 if one does, and 2 for bad usage.",
+     "limitations.md"},
+};
+
+CommandFacts facts_of(const Command *command)
+{
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (text_equal(facts[i].command, command->name))
+            return facts[i];
+    return (CommandFacts){0};
+}

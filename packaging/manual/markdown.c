@@ -1,0 +1,90 @@
+/* docs/commands.md */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "manual.h"
+
+static void put_text(const char *text, bool in_cell)
+{
+    bool literal = false;
+    for (; *text; text++) {
+        literal ^= *text == '`';
+        if ((in_cell && *text == '|') || (!literal && strchr("*<\\", *text)))
+            putchar('\\');
+        putchar(in_cell && *text == '\n' ? ' ' : *text);
+    }
+}
+
+static void heading(const char *title)
+{
+    printf("\n## %s\n", title);
+}
+
+static void paragraph(const char *text)
+{
+    putchar('\n');
+    put_text(text, false);
+    putchar('\n');
+}
+
+static void verbatim(const char *lines)
+{
+    size_t indent = strspn(lines, " ");
+    for (const char *line = lines; *line; line += *line == '\n') {
+        line += smaller((int64_t)indent, (int64_t)strspn(line, " "));
+        int length = (int)strcspn(line, "\n");
+        printf("\n    %.*s", length, line);
+        line += length;
+    }
+    putchar('\n');
+}
+
+static void terms(const char *kind, const Terms *list)
+{
+    printf("\n| %s | meaning |\n|---|---|\n", kind);
+    ARRAY_EACH (term, list) {
+        fputs("| ", stdout);
+        put_text(term->name, true);
+        fputs(" | ", stdout);
+        put_text(term->meaning, true);
+        puts(" |");
+    }
+}
+
+static const Style markdown = {heading, paragraph, verbatim, terms};
+
+static void write_command(Arena *arena, const Command *command)
+{
+    CommandFacts facts = facts_of(command);
+    heading(command->name);
+    write_synopsis(arena, &markdown, command);
+    write_prose(arena, &markdown, command->description);
+    write_options(arena, &markdown, command);
+    if (facts.statuses)
+        paragraph(facts.statuses);
+    if (facts.examples)
+        write_prose(arena, &markdown, facts.examples);
+    if (facts.guide)
+        paragraph(arena_printf(arena, "See [%s](%s).", facts.guide, facts.guide));
+}
+
+void write_reference(Arena *arena)
+{
+    puts("<!-- `make docs` writes this page from analyzer/cli/ and packaging/manual/facts.c. -->\n"
+         "# Commands and variables");
+    Terms list = {0};
+    for (const Command *const *command = commands; *command; command++)
+        *ARRAY_PUSH(arena, &list) =
+            (Term){arena_printf(arena, "[`%s`](#%s)", (*command)->name, (*command)->name),
+                   (*command)->summary};
+    terms("command", &list);
+    paragraph("`firstcall --version` prints the version. Each command has a manual page too, such "
+              "as\n`man firstcall-run`.");
+    for (const Command *const *command = commands; *command; command++)
+        write_command(arena, *command);
+    heading("Exit status");
+    paragraph(
+        arena_printf(arena, "%s\nA command's section says where it differs.", usual_statuses));
+    heading("Variables");
+    write_variables(arena, &markdown);
+}

@@ -1,0 +1,3 @@
+repo:
+  namespace: firstcall
+  api: v2.0
