@@ -1,11 +1,35 @@
 /* A process's spans and phases on a time axis, for the formats that draw them. Both functions do
- * nothing unless the document has `timelines`, which owns what they add. */
+ * nothing unless the document has `timelines`, which owns what they add.
+ *
+ * A timeline is a JSON object. Its times count from the process's exec, which `offset_ns` places
+ * among the others.
+ *   label, program, command, host, pid, threads[] (their ids), startup_ns, end_ns, finished
+ *   phase_labels, by key
+ *   marks[]   name, at_ns
+ *   paths[]   of the libraries; `library` below, where present, is an index into it
+ *   spans[]   parents first: name, subject, phase, library, thread, parent, start_ns, end_ns,
+ * facts, is_step (of loading a library, not a call) pieces[]  the budget in order of time: phase,
+ * library, start_ns, end_ns, and where they hold: estimated (with its span), outside (of any span),
+ * mixed (brief ones run together) omitted_spans libraries[], tree[], calls[], kernels[]   tables
+ * for a page; not in whole timelines */
 #pragma once
 
 #include "model/run.h"
 #include "render/document.h"
 
-/* Time counts from the process's own exec. The label is like "A" or "rank 3", or NULL. */
+enum {
+    TIMELINE_PROCESSES = 256, /* the most that view_run_timelines() adds */
+    /* Unless whole timelines are wanted, so that a page can be mailed: */
+    TIMELINE_SPANS = 2000,     /* the longest of start-up, of each of the first two timelines */
+    TIMELINE_EXTRA_SPANS = 500 /* the same for any others */
+};
+
+/* The label is like "A" or "rank 3", or NULL. */
 void view_timeline(Document *document, const Process *process, const char *label);
 /* The subject and, where whole timelines are wanted, the other processes on the same clock. */
 void view_run_timelines(Document *document, const Run *run);
+
+/* The parts of a timeline, each in a file of its own. */
+void timeline_set_spans(json_t *timeline, const Process *process, size_t most_spans);
+void timeline_set_tables(json_t *timeline, const Process *process);
+void timeline_set_tree(json_t *timeline, const Process *process);

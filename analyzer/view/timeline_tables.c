@@ -1,0 +1,145 @@
+/* The tables that a page prints under a timeline: every library, call and kernel. */
+#include "base/text.h"
+#include "elf/demangle.h"
+#include "model/names.h"
+#include "view/timeline.h"
+#include "view/values.h"
+#include "view/words.h"
+
+typedef struct {
+    const Library *library;
+    int64_t phases_ns[PHASE_COUNT], estimated_ns; /* in start-up */
+    bool device_code_estimated, other_estimated;
+    int64_t later_ns;
+} Entry;
+
+static int by_own_time(const void *left, const void *right)
+{
+    const Entry *a = *(Entry *const *)left, *b = *(Entry *const *)right;
+    int64_t a_ns = a->library->startup_ns, b_ns = b->library->startup_ns;
+    return a_ns != b_ns ? ORDER(b_ns, a_ns) : ORDER(a, b);
+}
+
+static Entry *make_entries(Arena *arena, const Process *process)
+{
+    Entry *entries = arena_alloc(arena, process->libraries.count, sizeof *entries);
+    ARRAY_EACH (library, &process->libraries)
+        entries[library->traced->index].library = library;
+    ARRAY_EACH (share, &process->startup.shares) {
+        if (!share->library)
+            continue;
+        Entry *entry = &entries[share->library->traced->index];
+        entry->phases_ns[share->phase] = share->cost.wall_ns;
+        entry->estimated_ns += share->estimated_ns;
+        entry->device_code_estimated |= share->estimated_ns && share->phase == PHASE_DEVICE_CODE;
+        entry->other_estimated |= share->estimated_ns && share->phase != PHASE_DEVICE_CODE;
+    }
+    ARRAY_EACH (share, &process->later.shares)
+        if (share->library)
+            entries[share->library->traced->index].later_ns += share->cost.wall_ns;
+    return entries;
+}
+
+/* Columns that add up to the library's part of start-up. The budget has the driver's four steps as
+ * one phase. */
+static void set_costs(json_t *row, const Entry *entry, bool is_driver)
+{
+    static const struct {
+        const char *key;
+        Phase phase;
+    } steps[STEP_COUNT] = {{"search_ns", PHASE_SEARCH},
+                           {"map_ns", PHASE_MAP},
+                           {"relocate_ns", PHASE_RELOCATE},
+                           {"init_ns", PHASE_CONSTRUCTORS}};
+    const Library *library = entry->library;
+    int64_t device_code_ns = entry->phases_ns[PHASE_DEVICE_CODE] + entry->phases_ns[PHASE_JIT];
+    int64_t other_ns = library->startup_ns - device_code_ns;
+    for (Step step = 0; step < STEP_COUNT; step++) {
+        int64_t ns = entry->phases_ns[steps[step].phase];
+        if (is_driver && entry->phases_ns[PHASE_DRIVER_LOAD])
+            ns = smaller(or_zero(library->steps[step].wall_ns), other_ns);
+        set_figure(row, steps[step].key, ns || known(library->steps[step].wall_ns) ? ns : UNKNOWN);
+        other_ns -= ns;
+    }
+    set_figure(row, "startup_ns", library->startup_ns);
+    set_figure(row, "device_code_ns", device_code_ns);
+    set_figure(row, "other_ns", other_ns);
+    set_figure(row, "later_ns", entry->later_ns);
+    set_flag(row, "estimated", entry->estimated_ns > 0);
+    set_flag(row, "device_code_estimated", entry->device_code_estimated);
+    set_flag(row, "other_estimated", entry->other_estimated);
+}
+
+static void set_libraries(Arena *arena, json_t *timeline, const Process *process)
+{
+    Entry *entries = make_entries(arena, process);
+    ARRAY(Entry *) sorted = {0};
+    ARRAY_EACH (library, &process->libraries)
+        if (!library_is(library, LIBRARY_SHIM))
+            *ARRAY_PUSH(arena, &sorted) = &entries[library->traced->index];
+    ARRAY_SORT(&sorted, by_own_time);
+    json_t *rows = set_array(timeline, "libraries");
+    ARRAY_EACH (entry, &sorted) {
+        const Library *library = (*entry)->library;
+        json_t *row = append_object(rows);
+        set_text(row, "name", library->name);
+        set_text(row, "path", library->path);
+        set_costs(row, *entry, library == process->driver);
+        set_figure(row, "failed_probes", library->failed_probes);
+        set_text(row, "requester", library->requester ? library->requester->name : NULL);
+        set_text(row, "found_by", search_rule_name(library->found_by));
+        set_text(row, "filesystem", library->filesystem);
+    }
+}
+
+static void set_calls(Arena *arena, json_t *timeline, const Process *process)
+{
+    json_t *rows = set_array(timeline, "calls");
+    ARRAY_EACH (call, &process->calls) {
+        json_t *row = append_object(rows);
+        set_text(row, "name", call->name);
+        set_figure(row, "count", call->count);
+        set_figure(row, "errors", call->errors);
+        set_figure(row, "first_ns", call->first_ns);
+        set_figure(row, "later_ns", call->later_mean_ns);
+        set_figure(row, "max_ns", call->max_ns);
+        set_figure(row, "total_ns", call->total_ns);
+        set_flag(row, "estimated", call->estimated);
+        set_text(row, "site", words_site(arena, process_site(process, call->first)));
+    }
+}
+
+static int by_first_launch(const void *left, const void *right)
+{
+    const TraceKernel *a = *(TraceKernel *const *)left, *b = *(TraceKernel *const *)right;
+    return a->first_ns != b->first_ns ? ORDER(b->first_ns, a->first_ns) : ORDER(a->id, b->id);
+}
+
+static void set_kernels(Arena *arena, json_t *timeline, const Process *process)
+{
+    ARRAY(const TraceKernel *) sorted = {0};
+    ARRAY_EACH (kernel, &process->trace->kernels)
+        *ARRAY_PUSH(arena, &sorted) = *kernel;
+    ARRAY_SORT(&sorted, by_first_launch);
+    json_t *rows = set_array(timeline, "kernels");
+    ARRAY_EACH (each, &sorted) {
+        const TraceKernel *kernel = *each;
+        const Library *library = process_library(process, kernel->library);
+        json_t *row = append_object(rows);
+        set_text(row, "name", kernel->name ? demangle_briefly(arena, kernel->name) : "(unnamed)");
+        set_figure(row, "count", kernel->launches);
+        set_figure(row, "first_ns", kernel->first_ns);
+        set_figure(row, "later_ns",
+                   kernel->later_timed ? kernel->later_ns / kernel->later_timed : UNKNOWN);
+        set_text(row, "library", library ? library->name : NULL);
+    }
+}
+
+void timeline_set_tables(json_t *timeline, const Process *process)
+{
+    Arena scratch = {0};
+    set_libraries(&scratch, timeline, process);
+    set_calls(&scratch, timeline, process);
+    set_kernels(&scratch, timeline, process);
+    arena_free(&scratch);
+}
