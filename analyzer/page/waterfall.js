@@ -1,0 +1,123 @@
+// The waterfall: every timeline's phases on one axis, and under them a tree of libraries and calls.
+
+const HOVER_REACH_PIXELS = 3;
+
+class Waterfall {
+    constructor(figure) {
+        const {timelines} = data;
+        const home = Math.max(1, largest(timelines.map((timeline) => timeline.startup_ns)));
+        const end = Math.max(home, largest(timelines.map((timeline) => timeline.end_ns)));
+        this.roots = timelines.map(rootOf);
+        this.choices = new Map();
+        this.zoom = new Zoom({end, home, least: 1000, onchange: () => this.draw()});
+        this.head = make("div");
+        this.tree = make("div", {role: "tree", "aria-label": "Libraries and calls, in order of time"});
+        this.rows = make("div.rows.waterfall", this.head, this.tree);
+        this.status = make("output");
+        this.key = make("div");
+        const omitted = sum(timelines, (timeline) => timeline.omitted_spans);
+        figure.append(
+            make("div.controls", button("Start-up", () => this.zoom.reset()),
+                end > home && button("Whole run", () => this.zoom.show(0, end)), this.zoom.buttons(), this.status),
+            this.rows, this.key,
+            hint("Drag, double-click a row, or use [Ctrl] and the wheel to zoom. Arrow keys walk the rows, " +
+                "[Enter] zooms to one, [+] and [-] zoom, [Shift] with an arrow pans, and [0] goes back."));
+        if (omitted) figure.append(make("p.note", `The briefest ${count(omitted)} spans have no row. --format trace has them all.`));
+        this.zoom.attach(this.rows);
+        this.listen();
+        this.draw();
+    }
+
+    listen() {
+        const rowAt = (event) => event.target.closest("[role=treeitem]")?.row;
+        this.rows.addEventListener("mousemove", (event) => this.hover(event));
+        this.tree.addEventListener("click", (event) => {
+            if (event.target.closest(".label")) this.setOpen(rowAt(event), !rowAt(event).open);
+        });
+        this.tree.addEventListener("dblclick", (event) => {
+            if (event.target.closest(".track")) this.zoomTo([this.itemAt(event) ?? rowAt(event).items].flat());
+        });
+        this.tree.addEventListener("focusin", ({target}) => {
+            this.currentId = target.row.node.id;
+            for (const element of this.tree.children) element.tabIndex = element === target ? 0 : -1;
+            if (target.matches(":focus-visible"))
+                tooltip.showAt(rowDetails(target.row), target.querySelector(".stretch") ?? target.lastChild);
+        });
+        onKey(this.tree, (event) => this.handleKey(event));
+        onResize(this.rows, () => this.draw());
+    }
+
+    itemAt(event) {
+        const items = event.target.closest(".track")?.parentElement.items ?? [];
+        return itemNear(items, this.zoom.valueAt(event), this.zoom.width * HOVER_REACH_PIXELS / this.pixels);
+    }
+
+    hover(event) {
+        const item = this.itemAt(event), row = event.target.closest(".row")?.row;
+        const onBars = event.target.closest(".track");
+        if (event.buttons || !(item || (row && !onBars))) tooltip.hide();
+        else tooltip.show(item ? itemDetails(item) : rowDetails(row), event.clientX, event.clientY);
+    }
+
+    handleKey(event) {
+        const element = event.target, {row} = element, elements = [...this.tree.children];
+        const middle = clamp(row.longest.start_ns + lengthOf(row.longest) / 2, this.zoom.from, this.zoom.to);
+        const parent = elements.slice(0, elements.indexOf(element)).findLast((other) => other.row.depth < row.depth);
+        const actions = {
+            ArrowDown: () => element.nextSibling?.focus(),
+            ArrowUp: () => element.previousSibling?.focus(),
+            ArrowRight: () => row.open ? element.nextSibling.focus() : this.setOpen(row, true),
+            ArrowLeft: () => row.open ? this.setOpen(row, false) : parent?.focus(),
+            Home: () => elements[0].focus(),
+            End: () => elements.at(-1).focus(),
+            Enter: () => this.zoomTo(row.items),
+            " ": () => this.setOpen(row, !row.open),
+        };
+        if (this.zoom.handleKey(event, middle)) return true;
+        actions[event.key]?.();
+        return event.key in actions;
+    }
+
+    setOpen(row, open) {
+        if (row.open === null) return;
+        this.choices.set(row.node.id, open);
+        this.draw();
+    }
+
+    zoomTo(items) {
+        const start = smallest(items.map((item) => item.start_ns)), end = largest(items.map((item) => item.end_ns));
+        this.zoom.show(start - (end - start) * 0.02, end + (end - start) * 0.02);
+    }
+
+    rowElement(row) {
+        const {node, items} = row, [first] = items;
+        const repeats = !node.isGroup && first.name && !first.is_step && items.length > 1 ? ` \u00d7${count(items.length)}` : "";
+        const unfinished = items.some((item) => item.facts?.unfinished);
+        const estimated = !node.isGroup && items.some((item) => item.estimated);
+        const element = figureRow(node.isRoot ? ".heading" : node.isFold ? ".minor" : "",
+            [make("span.twisty"), node.name, make("small", ` ${node.subject}${repeats}`)],
+            node.isRoot ? "" : `${unfinished ? ">" : ""}${duration(sum(items, netNs), estimated)}`,
+            barsOf(node.isRoot && row.open ? [] : items, this.zoom, this.pixels, false));
+        element.setAttribute("role", "treeitem");
+        element.setAttribute("aria-level", row.depth + 1);
+        if (row.open !== null) element.setAttribute("aria-expanded", row.open);
+        element.style.setProperty("--depth", row.depth);
+        return Object.assign(element, {row, items, tabIndex: -1});
+    }
+
+    draw() {
+        const {zoom} = this, hadFocus = this.rows.contains(document.activeElement);
+        const pixels = this.pixels = trackPixels(this.rows), scale = linearScale(zoom.from, zoom.to, pixels);
+        tooltip.hide();
+        this.head.replaceChildren(...axisOf(scale, pixels, ""),
+            ...data.timelines.flatMap((timeline) => stripOf(timeline, zoom, scale, pixels)));
+        const elements = visibleRows(this.roots, zoom, this.choices).map((row) => this.rowElement(row));
+        this.tree.replaceChildren(...elements);
+        this.key.replaceChildren(phaseLegend(this.rows));
+        this.status.textContent = `${moment(zoom.from, zoom.width / 100)} to ${moment(zoom.to, zoom.width / 100)} after exec`;
+        // Where no row is left to hold the focus, the first button takes it.
+        const current = elements.find((element) => element.row.node.id === this.currentId) ?? elements[0];
+        if (current) current.tabIndex = 0;
+        if (hadFocus) (current ?? this.status.parentElement.firstChild).focus({preventScroll: true});
+    }
+}

@@ -1,0 +1,82 @@
+// Draws items as bars. A bar has the colours of the phases within it, whatever their depth.
+
+const CHARACTER_PIXELS = 6.6;
+
+// Calls `visit(item, start, end)` for each stretch of the item that none of its children covers.
+function visitOwnTime(item, visit) {
+    let at = item.start_ns;
+    for (const child of item.children) {
+        if (child.start_ns > at) visit(item, at, child.start_ns);
+        visitOwnTime(child, visit);
+        at = Math.max(at, child.end_ns);
+    }
+    if (item.end_ns > at) visit(item, at, item.end_ns);
+}
+
+// Each pixel goes to the phase with most of its time, so that a row of any number of items takes
+// few elements. Returns runs of like pixels: [{kind, item, first, end}].
+function pixelRuns(items, view, pixels) {
+    const shares = Array.from({length: pixels}, () => null), samples = new Map();
+    const visit = (item, start, end) => {
+        const kind = phaseClass(item.phase, item.estimated);
+        const left = (start - view.from) / view.width * pixels, right = (end - view.from) / view.width * pixels;
+        samples.set(kind, item);
+        for (let pixel = Math.max(Math.floor(left), 0); pixel < Math.min(right, pixels); pixel++) {
+            const share = shares[pixel] ??= {};
+            share[kind] = (share[kind] ?? 0) + Math.min(right, pixel + 1) - Math.max(left, pixel);
+        }
+    };
+    for (const item of items) visitOwnTime(item, visit);
+    const runs = [];
+    shares.forEach((share, pixel) => {
+        if (!share) return;
+        const kind = Object.keys(share).reduce((a, b) => share[b] > share[a] ? b : a), last = runs.at(-1);
+        if (last?.kind === kind && last.end === pixel) last.end++;
+        else runs.push({kind, item: samples.get(kind), first: pixel, end: pixel + 1});
+    });
+    return runs;
+}
+
+function barsOf(items, view, pixels, named) {
+    const scale = {at: (pixel) => pixel / pixels};
+    return make("div.track", pixelRuns(items, view, pixels).map(({kind, item, first, end}) => {
+        const element = rangeAt(`div.stretch${kind}`, scale, first, end), name = phaseLabel(item.phase);
+        if (named && end - first > name.length * CHARACTER_PIXELS + 12) element.append(make("span", name));
+        return element;
+    }));
+}
+
+// A mark's name goes to its right or else to its left, wherever there is room. Later marks matter
+// more, so they choose first.
+function marksOf(timeline, scale, pixels) {
+    let free = pixels;
+    const marks = timeline.marks.filter((mark) => scale.at(mark.at_ns) >= 0 && scale.at(mark.at_ns) <= 1);
+    return make("div.track.marks", marks.sort((a, b) => b.at_ns - a.at_ns).map((mark) => {
+        const fraction = scale.at(mark.at_ns), at = fraction * pixels, width = mark.name.length * CHARACTER_PIXELS + 6;
+        if (at + width <= free) {
+            free = at;
+            return make("span", {style: `left:${percent(fraction)}`}, mark.name);
+        }
+        if (at > free || at < width) return pointAt("span.unnamed", scale, mark.at_ns);
+        free = at - width;
+        return make("span.leftwards", {style: `right:${percent(1 - fraction)}`}, mark.name);
+    }));
+}
+
+// The budget of one timeline in a single bar, with its milestones beneath. What follows start-up
+// is pale.
+function stripOf(timeline, view, scale, pixels) {
+    const label = timeline.label ? [timeline.label, make("small", ` ${timeline.program}`)] : "start-up";
+    const strip = figureRow(".strip", label, `${timeline.finished ? "" : ">"}${duration(timeline.startup_ns)}`,
+        barsOf(timeline.pieces, view, pixels, true));
+    const end = clamp(timeline.startup_ns, view.from, view.to);
+    strip.lastChild.append(rangeAt("div.veil", scale, end, view.to));
+    strip.items = timeline.pieces;
+    return [strip, figureRow("", "", "", marksOf(timeline, scale, pixels))];
+}
+
+function phaseLegend(element) {
+    const drawn = Object.keys(data.timelines[0].phase_labels).filter((key) => element.querySelector(`.phase-${key}`));
+    return legend(drawn.map((key) => ({key: make(`span.swatch${phaseClass(key)}`), text: phaseLabel(key)})),
+        element.querySelector(".estimated") && ESTIMATE_KEY());
+}
