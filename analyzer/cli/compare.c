@@ -1,77 +1,152 @@
 #include "view/compare.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "model/files.h"
-#include "model/run.h"
-#include "rules/rules.h"
+#include "cli/repeat.h"
 
-static bool has_finding(const Findings *findings, const Finding *wanted)
+#define USUAL_ALLOWANCE_NS (60 * SECOND)
+
+enum {
+    /* A difference is known well enough when its interval is no wider than this much of it. */
+    WIDTH_PERCENT = 60
+};
+
+/* "A B", or "A... vs B..." */
+static bool split_operands(const Strings *operands, Strings *sides, Error *error)
 {
-    ARRAY_EACH (finding, findings)
-        if (text_equal(finding->id, wanted->id) && finding->cost_ns > wanted->cost_ns / 2 &&
-            text_equal(text_basename(finding->library ? finding->library : ""),
-                       text_basename(wanted->library ? wanted->library : "")))
-            return true;
-    return false;
+    size_t count = operands->count, end_of_a = 1, start_of_b = 1;
+    for (size_t i = 1; i + 1 < count; i++)
+        if (text_equal(operands->items[i], "vs"))
+            start_of_b = (end_of_a = i) + 1;
+    if (start_of_b == 1 && count != 2)
+        return FAIL(error,
+                    "compare takes two recordings, and was given %zu; for several a side, put "
+                    "'vs' between the sides; see 'firstcall compare --help'",
+                    count);
+    sides[0] = (Strings){operands->items, end_of_a, 0};
+    sides[1] = (Strings){operands->items + start_of_b, count - start_of_b, 0};
+    return true;
 }
 
-/* What is wrong with the slower side, and not with the other. */
-static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
+static bool compare_stored(Arena *arena, const Arguments *arguments, Experiment *experiment,
+                           Error *error)
 {
-    Findings only = {0};
-    if (comparison->verdict != VERDICT_SLOWER && comparison->verdict != VERDICT_FASTER)
-        return only;
-    bool is_b = comparison->verdict == VERDICT_SLOWER;
-    Findings slower = rules_apply(arena, is_b ? comparison->b : comparison->a);
-    Findings quicker = rules_apply(arena, is_b ? comparison->a : comparison->b);
-    ARRAY_EACH (finding, &slower)
-        if (!has_finding(&quicker, finding))
-            *ARRAY_PUSH(arena, &only) = *finding;
-    return only;
+    const char *stray = arguments_get(arguments, "ignore-failure") ? "ignore-failure"
+                                                                   : repeat_any_option(arguments);
+    if (stray)
+        return FAIL(error, "--%s is for commands that compare runs itself, given with --exec",
+                    stray);
+    Strings paths[2];
+    Side *sides = arena_alloc(arena, 2, sizeof *sides);
+    if (!split_operands(&arguments->operands, paths, error) ||
+        !side_load(arena, &paths[0], &sides[0], error) ||
+        !side_load(arena, &paths[1], &sides[1], error))
+        return false;
+    *experiment =
+        (Experiment){.comparison = comparison_make(arena, &sides[0], &sides[1], RISK_AT_END)};
+    return true;
+}
+
+static bool explain(Attempt result, const Contender *contender, Error *error)
+{
+    Error cause = *error;
+    if (result == ATTEMPT_FAILED)
+        return FAIL(error, "%s (%.200s) %s", contender->name, contender->side.line, cause.message);
+    if (result == ATTEMPT_OUT_OF_TIME)
+        return FAIL(error, "the time limit came before each command had a warm-up and a run; "
+                           "raise --time-limit, or use --stop-after-startup");
+    return result == ATTEMPT_COUNTED;
+}
+
+static bool run_both(const Session *session, Contender *sides, Threshold threshold,
+                     Experiment *experiment, Error *error)
+{
+    for (Contender *side = sides; side < sides + 2; side++) {
+        Arena scratch = {0};
+        Run first;
+        session_progress(session, "warming up %s", side->name);
+        Attempt result = contender_warm_up(session, side, &scratch, &first, error);
+        arena_free(&scratch);
+        if (!explain(result, side, error))
+            return false;
+    }
+    Plan plan = {"", {threshold, WIDTH_PERCENT, true}, .allowance_ns = USUAL_ALLOWANCE_NS};
+    if (known(session->options.limit_ns))
+        plan.allowance_ns = session->deadline_ns - clock_now_ns();
+    Attempt result = experiment_run(session, &plan, &sides[0], &sides[1], experiment, error);
+    return explain(result, experiment->failed, error);
+}
+
+static bool compare_commands(Arena *arena, const Arguments *arguments, Threshold threshold,
+                             Experiment *experiment, Error *error)
+{
+    const Strings *lines = arguments_all(arguments, "exec");
+    if (lines->count != 2 || arguments->operands.count)
+        return FAIL(error, "give --exec twice, each with a whole command in quotes, and no "
+                           "recording: firstcall compare --exec 'A ARGUMENT' --exec 'B ARGUMENT'");
+    Contender *sides = arena_alloc(arena, 2, sizeof *sides);
+    for (size_t i = 0; i < 2; i++) {
+        if (!contender_from_line(arena, lines->items[i], &sides[i], error))
+            return false;
+        sides[i].name = i ? "B" : "A";
+        sides[i].folder = i ? "b" : "a";
+        sides[i].any_status = arguments_get(arguments, "ignore-failure");
+    }
+    RepeatOptions options;
+    Session session;
+    if (!repeat_read_options(arguments, &options, error) ||
+        !session_begin(arena, &options, &session, error))
+        return false;
+    repeat_announce("each command", &options);
+    bool done = run_both(&session, sides, threshold, experiment, error);
+    session_end(&session);
+    return done;
 }
 
 static int run_compare(Arena *arena, const Arguments *arguments, Error *error)
 {
-    if (arguments->operands.count != 2) {
-        error_set(error,
-                  "compare takes two recordings, and was given %zu; see 'firstcall compare --help'",
-                  arguments->operands.count);
-        return EXIT_TROUBLE;
-    }
     Output output;
-    Run runs[2];
-    if (!output_choose(arena, arguments, &output, error))
+    Threshold threshold;
+    Experiment experiment;
+    if (!output_choose(arena, arguments, &output, error) ||
+        !repeat_read_threshold(arguments_get(arguments, "fail-above"), &threshold, error) ||
+        !(arguments_get(arguments, "exec")
+              ? compare_commands(arena, arguments, threshold, &experiment, error)
+              : compare_stored(arena, arguments, &experiment, error)))
         return EXIT_TROUBLE;
-    for (size_t side = 0; side < COUNT_OF(runs); side++) {
-        if (!run_load(arena, arguments->operands.items[side], &runs[side], error))
-            return EXIT_TROUBLE;
-        files_attach(arena, runs[side].subject);
-    }
-    Comparison comparison = comparison_make(arena, runs[0].subject, runs[1].subject);
-    for (size_t side = 0; side < COUNT_OF(runs); side++)
-        ARRAY_EACH (note, &runs[side].notes)
-            *ARRAY_PUSH(arena, &comparison.notes) =
-                arena_printf(arena, "%c: %s", "AB"[side], *note);
-    Findings findings = findings_of_slower(arena, &comparison);
+    Account account = account_make(arena, &experiment, threshold);
     Document document = output_document(arena, arguments, &output);
-    view_comparison(&document, &comparison, &findings);
-    return output_write(&output, &document, error) ? EXIT_SUCCESS : EXIT_TROUBLE;
+    view_comparison(&document, &account);
+    if (!output_write(&output, &document, error))
+        return EXIT_TROUBLE;
+    return account.exceeded ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static const Option options[] = {
-    OPTION_FORMAT("text (the default) or json"),
+    OPTION_FORMAT("text (the default), json, markdown, csv, html or trace"),
     OPTION_OUTPUT,
+    {"fail-above", 0, "LIMIT", "exit with status 1 if B is slower by more than 10%, 200ms, ..."},
+    {"exec", 'e', "COMMAND", "run and record COMMAND; give it twice, for A and for B"},
+    OPTIONS_REPEAT("about a minute"),
+    {"ignore-failure", 'i', NULL,
+     "accept a command whose exit status is always the same, if not 0"},
     {0},
 };
 
 const Command command_compare = {
     .name = "compare",
     .summary = "say where the difference between two start-ups went",
-    .usage = "[OPTION]... DIR_A DIR_B",
+    .usage = "[OPTION]... DIR_A DIR_B\n"
+             "[OPTION]... DIR_A... vs DIR_B...\n"
+             "[OPTION]... --exec 'COMMAND_A' --exec 'COMMAND_B'",
     .description =
-        "Lines two recordings up by phase and library, and says whether the dynamic loader is to\n"
-        "blame. A is the baseline: for a static against a dynamic link, give the static one first.",
+        "Lines two start-ups up by phase and library, says whether the dynamic loader is to "
+        "blame,\n"
+        "and shows what else differs. A is the baseline: for a static against a dynamic link, "
+        "give\n"
+        "the static one first. With --exec it runs both commands in turns until the answer is\n"
+        "clear. A command may begin with NAME=VALUE settings.",
     .options = options,
     .run = run_compare,
 };

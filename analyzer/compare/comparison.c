@@ -1,239 +1,185 @@
 #include "compare/comparison.h"
 
 #include "base/map.h"
-#include "base/text.h"
-#include "model/budget.h"
-#include "model/names.h"
+#include "compare/lineup.h"
 
-/* One run a side says nothing of the noise, so the margins are what single runs differ by. */
 enum {
-    SAME_NS = 500 * MICROSECOND,
-    SAME_PERCENT = 3,
-    CLEAR_NS = 2 * MILLISECOND,
-    CLEAR_PERCENT = 15,
     PART_PERCENT = 20,
     MOST_PERCENT = 50
 };
 
-typedef struct {
-    Arena *arena;
-    Comparison *comparison;
-    bool lump_loader; /* one side has it only as a lump */
-    Map places;       /* of each cause, by phase and library */
-    ARRAY(Cause *) causes;
-} Table;
-
-/* What makes a library the same one on both sides, whatever its directory and version. */
-static const char *library_key(Arena *arena, const Library *library)
+static Cause cause_of(Row *row, double risk)
 {
-    if (!library || library_is(library, LIBRARY_PROGRAM))
-        return library ? "/program" : "";
-    const char *suffix = strstr(library->name, ".so.");
-    return suffix ? arena_strndup(arena, library->name, (size_t)(suffix - library->name) + 3)
-                  : library->name;
-}
-
-static bool has_library(Arena *arena, const Process *process, const Library *library)
-{
-    const char *key = library_key(arena, library);
-    ARRAY_EACH (each, &process->libraries)
-        if (text_starts_with(each->name, key) && text_equal(library_key(arena, each), key))
-            return true;
-    return library_is(library, LIBRARY_PROGRAM);
-}
-
-static Cause *cause_for(Table *table, Phase phase, const Library *library)
-{
-    if (table->lump_loader && (phase_is_loader(phase) || phase == PHASE_EXEC)) {
-        phase = PHASE_LOADER;
-        library = NULL;
-    }
-    Arena *arena = table->arena;
-    void **place = map_at(arena, &table->places,
-                          arena_printf(arena, "%d %s", phase, library_key(arena, library)));
-    if (!*place)
-        *ARRAY_PUSH(arena, &table->causes) = *place = ARENA_NEW(arena, Cause);
-    Cause *cause = *place;
-    cause->phase = phase;
-    cause->library = cause->library ? cause->library : library;
+    Cause cause = {.phase = row->phase,
+                   .a = statistics_median(&row->sides[0]),
+                   .b = statistics_median(&row->sides[1]),
+                   .delta = statistics_shift(&row->sides[0], &row->sides[1], risk),
+                   .estimated = row->estimated || row->hidden[0] || row->hidden[1]};
+    cause.a = row->hidden[0] ? NO_ESTIMATE : cause.a;
+    cause.b = row->hidden[1] ? NO_ESTIMATE : cause.b;
     return cause;
-}
-
-static void add_side(Table *table, const Process *process, bool is_b)
-{
-    ARRAY_EACH (share, &process->startup.shares) {
-        Cause *cause = cause_for(table, share->phase, share->library);
-        *(is_b ? &cause->b_ns : &cause->a_ns) += share->cost.wall_ns;
-        cause->estimated |= share->estimated_ns > 0;
-    }
-}
-
-/* The side with far less eager code shows what a context costs without it. That measurement takes
- * the place of the usual cost that the other side's estimate assumed. */
-static void measure_hidden_loading(Table *table, const Process *a, const Process *b)
-{
-    bool is_b = b->eager.weight > a->eager.weight;
-    const Process *heavy = is_b ? b : a, *light = is_b ? a : b;
-    const Eager *eager = &heavy->eager;
-    int64_t light_ns = budget_phase_ns(&light->startup, PHASE_CONTEXT);
-    int64_t heavy_ns = budget_phase_ns(&heavy->startup, PHASE_CONTEXT);
-    if (!light_ns || !heavy_ns || eager->weight <= 2 * light->eager.weight)
-        return;
-    int64_t moved_ns =
-        larger(smaller(heavy_ns - light_ns, eager->most_ns - eager->hidden_ns), -eager->hidden_ns);
-    if (eager->hidden_ns + moved_ns < MILLISECOND && !eager->hidden_ns)
-        return;
-    Cause *context = cause_for(table, PHASE_CONTEXT, heavy->driver);
-    context->estimated = true;
-    ARRAY_EACH (share, &eager->shares) {
-        Cause *code = cause_for(table, PHASE_DEVICE_CODE, share->library);
-        int64_t ns = figure_share(moved_ns, share->weight, eager->weight);
-        *(is_b ? &code->b_ns : &code->a_ns) += ns;
-        *(is_b ? &context->b_ns : &context->a_ns) -= ns;
-        code->estimated = true;
-    }
-    *ARRAY_PUSH(table->arena, &table->comparison->notes) =
-        arena_printf(table->arena,
-                     "Creating the context took %s in %s and %s in %s. Eager loading copies device "
-                     "code to the GPU "
-                     "there, so %s of that is counted as device-code load.",
-                     text_duration(table->arena, heavy_ns + eager->hidden_ns), is_b ? "B" : "A",
-                     text_duration(table->arena, light_ns + light->eager.hidden_ns),
-                     is_b ? "A" : "B", text_duration(table->arena, eager->hidden_ns + moved_ns));
-}
-
-/* A fully static program has no loader, but may have any other phase within what was not seen. */
-static void hide_unseen(Cause *cause, const Process *process, int64_t *side_ns)
-{
-    bool certainly_none = phase_is_loader(cause->phase) && process_fact(process, "fully_static");
-    if (process->trace->mode != MODE_LAUNCHER || cause->phase == PHASE_UNSEEN ||
-        cause->phase == PHASE_FIRSTCALL || certainly_none)
-        return;
-    *side_ns = UNKNOWN;
-    cause->estimated = true;
 }
 
 static int by_size(const void *left, const void *right)
 {
     const Cause *a = left, *b = right;
-    if (llabs(a->delta_ns) != llabs(b->delta_ns))
-        return ORDER(llabs(b->delta_ns), llabs(a->delta_ns));
+    if (llabs(a->delta.value) != llabs(b->delta.value))
+        return ORDER(llabs(b->delta.value), llabs(a->delta.value));
     return a->phase != b->phase
                ? ORDER(a->phase, b->phase)
                : strcmp(a->library ? a->library->path : "", b->library ? b->library->path : "");
 }
 
-static void list_causes(const Table *table)
+static Map libraries_by_key(Arena *arena, const Side *side)
 {
-    Arena *arena = table->arena;
-    Comparison *comparison = table->comparison;
-    ARRAY_EACH (each, &table->causes) {
-        Cause *cause = *each;
-        cause->delta_ns = cause->b_ns - cause->a_ns;
-        hide_unseen(cause, comparison->a, &cause->a_ns);
-        hide_unseen(cause, comparison->b, &cause->b_ns);
-        cause->only_in_a = cause->library && !has_library(arena, comparison->b, cause->library);
-        cause->only_in_b = cause->library && !has_library(arena, comparison->a, cause->library);
-        *ARRAY_PUSH(arena, &comparison->causes) = *cause;
+    Map map = {0};
+    if (side->typical.subject)
+        ARRAY_EACH (library, &side->typical.subject->libraries) {
+            void **place = map_at(arena, &map, side_library_key(arena, library));
+            *place = *place ? *place : library;
+        }
+    return map;
+}
+
+static void list_causes(Arena *arena, const Lineup *lineup, double risk, Comparison *comparison)
+{
+    Map in_a = libraries_by_key(arena, comparison->a),
+        in_b = libraries_by_key(arena, comparison->b);
+    ARRAY_EACH (row, &lineup->rows) {
+        Cause cause = cause_of(*row, risk);
+        const Library *a = map_get(&in_a, (*row)->key), *b = map_get(&in_b, (*row)->key);
+        cause.library = b ? b : a;
+        cause.only_in_a = a && !b && !library_is(a, LIBRARY_PROGRAM);
+        cause.only_in_b = b && !a && !library_is(b, LIBRARY_PROGRAM);
+        if (or_zero(cause.a.value) || or_zero(cause.b.value) || cause.delta.value)
+            *ARRAY_PUSH(arena, &comparison->causes) = cause;
     }
     ARRAY_SORT(&comparison->causes, by_size);
 }
 
-static void list_phases(Arena *arena, Comparison *comparison)
+static void list_phases(Arena *arena, const Lineup *lineup, double risk, Comparison *comparison)
 {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        Cause sum = {phase, NULL, UNKNOWN, UNKNOWN, .delta_ns = 0};
+        Row row = lineup_sum(arena, lineup, phase, phase);
+        Cause sum = cause_of(&row, risk);
         const Cause *largest = NULL;
-        ARRAY_EACH (cause, &comparison->causes) {
-            if (cause->phase != phase)
-                continue;
-            largest = largest ? largest : cause;
-            figure_add(&sum.a_ns, cause->a_ns);
-            figure_add(&sum.b_ns, cause->b_ns);
-            sum.delta_ns += cause->delta_ns;
-            sum.estimated |= cause->estimated;
-        }
+        ARRAY_EACH (cause, &comparison->causes)
+            largest = !largest && cause->phase == phase ? cause : largest;
         if (!largest)
             continue;
-        if (figure_share(largest->delta_ns, 100, sum.delta_ns) >= MOST_PERCENT) {
+        if (figure_share(largest->delta.value, 100, sum.delta.value) >= MOST_PERCENT) {
             sum.library = largest->library;
             sum.only_in_a = largest->only_in_a;
             sum.only_in_b = largest->only_in_b;
         }
-        comparison->loader_delta_ns += phase_is_loader(phase) ? sum.delta_ns : 0;
         *ARRAY_PUSH(arena, &comparison->phases) = sum;
     }
     ARRAY_SORT(&comparison->phases, by_size);
 }
 
-static Verdict judge(const Comparison *comparison)
+static bool any_ends(const Side *side, Ending ending)
 {
-    int64_t size_ns = llabs(comparison->delta_ns),
-            base_ns = smaller(comparison->a_ns, comparison->b_ns);
-    const Process *quicker = comparison->delta_ns > 0 ? comparison->a : comparison->b;
-    const Process *slower = quicker == comparison->a ? comparison->b : comparison->a;
-    /* An unfinished start-up took at least as long as was seen, and an unseen one at most as long.
-     */
-    if (quicker->ending == ENDS_UNFINISHED ||
-        (slower->ending == ENDS_UNSEEN && quicker->ending != ENDS_UNSEEN && size_ns > CLEAR_NS))
-        return VERDICT_UNCLEAR;
-    if (size_ns > larger(CLEAR_NS, figure_share(base_ns, CLEAR_PERCENT, 100)))
-        return comparison->delta_ns > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
-    return size_ns <= larger(SAME_NS, figure_share(base_ns, SAME_PERCENT, 100)) &&
-                   slower->ending != ENDS_UNFINISHED
-               ? VERDICT_SAME
-               : VERDICT_UNCLEAR;
+    ARRAY_EACH (sample, &side->samples)
+        if (sample->ending == ending)
+            return true;
+    return false;
 }
 
-static void note_sides(Arena *arena, Comparison *comparison, bool lump_loader)
+/* An unfinished start-up took at least as long as was seen, and an unseen one at most as long. */
+static Verdict allow_for_endings(const Comparison *comparison, Verdict verdict)
 {
-    const Process *sides[] = {comparison->a, comparison->b};
-    Strings *notes = &comparison->notes;
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        const Process *side = sides[i];
-        if (side->trace->mode == MODE_LAUNCHER || !side->complete)
-            ARRAY_EACH (note, &side->notes)
-                *ARRAY_PUSH(arena, notes) = arena_printf(arena, "%c: %s", "AB"[i], *note);
-        if (side->outcome && side->outcome->wait_status)
-            *ARRAY_PUSH(arena, notes) =
-                arena_printf(arena, "%c failed, so its start-up may not be typical.", "AB"[i]);
-    }
-    if (lump_loader)
-        *ARRAY_PUSH(arena, notes) = arena_printf(
-            arena,
-            "A was recorded in %s mode and B in %s mode, so the loader is compared as one lump.",
-            mode_name(sides[0]->trace->mode), mode_name(sides[1]->trace->mode));
-    if (sides[0]->ending != sides[1]->ending && sides[0]->ending < ENDS_UNFINISHED &&
-        sides[1]->ending < ENDS_UNFINISHED)
-        *ARRAY_PUSH(arena, notes) =
-            "The two start-ups end at different milestones, so they may not be comparable.";
+    const Side *quicker = comparison->whole.delta.value > 0 ? comparison->a : comparison->b;
+    const Side *slower = quicker == comparison->a ? comparison->b : comparison->a;
+    bool doubtful = verdict == VERDICT_SAME
+                        ? any_ends(slower, ENDS_UNFINISHED)
+                        : any_ends(slower, ENDS_UNSEEN) && !any_ends(quicker, ENDS_UNSEEN);
+    return doubtful || any_ends(quicker, ENDS_UNFINISHED) ? VERDICT_UNCLEAR : verdict;
 }
 
-Comparison comparison_make(Arena *arena, const Process *a, const Process *b)
+Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double risk)
 {
-    Comparison comparison = {a, b, .a_ns = a->startup.total_ns, .b_ns = b->startup.total_ns,
-                             .delta_ns = b->startup.total_ns - a->startup.total_ns};
-    Mode mode_a = a->trace->mode, mode_b = b->trace->mode;
-    Table table = {arena, &comparison,
-                   .lump_loader =
-                       mode_a != mode_b && mode_a != MODE_LAUNCHER && mode_b != MODE_LAUNCHER};
-    add_side(&table, b, true);
-    add_side(&table, a, false);
-    measure_hidden_loading(&table, a, b);
-    list_causes(&table);
-    list_phases(arena, &comparison);
-    comparison.verdict = judge(&comparison);
-    int64_t percent = figure_share(comparison.loader_delta_ns, 100, comparison.delta_ns);
-    if (comparison.verdict == VERDICT_SLOWER || comparison.verdict == VERDICT_FASTER)
+    Lineup lineup = lineup_make(arena, a, b);
+    Row loader = lineup_sum(arena, &lineup, PHASE_SEARCH, PHASE_LOADER);
+    Row whole = {
+        .sides = {side_series(arena, a, MEASURE_STARTUP), side_series(arena, b, MEASURE_STARTUP)}};
+    Comparison comparison = {a, b, .whole = cause_of(&whole, risk),
+                             .loader = cause_of(&loader, risk), .notes = lineup.notes};
+    comparison.verdict =
+        allow_for_endings(&comparison, statistics_judge(&whole.sides[0], &whole.sides[1], risk));
+    list_causes(arena, &lineup, risk, &comparison);
+    list_phases(arena, &lineup, risk, &comparison);
+    int64_t percent =
+        figure_share(comparison.loader.delta.value, 100, comparison.whole.delta.value);
+    if (verdict_is_decided(comparison.verdict))
         comparison.loader_blame = percent >= MOST_PERCENT   ? BLAME_MOST
                                   : percent >= PART_PERCENT ? BLAME_PART
                                                             : BLAME_NONE;
-    note_sides(arena, &comparison, table.lump_loader);
     return comparison;
 }
 
-const char *verdict_name(Verdict verdict)
+static bool explains(const Comparison *comparison, const Cause *cause)
 {
-    static const char *const names[] = {"slower", "faster", "same", "unclear"};
-    return names[verdict];
+    Estimate delta = cause->delta;
+    return delta.value && (delta.value > 0) == (comparison->whole.delta.value > 0) &&
+           (!known(delta.low) || estimate_excludes(delta, 0));
+}
+
+const Cause *comparison_leader(const Comparison *comparison)
+{
+    const Cause *top = NULL, *loader = &comparison->loader;
+    ARRAY_EACH (phase, &comparison->phases)
+        top = !top && explains(comparison, phase) ? phase : top;
+    if (!explains(comparison, loader))
+        return top;
+    if (top && phase_is_loader(top->phase))
+        return figure_share(top->delta.value, 100, loader->delta.value) >= 100 - PART_PERCENT
+                   ? top
+                   : loader;
+    return top && llabs(top->delta.value) >= llabs(loader->delta.value) ? top : loader;
+}
+
+static bool is_narrow(Estimate delta, const Question *question)
+{
+    return delta.high - delta.low <= figure_share(llabs(delta.value), question->width_percent, 100);
+}
+
+/* The largest cause must be clear of chance too: a noisy phase may have been lucky so far. */
+static bool cause_is_settled(const Comparison *comparison, const Question *question)
+{
+    const Cause *leader = comparison_leader(comparison);
+    Estimate whole = comparison->whole.delta;
+    if (!leader || !estimate_excludes(comparison->causes.items->delta, 0))
+        return false;
+    return is_narrow(whole, question) ||
+           (is_narrow(leader->delta, question) &&
+            figure_share(leader->delta.value, 100, whole.value) >= MOST_PERCENT);
+}
+
+bool comparison_is_settled(const Comparison *comparison, const Question *question)
+{
+    Estimate delta = comparison->whole.delta;
+    int64_t limit_ns = comparison_limit_ns(comparison, question->threshold);
+    if (!known(delta.low))
+        return false;
+    if (known(limit_ns) && delta.low <= limit_ns)
+        return delta.high < limit_ns;
+    if (!verdict_is_decided(comparison->verdict))
+        return comparison->verdict == VERDICT_SAME;
+    return question->wants_cause ? cause_is_settled(comparison, question)
+                                 : is_narrow(delta, question);
+}
+
+int64_t comparison_limit_ns(const Comparison *comparison, Threshold threshold)
+{
+    if (!threshold.given)
+        return UNKNOWN;
+    return larger(threshold.ns,
+                  figure_share(comparison->whole.a.value, threshold.parts_per_million, 1000000));
+}
+
+bool comparison_exceeds(const Comparison *comparison, Threshold threshold)
+{
+    Estimate delta = comparison->whole.delta;
+    return threshold.given && delta.value > comparison_limit_ns(comparison, threshold) &&
+           (!known(delta.low) || delta.low > 0);
 }

@@ -1,15 +1,8 @@
-/* Two processes' start-ups, lined up by phase and library. A is the baseline, and a difference is B
+/* Two sides' start-ups, lined up by phase and library. A is the baseline, and a difference is B
  * less A. The arena owns everything. */
 #pragma once
 
-#include "model/process.h"
-
-typedef enum {
-    VERDICT_SLOWER,
-    VERDICT_FASTER,
-    VERDICT_SAME,
-    VERDICT_UNCLEAR
-} Verdict;
+#include "compare/side.h"
 
 typedef enum {
     BLAME_NONE,
@@ -19,9 +12,10 @@ typedef enum {
 
 typedef struct {
     Phase phase;
-    const Library *library; /* B's if it has it, or else A's; may be NULL */
-    int64_t a_ns, b_ns;     /* UNKNOWN on a side where it could not be seen */
-    int64_t delta_ns;
+    /* From B's typical run if it has it, or else A's. NULL before those are loaded. */
+    const Library *library;
+    Estimate a, b; /* medians; NO_ESTIMATE on a side where it could not be seen */
+    Estimate delta;
     bool estimated;
     bool only_in_a, only_in_b; /* the other side did not load the library */
 } Cause;
@@ -29,16 +23,38 @@ typedef struct {
 typedef ARRAY(Cause) Causes;
 
 typedef struct {
-    const Process *a, *b;
+    const Side *a, *b;
     Verdict verdict;
-    int64_t a_ns, b_ns, delta_ns;
-    /* Both lists are sorted by size, whatever the sign, and each adds up to delta_ns. */
+    Cause whole, loader; /* the loader is all of ld.so's phases together */
+    /* Both lists are sorted by size, whatever the sign. With one run a side, each adds up to the
+     * whole; medians need not. */
     Causes causes;
     Causes phases; /* `library` is the one with most of the phase's difference, if there is one */
-    int64_t loader_delta_ns;
     Blame loader_blame;
     Strings notes;
 } Comparison;
 
-Comparison comparison_make(Arena *arena, const Process *a, const Process *b);
-const char *verdict_name(Verdict verdict);
+/* Of --fail-above: a time, or a share of A's start-up. */
+typedef struct {
+    bool given;
+    int64_t ns, parts_per_million;
+} Threshold;
+
+/* What a series of runs is meant to find out. */
+typedef struct {
+    Threshold threshold;
+    int width_percent; /* the widest interval that will do, as a share of the difference */
+    bool wants_cause;  /* it is the culprit that must be known so well, rather than the whole */
+} Question;
+
+/* Each side needs a sample. `risk` is one of those in statistics.h. */
+Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double risk);
+/* The phase that explains most of the difference, or `loader` if ld.so's phases together explain
+ * more. NULL if none points the same way as the whole. */
+const Cause *comparison_leader(const Comparison *comparison);
+/* Whether more runs would add little. */
+bool comparison_is_settled(const Comparison *comparison, const Question *question);
+/* UNKNOWN if no threshold was given. */
+int64_t comparison_limit_ns(const Comparison *comparison, Threshold threshold);
+/* Whether B is slower than A by more than the threshold, and not just by chance. */
+bool comparison_exceeds(const Comparison *comparison, Threshold threshold);

@@ -1,195 +1,154 @@
 #include "view/compare.h"
 
 #include "base/text.h"
-#include "model/names.h"
 #include "view/findings.h"
 #include "view/timeline.h"
 #include "view/values.h"
 #include "view/words.h"
 
-enum {
-    CAUSES_SHOWN = 6,
-    SMALL_PERCENT = 1,
-    NOTABLE_PERCENT = 2
-};
-
-static bool is_decided(const Comparison *comparison)
+static const char *explanation(Arena *arena, const Comparison *comparison)
 {
-    return comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER;
-}
-
-/* The largest of those that point the same way as the whole. */
-static const Cause *leading_phase(const Comparison *comparison)
-{
-    ARRAY_EACH (phase, &comparison->phases)
-        if ((phase->delta_ns > 0) == (comparison->delta_ns > 0))
-            return phase;
-    return NULL;
+    const Cause *top = comparison_leader(comparison);
+    if (!top)
+        return "";
+    int64_t delta_ns = comparison->whole.delta.value;
+    /* Medians of parts need not add up, and other phases may pull the other way. */
+    const char *share = llabs(top->delta.value) >= llabs(delta_ns)
+                            ? "all"
+                            : text_percent(arena, top->delta.value, delta_ns);
+    return arena_printf(
+        arena, " %s%s (%s of the difference) %s %s.", top->estimated ? "About " : "",
+        text_duration(arena, llabs(top->delta.value)), share,
+        delta_ns > 0 ? "went to" : "was saved on",
+        top->phase == PHASE_UNSEEN ? "work that cannot be split into phases"
+                                   : words_activity(arena, top->phase, top->library));
 }
 
 static const char *headline(Arena *arena, const Comparison *comparison)
 {
-    const char *size = text_duration(arena, llabs(comparison->delta_ns));
-    const char *both = arena_printf(arena, "%s against %s", text_duration(arena, comparison->b_ns),
-                                    text_duration(arena, comparison->a_ns));
-    const Cause *top = leading_phase(comparison);
+    const Cause *whole = &comparison->whole;
+    const char *both = arena_printf(arena, "%s against %s", text_duration(arena, whole->b.value),
+                                    text_duration(arena, whole->a.value));
     if (comparison->verdict == VERDICT_SAME)
         return arena_printf(arena, "B starts as fast as A: %s.", both);
-    if (!is_decided(comparison) || !top)
+    if (comparison->verdict == VERDICT_UNCLEAR)
         return arena_printf(arena, "It is unclear whether B starts faster or slower than A: %s.",
                             both);
-    return arena_printf(arena, "B starts %s %s than A: %s. %s%s (%s of the difference) %s %s.",
-                        size, verdict_name(comparison->verdict), both,
-                        top->estimated ? "About " : "", text_duration(arena, llabs(top->delta_ns)),
-                        text_percent(arena, top->delta_ns, comparison->delta_ns),
-                        comparison->delta_ns > 0 ? "went to" : "was saved on",
-                        words_activity(arena, top->phase, top->library));
+    return arena_printf(arena, "B starts %s %s than A: %s.%s",
+                        text_duration(arena, llabs(whole->delta.value)),
+                        verdict_name(comparison->verdict), both, explanation(arena, comparison));
 }
 
 static const char *loader_sentence(Arena *arena, const Comparison *comparison)
 {
     static const char *const openings[] = {"is not to blame", "is partly to blame", "is to blame"};
+    int64_t loader_ns = comparison->loader.delta.value, delta_ns = comparison->whole.delta.value;
     return arena_printf(
         arena, "The dynamic loader (ld.so) %s: search, mapping and relocation account for %s (%s).",
-        openings[comparison->loader_blame],
-        text_signed_duration(arena, comparison->loader_delta_ns),
-        text_percent(arena, comparison->loader_delta_ns, comparison->delta_ns));
+        openings[comparison->loader_blame], text_signed_duration(arena, loader_ns),
+        (loader_ns < 0) == (delta_ns < 0) ? text_percent(arena, loader_ns, delta_ns) : "0%");
 }
 
-static const char *remark_on(Arena *arena, const Cause *cause)
+static void view_threshold(Document *document, const Account *account)
 {
-    Strings remarks = {0};
-    const char *culprit = words_culprit(cause->phase, cause->library);
-    if (*culprit && (cause->only_in_a || cause->only_in_b))
-        *ARRAY_PUSH(arena, &remarks) = cause->only_in_a ? "only in A" : "only in B";
-    if (cause->estimated)
-        *ARRAY_PUSH(arena, &remarks) =
-            known(cause->a_ns) && known(cause->b_ns) ? "partly estimated" : "at most";
-    return remarks.count ? arena_printf(arena, "%s%s(%s)", culprit, *culprit ? " " : "",
-                                        text_join(arena, &remarks, "; "))
-                         : culprit;
-}
-
-static void add_row(Document *document, Table *table, const Comparison *comparison,
-                    const char *label, const Cause *cause)
-{
-    Arena *arena = document->arena;
-    DOCUMENT_ROW(
-        document, table, label, text_duration(arena, cause->a_ns),
-        text_duration(arena, cause->b_ns), text_signed_duration(arena, cause->delta_ns),
-        is_decided(comparison) ? document_bar(document, cause->delta_ns, comparison->delta_ns) : "",
-        remark_on(arena, cause));
-}
-
-static const Column columns[] = {{"phase", COLUMN_TEXT}, {"A", COLUMN_NUMBER},
-                                 {"B", COLUMN_NUMBER},   {"B - A", COLUMN_NUMBER},
-                                 {"", COLUMN_BAR},       {"", COLUMN_TEXT}};
-
-static void view_phases(Document *document, const Comparison *comparison)
-{
-    Table *table = document_table(document, columns, COUNT_OF(columns));
-    Cause rest = {.phase = PHASE_PROGRAM};
-    int64_t longer_ns = larger(comparison->a_ns, comparison->b_ns);
-    ARRAY_EACH (phase, &comparison->phases) {
-        if (figure_share(larger(phase->a_ns, phase->b_ns), 100, longer_ns) >= SMALL_PERCENT) {
-            add_row(document, table, comparison, phase_words[phase->phase].label, phase);
-            continue;
-        }
-        rest.a_ns += or_zero(phase->a_ns);
-        rest.b_ns += or_zero(phase->b_ns);
-        rest.delta_ns += phase->delta_ns;
-    }
-    if (rest.a_ns || rest.b_ns)
-        add_row(document, table, comparison, "everything else", &rest);
-    Arena *arena = document->arena;
-    DOCUMENT_ROW(document, table, "start-up", text_duration(arena, comparison->a_ns),
-                 text_duration(arena, comparison->b_ns),
-                 text_signed_duration(arena, comparison->delta_ns));
-}
-
-/* Only worth a table where it names a library that the table of phases does not. */
-static void view_libraries(Document *document, const Comparison *comparison)
-{
-    ARRAY(const Cause *) shown = {0};
-    bool tells_more = false;
-    ARRAY_EACH (cause, &comparison->causes) {
-        if (!*words_culprit(cause->phase, cause->library) || shown.count == CAUSES_SHOWN ||
-            llabs(figure_share(cause->delta_ns, 100, comparison->delta_ns)) < NOTABLE_PERCENT)
-            continue;
-        *ARRAY_PUSH(document->arena, &shown) = cause;
-        ARRAY_EACH (phase, &comparison->phases)
-            tells_more |= phase->phase == cause->phase && phase->library != cause->library;
-    }
-    if (!tells_more || !is_decided(comparison))
+    set_value(document->json, "threshold", json_null());
+    if (!known(account->limit_ns))
         return;
-    document_add(document, BLOCK_HEADING, "Largest differences by library");
-    Table *table = document_table(document, columns, COUNT_OF(columns));
-    ARRAY_EACH (cause, &shown)
-        add_row(document, table, comparison, phase_words[(*cause)->phase].label, *cause);
+    json_t *object = set_object(document->json, "threshold");
+    set_figure(object, "limit_ns", account->limit_ns);
+    set_flag(object, "exceeded", account->exceeded);
+    Estimate delta = account->comparison->whole.delta;
+    document_add(document, BLOCK_PARAGRAPH, "%s the limit of %s%s.",
+                 account->exceeded                 ? "Failed: the difference is above"
+                 : delta.value > account->limit_ns ? "Passed: chance could explain its being above"
+                                                   : "Passed: the difference is within",
+                 text_signed_duration(document->arena, account->limit_ns),
+                 known(delta.low) && !estimate_excludes(delta, account->limit_ns)
+                     ? ", which lies inside the interval"
+                     : "");
 }
 
-static void view_side(Document *document, const char *key, const char *letter,
-                      const Process *process)
+static const char *method_note(Arena *arena, const Account *account)
 {
-    Arena *arena = document->arena;
-    const Outcome *outcome = process->outcome;
-    const char *whole = words_whole_run(arena, process);
-    document_add(document, BLOCK_NOTE, "%s: %s, timed to %s.%s", letter,
-                 words_command(arena, process), words_ending(arena, process),
-                 whole ? arena_printf(arena, " Whole run: %s.", whole) : "");
-    json_t *object = set_object(document->json, key);
-    set_text(object, "exe", process->exe);
-    set_value(object, "command", value_texts(&process->trace->arguments));
-    set_text(object, "host", process->host);
-    set_text(object, "mode", mode_name(process->trace->mode));
-    set_flag(object, "complete", process->complete);
-    set_figure(object, "startup_ns",
-               process->ending < ENDS_UNFINISHED ? process->startup.total_ns : UNKNOWN);
-    set_figure(object, "wall_ns", outcome ? outcome->end_ns - process->launched_ns : UNKNOWN);
-    set_figure(object, "user_ns", outcome ? outcome->user_ns : UNKNOWN);
-    set_figure(object, "system_ns", outcome ? outcome->system_ns : UNKNOWN);
+    static const char *const reasons[] = {
+        [STOP_STORED] = "",
+        [STOP_CLEAR] = "Runs were interleaved, and stopped once the answer was clear. ",
+        [STOP_RUNS] = "Runs were interleaved, and stopped at --runs. ",
+        [STOP_TIME_LIMIT] = "Runs were interleaved, and stopped at the time limit. "};
+    const Comparison *comparison = account->comparison;
+    bool estimated = false;
+    ARRAY_EACH (phase, &comparison->phases)
+        estimated |= phase->estimated && known(phase->a.value) && known(phase->b.value);
+    return arena_printf(
+        arena, "%s%s%s firstcall's own time (%s in A, %s in B) is left out.",
+        reasons[account->stop],
+        known(comparison->whole.delta.low) ? "Figures are medians, so they need not add up."
+        : account->stop                    ? "An interval needs five runs a side."
+                        : "An interval needs five recordings a side; --exec makes its own.",
+        estimated ? " A ~ marks what is partly estimated." : "",
+        text_duration(arena, side_median(comparison->a, MEASURE_OWN).value),
+        text_duration(arena, side_median(comparison->b, MEASURE_OWN).value));
 }
 
-static void set_causes(json_t *root, const char *key, const Causes *causes)
+static void set_causes(Arena *arena, json_t *root, const char *key, const Causes *causes)
 {
     json_t *list = set_array(root, key);
     ARRAY_EACH (cause, causes) {
         json_t *object = append_object(list);
         set_text(object, "phase", phase_words[cause->phase].key);
         set_text(object, "library", cause->library ? cause->library->path : NULL);
-        set_figure(object, "delta_ns", cause->delta_ns);
-        set_figure(object, "a_ns", cause->a_ns);
-        set_figure(object, "b_ns", cause->b_ns);
+        view_estimate(arena, object, "delta", cause->delta);
+        view_estimate(arena, object, "a", cause->a);
+        view_estimate(arena, object, "b", cause->b);
         set_flag(object, "estimated", cause->estimated);
     }
 }
 
-void view_comparison(Document *document, const Comparison *comparison, const Findings *findings)
+static void set_answer(Arena *arena, json_t *root, const Account *account, const char *summary)
 {
     static const char *const blames[] = {"none", "part", "most"};
-    Arena *arena = document->arena;
-    json_t *root = document->json = value_root(document->command);
-    const char *answer = headline(arena, comparison);
-    set_text(root, "summary", answer);
+    static const char *const stops[] = {NULL, "clear", "runs", "time-limit"};
+    const Comparison *comparison = account->comparison;
+    set_text(root, "summary", summary);
     set_text(root, "verdict", verdict_name(comparison->verdict));
-    set_figure(root, "delta_ns", comparison->delta_ns);
-    set_figure(root, "loader_delta_ns", comparison->loader_delta_ns);
+    view_estimate(arena, root, "delta", comparison->whole.delta);
+    set_value(root, "confidence",
+              known(comparison->whole.delta.low) ? json_real(1 - RISK_IN_ALL) : json_null());
+    set_text(root, "stopped_by", stops[account->stop]);
+    set_figure(root, "loader_delta_ns", comparison->loader.delta.value);
     set_text(root, "loader_blame", blames[comparison->loader_blame]);
-    set_causes(root, "causes", &comparison->causes);
-    set_causes(root, "phases", &comparison->phases);
-    set_value(root, "notes", value_texts(&comparison->notes));
+    set_causes(arena, root, "causes", &comparison->causes);
+    set_causes(arena, root, "phases", &comparison->phases);
+}
+
+void view_comparison(Document *document, const Account *account)
+{
+    Arena *arena = document->arena;
+    const Comparison *comparison = account->comparison;
+    const char *answer = headline(arena, comparison);
+    document->json = value_root(document->command);
+    set_answer(arena, document->json, account, answer);
 
     document_add(document, BLOCK_LEAD, "%s", answer);
-    if (is_decided(comparison))
+    if (verdict_is_decided(comparison->verdict))
         document_add(document, BLOCK_PARAGRAPH, "%s", loader_sentence(arena, comparison));
-    view_phases(document, comparison);
-    view_findings(document, findings);
-    view_libraries(document, comparison);
+    view_threshold(document, account);
+    view_warnings(document, &account->warnings);
+    view_compared_phases(document, comparison);
+    view_findings(document, &account->findings);
+    view_compared_libraries(document, comparison);
+    view_differences(document, &account->differences);
+
+    Strings notes = {0};
     document_add(document, BLOCK_HEADING, "About these runs");
-    view_side(document, "a", "A", comparison->a);
-    view_side(document, "b", "B", comparison->b);
-    view_timeline(document, comparison->a, "A");
-    view_timeline(document, comparison->b, "B");
+    view_side(document, "a", "A", comparison->a, &notes);
+    view_side(document, "b", "B", comparison->b, &notes);
     ARRAY_EACH (note, &comparison->notes)
+        *ARRAY_PUSH(arena, &notes) = *note;
+    *ARRAY_PUSH(arena, &notes) = method_note(arena, account);
+    set_value(document->json, "notes", value_texts(&notes));
+    ARRAY_EACH (note, &notes)
         document_add(document, BLOCK_NOTE, "%s", *note);
+    view_timeline(document, comparison->a->typical.subject, "A");
+    view_timeline(document, comparison->b->typical.subject, "B");
 }

@@ -1,9 +1,24 @@
-/* A comparison: the verdict, whether ld.so is to blame, and where the difference went. */
+/* A comparison: the verdict, whether ld.so is to blame, where the difference went, and what else
+ * differs. */
 #pragma once
 
-#include "compare/comparison.h"
 #include "render/document.h"
-#include "rules/finding.h"
+#include "repeat/account.h"
 
-/* `findings` are those of the slower side that the other side lacks. */
-void view_comparison(Document *document, const Comparison *comparison, const Findings *findings);
+void view_comparison(Document *document, const Account *account);
+
+/* Its parts, in the other compare_*.c files. `try` shares the first four. */
+
+/* "350 to 380 ms", or "" if there is no interval. */
+const char *view_interval(Arena *arena, Estimate estimate);
+/* Sets NAME_ns, NAME_low_ns and NAME_high_ns. */
+void view_estimate(Arena *arena, json_t *object, const char *name, Estimate estimate);
+/* Adds a note on the side's runs, its object under `key`, and to `notes` what they lack. */
+void view_side(Document *document, const char *key, const char *name, const Side *side,
+               Strings *notes);
+/* Adds each as a paragraph, and the `warnings` key. */
+void view_warnings(Document *document, const Strings *warnings);
+void view_compared_phases(Document *document, const Comparison *comparison);
+/* Adds a table only where it names a library that the table of phases does not. */
+void view_compared_libraries(Document *document, const Comparison *comparison);
+void view_differences(Document *document, const Differences *differences);

@@ -1,0 +1,24 @@
+/* The runs of two sides as one table: a row for each phase and library, and in it a figure for
+ * each run. Where one side saw less detail, the other's is merged to match. The arena owns it. */
+#pragma once
+
+#include "compare/side.h"
+
+typedef struct {
+    Phase phase;
+    const char *key; /* the library's */
+    Series sides[2]; /* A's and B's, in the order of the runs until statistics sort them */
+    bool estimated;
+    bool hidden[2]; /* that side may have spent time on this unseen */
+} Row;
+
+typedef struct {
+    const Side *sides[2];
+    ARRAY(Row *) rows;
+    Row phases[PHASE_COUNT]; /* each run's sum over the libraries */
+    Strings notes;
+} Lineup;
+
+Lineup lineup_make(Arena *arena, const Side *a, const Side *b);
+/* A new row with each run's sum over a range of phases. */
+Row lineup_sum(Arena *arena, const Lineup *lineup, Phase first, Phase last);

@@ -1,0 +1,91 @@
+/* Says when a comparison is not what it seems. */
+#include "base/text.h"
+#include "compare/differences.h"
+
+enum {
+    /* A warm start takes none. With read-ahead, each may stand for megabytes. */
+    COLD_FAULTS = 8,
+    COLDER_TIMES = 4
+};
+
+#define WARN(...) (*ARRAY_PUSH(arena, warnings) = arena_printf(arena, __VA_ARGS__))
+
+bool side_is_cold(const Side *side)
+{
+    return side->made_cold || side_median(side, MEASURE_MAJOR_FAULTS).value >= COLD_FAULTS;
+}
+
+void side_warn(Arena *arena, const Side *side, const char *name, Strings *warnings)
+{
+    size_t failed = side->failures.count;
+    if (failed)
+        WARN("%zu of %zu runs of %s failed and %s left out: %s %s.", failed,
+             failed + side->samples.count, name, failed == 1 ? "is" : "are",
+             failed == 1 ? "it" : "the first", side->failures.items[0]);
+    const Sample *first = side->samples.items;
+    const char *mixed = NULL;
+    ARRAY_EACH (sample, &side->samples)
+        mixed = !text_equal(sample->exe, first->exe)     ? "are of different programs"
+                : sample->ending != first->ending        ? "end at different milestones"
+                : !text_equal(sample->host, first->host) ? "are from different hosts"
+                                                         : mixed;
+    if (mixed)
+        WARN("The runs of %s %s.", name, mixed);
+    if (side_is_job_launcher(first->exe))
+        WARN("Of %s only %s was timed, and none of its ranks. They must record in a directory that "
+             "all nodes share%s.",
+             name, text_basename(first->exe), side->line ? ": give one with --keep" : "");
+}
+
+static void warn_of_failure(Arena *arena, const Side *side, const char *name, Strings *warnings)
+{
+    const Outcome *outcome = side->typical.subject->outcome;
+    if (!side->stopped && outcome && outcome->wait_status)
+        WARN("%s %s, so its start-up may not be typical.", name,
+             side_status_words(arena, (int)outcome->wait_status));
+}
+
+static void warn_of_cold(Arena *arena, const Side *side, const Side *other, const char *name,
+                         Strings *warnings)
+{
+    int64_t faults = side_median(side, MEASURE_MAJOR_FAULTS).value;
+    int64_t others = side_median(other, MEASURE_MAJOR_FAULTS).value;
+    if (!side->made_cold && side_is_cold(side) && known(others) && faults / COLDER_TIMES >= others)
+        WARN("%s was cold: it took %s major page faults against %s, so it was reading its files "
+             "from storage while the other side had them in memory. %s",
+             name, text_count(arena, faults), text_count(arena, others),
+             side->line ? "They do not stay in the page cache."
+                        : "Record it again, or use --exec, with or without --cold.");
+}
+
+static void warn_of_machines(Arena *arena, const Differences *differences, Strings *warnings)
+{
+    Strings names = {0};
+    bool more = false;
+    ARRAY_EACH (difference, differences) {
+        if (difference->kind == DIFFERS_IN_MACHINE)
+            *ARRAY_PUSH(arena, &names) = difference->name;
+        more |= difference->kind != DIFFERS_IN_MACHINE;
+    }
+    if (names.count)
+        WARN("A and B did not run on the same system (%s), so %s.", text_join(arena, &names, ", "),
+             more ? "a difference may come from that, and not from the program or its settings"
+                  : "this compares the systems, not the program");
+}
+
+Strings differences_warn(Arena *arena, const Side *a, const Side *b, const Differences *differences)
+{
+    Strings list = {0}, *warnings = &list;
+    const Side *sides[] = {a, b};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const char *name = i ? "B" : "A";
+        side_warn(arena, sides[i], name, warnings);
+        warn_of_failure(arena, sides[i], name, warnings);
+        warn_of_cold(arena, sides[i], sides[!i], name, warnings);
+    }
+    warn_of_machines(arena, differences, warnings);
+    Ending ending_a = a->typical.subject->ending, ending_b = b->typical.subject->ending;
+    if (ending_a != ending_b && ending_a != ENDS_UNFINISHED && ending_b != ENDS_UNFINISHED)
+        WARN("The two start-ups end at different milestones, so they may not be comparable.");
+    return list;
+}

@@ -1,0 +1,59 @@
+/* Makes a Contender of what the user typed. */
+#include <wordexp.h>
+
+#include "base/text.h"
+#include "repeat/contender.h"
+
+static size_t name_length(const char *word)
+{
+    size_t length = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz0123456789");
+    return word[length] == '=' ? length : 0;
+}
+
+bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error)
+{
+    *contender = (Contender){.environment = environment_copy(arena),
+                             .side.line = text_shell_line(arena, &words)};
+    /* With env out of the way, a cure can override its settings. */
+    if (words.count > 1 && text_equal(text_basename(words.items[0]), "env") &&
+        name_length(words.items[1]))
+        words = (Strings){words.items + 1, words.count - 1, 0};
+    ARRAY_EACH (word, &words) {
+        size_t length = contender->arguments.count ? 0 : name_length(*word);
+        if (length)
+            environment_set(arena, &contender->environment, arena_strndup(arena, *word, length),
+                            *word + length + 1);
+        *ARRAY_PUSH(arena, length ? &contender->side.settings : &contender->arguments) = *word;
+    }
+    return contender->arguments.count ||
+           FAIL(error, "the command '%s' names no program", contender->side.line);
+}
+
+/* Returns wordexp()'s code. */
+static int split(Arena *arena, const char *line, Strings *words)
+{
+    wordexp_t expansion = {0};
+    int problem = wordexp(line, &expansion, WRDE_NOCMD);
+    for (size_t i = 0; !problem && i < expansion.we_wordc; i++)
+        *ARRAY_PUSH(arena, words) = arena_strdup(arena, expansion.we_wordv[i]);
+    if (!problem || problem == WRDE_NOSPACE)
+        wordfree(&expansion);
+    return problem;
+}
+
+bool contender_from_line(Arena *arena, const char *line, Contender *contender, Error *error)
+{
+    Strings words = {0};
+    int problem = split(arena, line, &words);
+    bool needs_shell = problem == WRDE_BADCHAR || problem == WRDE_CMDSUB;
+    if (problem && !needs_shell)
+        return FAIL(error, "cannot read the command '%s': a quote or a brace is not closed", line);
+    const char *through_shell[] = {"/bin/sh", "-c", line};
+    if (needs_shell)
+        words = (Strings){through_shell, COUNT_OF(through_shell), 0};
+    if (!contender_from_words(arena, words, contender, error))
+        return false;
+    contender->through_shell = needs_shell;
+    contender->side.line = line;
+    return true;
+}

@@ -1,0 +1,196 @@
+#include "repeat/contender.h"
+
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "repeat/page_cache.h"
+
+enum {
+    LAST_WORDS_BYTES = 400
+};
+
+static const char *log_path(Arena *arena, const Session *session)
+{
+    return arena_printf(arena, "%s/output", session->scratch);
+}
+
+/* The last line that the latest run printed, or "". */
+static const char *last_words(Arena *arena, const Session *session)
+{
+    char *tail = arena_alloc(arena, LAST_WORDS_BYTES + 1, 1);
+    FILE *log = fopen(log_path(arena, session), "re");
+    if (!log)
+        return tail;
+    fseek(log, -LAST_WORDS_BYTES, SEEK_END); /* a shorter file is read from its start */
+    size_t length = fread(tail, 1, LAST_WORDS_BYTES, log);
+    fclose(log);
+    while (length && strchr("\n\r -", tail[length - 1]))
+        tail[--length] = '\0';
+    const char *line = strrchr(tail, '\n');
+    return line ? line + 1 : tail;
+}
+
+static void evict_again(const void *contender)
+{
+    page_cache_evict(&((const Contender *)contender)->evicted);
+}
+
+static bool start(const Session *session, Contender *contender, Arena *arena, const char *directory,
+                  Kept *kept, Error *error)
+{
+    Launch launch = {contender->arguments, contender->environment, directory,
+                     .mode = session->options.mode, .context = contender};
+    if (contender->preread.count) {
+        page_cache_evict(&contender->evicted);
+        int64_t start_ns = clock_now_ns();
+        page_cache_fill(&contender->preread);
+        *ARRAY_PUSH(session->arena, &contender->preread_ns) = clock_now_ns() - start_ns;
+    } else {
+        /* At the last moment, since the launcher looks into the program. */
+        launch.before_start = evict_again;
+    }
+    const char *cache = arena_printf(arena, "%s/fresh-jit-cache", session->scratch);
+    if (contender->fresh_jit_cache) {
+        session_remove(cache);
+        mkdir(cache, 0700);
+        environment_set(arena, &launch.environment, "CUDA_CACHE_PATH", cache);
+    }
+    return keeper_run(session, &launch, &contender->goal, log_path(arena, session), kept, error);
+}
+
+static bool is_rather(const Process *process, const Process *best)
+{
+    return !best ||
+           (process->ending != best->ending ? process->ending < best->ending
+                                            : process->startup.total_ns > best->startup.total_ns);
+}
+
+/* The same program must be the subject of every run, and firstcall's own shell never. */
+static void choose_subject(const Contender *contender, Run *run)
+{
+    const char *wanted = contender->goal.exe, *shell = NULL;
+    if (wanted ? text_equal(run->subject->exe, wanted) : !contender->through_shell)
+        return;
+    ARRAY_EACH (process, &run->processes)
+        if (!shell && known((*process)->launched_ns))
+            shell = (*process)->exe;
+    if (!wanted && !text_equal(run->subject->exe, shell))
+        return;
+    const Process *best = NULL;
+    ARRAY_EACH (process, &run->processes)
+        if (!(*process)->trace->forked && is_rather(*process, best) &&
+            (wanted ? text_equal((*process)->exe, wanted) : !text_equal((*process)->exe, shell)))
+            best = *process;
+    Error ignored;
+    if (best)
+        run_choose_pid(run, best->trace->pid, &ignored);
+}
+
+static const char *failure_of(Arena *arena, const Contender *contender, const Kept *kept,
+                              const Run *run)
+{
+    Ending ending = run->subject->ending;
+    bool stopped = kept->until == KEPT_TO_STARTUP;
+    if (!stopped && kept->wait_status != contender->expected_status)
+        return side_status_words(arena, kept->wait_status);
+    if (ending == ENDS_UNFINISHED)
+        return "ended before its start-up did";
+    if (stopped && ending == ENDS_UNSEEN)
+        return "gave no sign of where its start-up ends, so it cannot be stopped there";
+    return contender->goal.exe && ending > contender->goal.ending
+               ? "did not come as far as it had before"
+               : NULL;
+}
+
+static Attempt attempt(const Session *session, Contender *contender, Arena *arena,
+                       const char *directory, Run *run, Kept *kept, Error *error)
+{
+    if (clock_now_ns() >= session->deadline_ns)
+        return ATTEMPT_OUT_OF_TIME;
+    if (!start(session, contender, arena, directory, kept, error) ||
+        kept->until == KEPT_TO_INTERRUPT)
+        return ATTEMPT_ABORTED;
+    if (kept->until == KEPT_TO_DEADLINE) {
+        session_remove(directory);
+        return ATTEMPT_OUT_OF_TIME;
+    }
+    if (!run_load(arena, directory, run, error))
+        return ATTEMPT_ABORTED;
+    choose_subject(contender, run);
+    if (contender->any_status && !contender->goal.exe && kept->until == KEPT_TO_ITS_END)
+        contender->expected_status = kept->wait_status;
+    const char *failure = failure_of(arena, contender, kept, run);
+    if (!failure)
+        return ATTEMPT_COUNTED;
+    const char *words = last_words(arena, session);
+    error_set(error, "%s%s%s%s", failure, *words ? ", after printing '" : "", words,
+              *words ? "'" : "");
+    return ATTEMPT_FAILED;
+}
+
+Attempt contender_warm_up(const Session *session, Contender *contender, Arena *arena, Run *first,
+                          Error *error)
+{
+    static unsigned serial;
+    Kept kept;
+    const char *directory = arena_printf(arena, "%s/%u", session->warm_ups, ++serial);
+    contender->fresh_jit_cache |= session->options.cold && !contender->goal.exe;
+    Attempt result = attempt(session, contender, arena, directory, first, &kept, error);
+    if (result != ATTEMPT_COUNTED)
+        return result;
+    contender->side.stopped |= kept.until == KEPT_TO_STARTUP;
+    if (contender->goal.exe)
+        return result;
+    contender->goal = watch_learn_goal(session->arena, first);
+    if (session->options.cold)
+        contender->evicted = page_cache_own_files(session->arena, first->subject);
+    return result;
+}
+
+Attempt contender_run(const Session *session, Contender *contender, Error *error)
+{
+    Arena scratch = {0};
+    Side *side = &contender->side;
+    Kept kept;
+    Run run;
+    const char *directory = arena_printf(&scratch, "%s/%s/%zu", session->recordings,
+                                         contender->folder, ++contender->attempts);
+    Attempt result = attempt(session, contender, &scratch, directory, &run, &kept, error);
+    if (result == ATTEMPT_FAILED)
+        *ARRAY_PUSH(session->arena, &side->failures) = arena_strdup(session->arena, error->message);
+    if (result == ATTEMPT_COUNTED) {
+        side_add(session->arena, side, &run);
+        *ARRAY_PUSH(session->arena, &contender->blocks_read) = kept.blocks_read;
+        side->stopped |= kept.until == KEPT_TO_STARTUP;
+        contender->goal.startup_ns = run.subject->startup.total_ns;
+    }
+    arena_free(&scratch);
+    return result;
+}
+
+bool contender_finish(const Session *session, Contender *contender, Strings *warnings, Error *error)
+{
+    Arena *arena = session->arena;
+    Side *side = &contender->side;
+    if (!side_load_typical(arena, side, error))
+        return false;
+    if (!contender->evicted.count)
+        return true;
+    /* Small files are read whole along with their headers, and then take no major fault. */
+    side->made_cold = or_zero(side_median(side, MEASURE_MAJOR_FAULTS).value) > 0 ||
+                      statistics_median(&contender->blocks_read).value > 0;
+    side->fresh_jit_cache = contender->fresh_jit_cache;
+    if (!side->made_cold)
+        *ARRAY_PUSH(arena, warnings) = arena_printf(
+            arena,
+            "Evicting the files of %s did not work: it took no major page faults and read nothing "
+            "from storage. They may be on tmpfs, or in use by another process.",
+            contender->name);
+    const char *cache = process_fact(side->typical.subject, "jit_cache");
+    if (contender->fresh_jit_cache && cache && !text_starts_with(cache, session->scratch))
+        *ARRAY_PUSH(arena, warnings) =
+            arena_printf(arena, "%s chose its own JIT cache, %s, so that was not fresh.",
+                         contender->name, cache);
+    return true;
+}

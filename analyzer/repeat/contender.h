@@ -1,0 +1,44 @@
+/* A command that is run again and again, and what its runs have shown. The session's arena owns
+ * everything. */
+#pragma once
+
+#include "compare/side.h"
+#include "repeat/keeper.h"
+
+typedef struct {
+    const char *name;   /* in messages: "A" */
+    const char *folder; /* of its recordings, below the session's */
+    Strings arguments, environment;
+    bool through_shell;
+    Strings evicted, preread; /* before each run, in that order */
+    bool fresh_jit_cache;     /* for each run */
+    bool any_status;          /* the exit status of its first run is the right one, even if not 0 */
+
+    int expected_status;
+    Goal goal;
+    size_t attempts;
+    Series preread_ns, blocks_read;
+    Side side;
+} Contender;
+
+typedef enum {
+    ATTEMPT_COUNTED,
+    ATTEMPT_FAILED, /* the command did; the error says how */
+    ATTEMPT_OUT_OF_TIME,
+    ATTEMPT_ABORTED /* by an interrupt, or by trouble that the error names */
+} Attempt;
+
+/* From words, of which the first may be NAME=value. */
+bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error);
+/* From one line as a shell reads it. Only a line that needs a shell is run by one. */
+bool contender_from_line(Arena *arena, const char *line, Contender *contender, Error *error);
+
+/* A first run, which is not added to the side, and which later runs are held to. `first` is its
+ * recording, in `arena`. */
+Attempt contender_warm_up(const Session *session, Contender *contender, Arena *arena, Run *first,
+                          Error *error);
+/* Adds a sample or a failure to the side. */
+Attempt contender_run(const Session *session, Contender *contender, Error *error);
+/* Loads the side's typical run, and says what went wrong with --cold. */
+bool contender_finish(const Session *session, Contender *contender, Strings *warnings,
+                      Error *error);

@@ -1,0 +1,164 @@
+#include "repeat/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "repeat/descendants.h"
+
+/* mpirun and srun need a few seconds to take down their ranks on other nodes. */
+#define GRACE_NS (10 * SECOND)
+#define STRAGGLER_NS SECOND
+
+enum {
+    LOOK_GAP_NS = 20 * MILLISECOND,
+    /* Reading the recording takes at most one part in this many of a core from the program. */
+    LOOK_GAP_PER_COST = 20
+};
+
+/* In memory that firstcall, the keeper and the launcher share. */
+typedef struct {
+    Kept kept;
+    bool ran;
+    Error error;
+} Report;
+
+static _Noreturn void be_launcher(Launch launch, const char *log, Report *report)
+{
+    Arena arena = {0};
+    Launched launched;
+    /* A group of its own, so that a script's `kill 0` spares the keeper. */
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    session_restore_signals();
+    int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    launch.streams = (const int[]){open("/dev/null", O_RDONLY | O_CLOEXEC), output, output};
+    if (output < 0 || launch.streams[0] < 0) {
+        error_set(&report->error, "cannot open %s: %s", output < 0 ? log : "/dev/null",
+                  strerror(errno));
+    } else if (launch_run(&arena, &launch, &launched, &report->error)) {
+        report->kept.wait_status = (int)launched.outcome.wait_status;
+        report->ran = true;
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+/* Returns the signal that came, or -1. */
+static int sleep_until(int64_t wake_ns)
+{
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGCHLD);
+    sigaddset(&wanted, SIGTERM);
+    int64_t left_ns = larger(smaller(wake_ns - clock_now_ns(), 60 * SECOND), 0);
+    return sigtimedwait(&wanted, NULL, &(struct timespec){left_ns / SECOND, left_ns % SECOND});
+}
+
+/* Whether any child is left. `launcher` becomes 0 once that has ended. */
+static bool reap(pid_t *launcher)
+{
+    pid_t ended;
+    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+        *launcher = ended == *launcher ? 0 : *launcher;
+    return ended == 0;
+}
+
+static bool all_end_within(pid_t *launcher, int64_t patience_ns)
+{
+    for (int64_t end_ns = clock_now_ns() + patience_ns; reap(launcher); sleep_until(end_ns))
+        if (clock_now_ns() >= end_ns)
+            return false;
+    return true;
+}
+
+/* The launcher is spared, so that it can record the end, and since mpirun takes a second SIGTERM,
+ * which it would pass on, as an order to skip its clean-up. */
+static void end_tree(pid_t launcher)
+{
+    if (!descendants_signal(SIGTERM, launcher) && launcher)
+        kill(launcher, SIGTERM);
+    descendants_signal(SIGCONT, launcher);
+    if (all_end_within(&launcher, GRACE_NS))
+        return;
+    for (int64_t end_ns = clock_now_ns() + GRACE_NS; clock_now_ns() < end_ns;) {
+        descendants_signal(SIGKILL, launcher);
+        if (all_end_within(&launcher, LOOK_GAP_NS))
+            return;
+    }
+}
+
+static KeptTo attend(const Session *session, Watch *watch, pid_t *launcher)
+{
+    int64_t look_ns = session->options.stop_after_startup
+                          ? watch->start_ns + larger(watch->goal.startup_ns, LOOK_GAP_NS)
+                          : INT64_MAX;
+    for (bool over = false;;) {
+        if (!over && sleep_until(smaller(look_ns, session->deadline_ns)) == SIGTERM)
+            return KEPT_TO_INTERRUPT;
+        reap(launcher);
+        int64_t now_ns = clock_now_ns();
+        if (!*launcher || over)
+            return *launcher ? KEPT_TO_STARTUP : KEPT_TO_ITS_END;
+        if (now_ns >= session->deadline_ns)
+            return KEPT_TO_DEADLINE;
+        if (now_ns < look_ns)
+            continue;
+        int64_t cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+        over = watch_is_over(watch);
+        cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns;
+        look_ns = clock_now_ns() + larger(LOOK_GAP_NS, LOOK_GAP_PER_COST * cpu_ns);
+    }
+}
+
+static _Noreturn void be_keeper(const Session *session, const Launch *launch, const Goal *goal,
+                                const char *log, Report *report)
+{
+    /* With no terminal, a command that asks for a password fails at once rather than hangs. */
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    pid_t launcher = fork();
+    if (launcher == 0)
+        be_launcher(*launch, log, report);
+    if (launcher < 0) {
+        error_set(&report->error, "cannot start a process: %s", strerror(errno));
+        _exit(EXIT_FAILURE);
+    }
+    int64_t now_ns = clock_now_ns();
+    Watch watch = {launch->directory, *goal, session->options.patience_ns, now_ns, now_ns, 0};
+    report->kept.until = attend(session, &watch, &launcher);
+    /* What it left running in the background would disturb the next run. */
+    if (launcher || !all_end_within(&launcher, STRAGGLER_NS))
+        end_tree(launcher);
+    _exit(EXIT_SUCCESS);
+}
+
+bool keeper_run(const Session *session, const Launch *launch, const Goal *goal, const char *log,
+                Kept *kept, Error *error)
+{
+    Report *report =
+        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (report == MAP_FAILED)
+        return FAIL(error, "cannot map memory: %s", strerror(errno));
+    pid_t keeper = session_fork();
+    if (keeper == 0)
+        be_keeper(session, launch, goal, log, report);
+    if (keeper < 0)
+        error_set(&report->error, "cannot start a process: %s", strerror(errno));
+    else
+        report->kept.blocks_read = session_wait(keeper);
+    *kept = report->kept;
+    if (session_is_interrupted())
+        kept->until = KEPT_TO_INTERRUPT;
+    bool ran = report->ran || kept->until != KEPT_TO_ITS_END;
+    if (!ran)
+        error_set(error, "%s",
+                  *report->error.message ? report->error.message : "the launcher was killed");
+    munmap(report, sizeof *report);
+    return ran;
+}

@@ -1,0 +1,127 @@
+#include "repeat/watch.h"
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "compare/side.h"
+
+/* How long a recording must stay quiet. */
+#define USUAL_PATIENCE_NS (2 * SECOND)
+#define AFTER_CUDA_PATIENCE_NS (5 * SECOND)
+#define MORE_TO_COME_PATIENCE_NS (30 * SECOND)
+
+enum {
+    /* The launcher tells when a static program reached main only once it has ended. */
+    STATIC_TIMES_USUAL = 4,
+    STATIC_MARGIN_NS = 100 * MILLISECOND
+};
+
+static size_t count_arrived(const Run *run, const Goal *goal)
+{
+    size_t count = 0;
+    ARRAY_EACH (process, &run->processes)
+        count += text_equal((*process)->exe, goal->exe) && (*process)->ending <= goal->ending &&
+                 (*process)->trace->forked == run->subject->trace->forked;
+    return count;
+}
+
+Goal watch_learn_goal(Arena *arena, const Run *run)
+{
+    const Process *subject = run->subject;
+    Goal goal = {arena_strdup(arena, subject->exe), subject->ending, 0, subject->startup.total_ns};
+    goal.processes = count_arrived(run, &goal);
+    return goal;
+}
+
+/* New programs, libraries and entry points. A loop that repeats the same ones adds nothing. */
+static size_t progress_of(Arena *arena, const Run *run)
+{
+    Map seen = {0};
+    ARRAY_EACH (each, &run->processes) {
+        const Process *process = *each;
+        const char *name = arena_printf(arena, "%s %lld", process->exe, (long long)process->rank);
+        map_at(arena, &seen, arena_printf(arena, "%s %d", name, process->ending));
+        ARRAY_EACH (library, &process->libraries)
+            map_at(arena, &seen, arena_printf(arena, "%s %s", name, library->path));
+        ARRAY_EACH (entry, &process->trace->entries)
+            map_at(arena, &seen, arena_printf(arena, "%s %s", name, (*entry)->name));
+    }
+    return seen.count;
+}
+
+static bool is_inside_call(const Process *process)
+{
+    ARRAY_EACH (span, &process->trace->spans)
+        if ((*span)->open && !((*span)->flags & SPAN_UNWATCHED && !(*span)->library))
+            return true;
+    return false;
+}
+
+static bool links_cuda(Arena *arena, const Process *process)
+{
+    ElfFacts facts;
+    Error ignored;
+    return process->driver || process_find_library(process, "libcudart.") ||
+           (facts_read(arena, process->exe, &facts, &ignored) &&
+            facts.cuda_runtime != CUDA_RUNTIME_NONE);
+}
+
+/* INT64_MAX while the process is plainly still starting. */
+static int64_t patience_with(Arena *arena, const Process *process, bool is_subject, bool is_quiet)
+{
+    if (process->ending == ENDS_WITH_WORK)
+        return known(process->rank) ? USUAL_PATIENCE_NS : 0;
+    if (process->complete || !(is_subject || known(process->rank) || process->first_call.span))
+        return is_subject ? USUAL_PATIENCE_NS : 0;
+    if (process->trace->mode == MODE_LAUNCHER)
+        return process->trace->warnings.count ? USUAL_PATIENCE_NS : INT64_MAX;
+    if (process->ending == ENDS_UNFINISHED)
+        return INT64_MAX;
+    if (is_inside_call(process) || side_is_job_launcher(process->exe))
+        return MORE_TO_COME_PATIENCE_NS;
+    if (process->first_call.span)
+        return AFTER_CUDA_PATIENCE_NS;
+    /* That look reads the program's file, so it waits until it matters. */
+    return is_quiet && links_cuda(arena, process) ? MORE_TO_COME_PATIENCE_NS : USUAL_PATIENCE_NS;
+}
+
+static bool has_gone_quiet(Arena *arena, Watch *watch, const Run *run, int64_t now_ns)
+{
+    size_t progress = progress_of(arena, run);
+    if (progress > watch->progress) {
+        watch->progress = progress;
+        watch->progress_ns = now_ns;
+    }
+    int64_t quiet_ns = now_ns - watch->progress_ns;
+    ARRAY_EACH (process, &run->processes) {
+        int64_t patience_ns =
+            patience_with(arena, *process, *process == run->subject, quiet_ns >= USUAL_PATIENCE_NS);
+        if (patience_ns && patience_ns != INT64_MAX && known(watch->patience_ns))
+            patience_ns = watch->patience_ns;
+        if (quiet_ns < patience_ns)
+            return false;
+    }
+    return true;
+}
+
+static bool has_arrived(const Watch *watch, const Run *run, int64_t now_ns)
+{
+    const Goal *goal = &watch->goal;
+    if (!goal->exe || goal->ending >= ENDS_UNFINISHED)
+        return false;
+    if (run->subject->trace->mode == MODE_LAUNCHER && process_fact(run->subject, "fully_static"))
+        return now_ns - watch->start_ns > STATIC_TIMES_USUAL * goal->startup_ns + STATIC_MARGIN_NS;
+    return count_arrived(run, goal) >= goal->processes;
+}
+
+bool watch_is_over(Watch *watch)
+{
+    Arena scratch = {0};
+    Run run;
+    Error ignored;
+    int64_t now_ns = clock_now_ns();
+    bool over = run_load(&scratch, watch->directory, &run, &ignored) &&
+                (has_arrived(watch, &run, now_ns) || has_gone_quiet(&scratch, watch, &run, now_ns));
+    arena_free(&scratch);
+    return over;
+}

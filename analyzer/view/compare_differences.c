@@ -1,0 +1,95 @@
+#include "base/text.h"
+#include "view/compare.h"
+#include "view/values.h"
+
+enum {
+    SHOWN_OF_A_KIND = 6,
+    LONGEST_VALUE = 64,
+    BUILD_ID_DIGITS = 12
+};
+
+static const struct {
+    const char *key, *prefix, *many;
+} kinds[DIFFERENCE_KIND_COUNT] = {
+    [DIFFERS_IN_MACHINE] = {"machine", "", "facts of the machine"},
+    [DIFFERS_IN_PROGRAM] = {"program", "", "facts of the program"},
+    [DIFFERS_IN_VARIABLE] = {"variable", "", "variables"},
+    [DIFFERS_IN_LIBRARY] = {"library", "", "libraries"},
+    [DIFFERS_IN_BUILD_ID] = {"build-id", "build of ", "builds"},
+    [DIFFERS_IN_FILE_SYSTEM] = {"file-system", "file system of ", "file systems"},
+};
+
+/* A long value is shown from a little before where it parts from the other. */
+static const char *brief(Arena *arena, DifferenceKind kind, const char *value, const char *other)
+{
+    if (!value || !*value)
+        return value ? "(empty)" : "-";
+    if (kind == DIFFERS_IN_BUILD_ID)
+        return arena_strndup(arena, value, BUILD_ID_DIGITS);
+    size_t length = strlen(value), common = 0;
+    if (length <= LONGEST_VALUE)
+        return value;
+    while (other && value[common] && value[common] == other[common])
+        common++;
+    size_t start = common > LONGEST_VALUE / 2 ? common - LONGEST_VALUE / 2 : 0;
+    if (start > length - LONGEST_VALUE || (!other && kind == DIFFERS_IN_LIBRARY))
+        start = length - LONGEST_VALUE;
+    return arena_printf(arena, "%s%.*s%s", start ? "..." : "", LONGEST_VALUE, value + start,
+                        start + LONGEST_VALUE < length ? "..." : "");
+}
+
+static bool is_one_sided_library(const Difference *difference)
+{
+    return difference->kind == DIFFERS_IN_LIBRARY && (!difference->a || !difference->b);
+}
+
+static const char *libraries_only_in(Arena *arena, const Differences *differences, bool in_b)
+{
+    Strings names = {0};
+    size_t count = 0;
+    ARRAY_EACH (difference, differences)
+        if (is_one_sided_library(difference) && !difference->a == in_b && count++ < SHOWN_OF_A_KIND)
+            *ARRAY_PUSH(arena, &names) = difference->name;
+    const char *list = text_join(arena, &names, ", ");
+    return !count                ? NULL
+           : count > names.count ? arena_printf(arena, "%s and %zu more", list, count - names.count)
+                                 : list;
+}
+
+static void add_rows(Document *document, Table *table, const Differences *differences,
+                     DifferenceKind kind)
+{
+    Arena *arena = document->arena;
+    size_t count = 0;
+    ARRAY_EACH (each, differences)
+        if (each->kind == kind && !is_one_sided_library(each) && count++ < SHOWN_OF_A_KIND)
+            DOCUMENT_ROW(
+                document, table, arena_printf(arena, "%s%s", kinds[kind].prefix, each->name),
+                brief(arena, kind, each->a, each->b), brief(arena, kind, each->b, each->a));
+    if (count > SHOWN_OF_A_KIND)
+        DOCUMENT_ROW(document, table,
+                     arena_printf(arena, "%zu more %s", count - SHOWN_OF_A_KIND, kinds[kind].many));
+}
+
+void view_differences(Document *document, const Differences *differences)
+{
+    static const Column columns[] = {{"", COLUMN_TEXT}, {"A", COLUMN_TEXT}, {"B", COLUMN_TEXT}};
+    json_t *list = set_array(document->json, "differences");
+    ARRAY_EACH (difference, differences) {
+        json_t *object = append_object(list);
+        set_text(object, "kind", kinds[difference->kind].key);
+        set_text(object, "name", difference->name);
+        set_text(object, "a", difference->a);
+        set_text(object, "b", difference->b);
+    }
+    if (!differences->count)
+        return;
+    document_add(document, BLOCK_HEADING, "What else differs");
+    Table *table = document_table(document, columns, COUNT_OF(columns));
+    for (DifferenceKind kind = 0; kind < DIFFERENCE_KIND_COUNT; kind++)
+        add_rows(document, table, differences, kind);
+    const char *in_a = libraries_only_in(document->arena, differences, false);
+    const char *in_b = libraries_only_in(document->arena, differences, true);
+    if (in_a || in_b)
+        DOCUMENT_ROW(document, table, "loaded only by", in_a ? in_a : "-", in_b ? in_b : "-");
+}

@@ -1,0 +1,117 @@
+#include "base/text.h"
+#include "model/names.h"
+#include "view/compare.h"
+#include "view/values.h"
+#include "view/words.h"
+
+const char *view_interval(Arena *arena, Estimate estimate)
+{
+    if (!known(estimate.low))
+        return "";
+    int64_t size_ns = larger(llabs(estimate.low), llabs(estimate.high));
+    int64_t unit_ns = size_ns >= SECOND        ? SECOND
+                      : size_ns >= MILLISECOND ? MILLISECOND
+                                               : MICROSECOND;
+    int decimals = size_ns >= 100 * unit_ns ? 0 : size_ns >= 10 * unit_ns ? 1 : 2;
+    return arena_printf(arena, "%.*f to %.*f %s", decimals, (double)estimate.low / (double)unit_ns,
+                        decimals, (double)estimate.high / (double)unit_ns,
+                        unit_ns == SECOND        ? "s"
+                        : unit_ns == MILLISECOND ? "ms"
+                                                 : "us");
+}
+
+void view_estimate(Arena *arena, json_t *object, const char *name, Estimate estimate)
+{
+    set_figure(object, arena_printf(arena, "%s_ns", name), estimate.value);
+    set_figure(object, arena_printf(arena, "%s_low_ns", name), estimate.low);
+    set_figure(object, arena_printf(arena, "%s_high_ns", name), estimate.high);
+}
+
+void view_warnings(Document *document, const Strings *warnings)
+{
+    set_value(document->json, "warnings", value_texts(warnings));
+    ARRAY_EACH (warning, warnings)
+        document_add(document, BLOCK_PARAGRAPH, "Warning: %s", *warning);
+}
+
+/* A run that was cut short has no whole. */
+static int64_t of_whole_run(const Side *side, Measure measure)
+{
+    return side->stopped ? UNKNOWN : side_median(side, measure).value;
+}
+
+static void set_side(Arena *arena, json_t *object, const Side *side)
+{
+    const Process *process = side->typical.subject;
+    set_text(object, "exe", process->exe);
+    set_value(object, "command", value_texts(&process->trace->arguments));
+    set_text(object, "host", process->host);
+    set_text(object, "mode", mode_name(process->trace->mode));
+    set_flag(object, "complete", process->complete);
+    set_figure(object, "runs", (int64_t)side->samples.count);
+    set_figure(object, "failed_runs", (int64_t)side->failures.count);
+    view_estimate(arena, object, "startup",
+                  process->ending < ENDS_UNFINISHED ? side_median(side, MEASURE_STARTUP)
+                                                    : NO_ESTIMATE);
+    json_t *samples = set_array(object, "samples_ns");
+    ARRAY_EACH (sample, &side->samples)
+        json_array_append_new(samples, value_figure(sample->measures[MEASURE_STARTUP]));
+    set_figure(object, "firstcall_ns", side_median(side, MEASURE_OWN).value);
+    set_figure(object, "wall_ns", of_whole_run(side, MEASURE_WALL));
+    set_figure(object, "user_ns", of_whole_run(side, MEASURE_USER));
+    set_figure(object, "system_ns", of_whole_run(side, MEASURE_SYSTEM));
+    set_figure(object, "major_faults", side_median(side, MEASURE_MAJOR_FAULTS).value);
+    set_flag(object, "cold", side_is_cold(side));
+}
+
+static const char *details_of(Arena *arena, const Side *side)
+{
+    Strings parts = {0};
+    Estimate startup = side_median(side, MEASURE_STARTUP);
+    if (known(startup.low))
+        *ARRAY_PUSH(arena, &parts) =
+            arena_printf(arena, " Median %s (%s).", text_duration(arena, startup.value),
+                         view_interval(arena, startup));
+    if (known(of_whole_run(side, MEASURE_WALL)))
+        *ARRAY_PUSH(arena, &parts) =
+            arena_printf(arena, " Whole run: %s wall, %s user, %s system.",
+                         text_duration(arena, of_whole_run(side, MEASURE_WALL)),
+                         text_duration(arena, of_whole_run(side, MEASURE_USER)),
+                         text_duration(arena, of_whole_run(side, MEASURE_SYSTEM)));
+    if (side_is_cold(side))
+        *ARRAY_PUSH(arena, &parts) =
+            arena_printf(arena, " Cold, with %s a run.",
+                         text_counted(arena, or_zero(side_median(side, MEASURE_MAJOR_FAULTS).value),
+                                      "major page fault", "major page faults"));
+    return text_join(arena, &parts, "");
+}
+
+static void add_notes(Arena *arena, const Side *side, const char *name, Strings *notes)
+{
+    const Process *process = side->typical.subject;
+    if (process->trace->mode == MODE_LAUNCHER || (!process->complete && !side->stopped))
+        ARRAY_EACH (note, &process->notes)
+            *ARRAY_PUSH(arena, notes) = arena_printf(arena, "%s: %s", name, *note);
+    ARRAY_EACH (note, &side->typical.notes)
+        *ARRAY_PUSH(arena, notes) = arena_printf(arena, "%s: %s", name, *note);
+    if (side->stopped && process->ending != ENDS_WITH_WORK)
+        *ARRAY_PUSH(arena, notes) = arena_printf(
+            arena, "%s was stopped before any GPU work. If that comes later, raise --patience.",
+            name);
+}
+
+void view_side(Document *document, const char *key, const char *name, const Side *side,
+               Strings *notes)
+{
+    Arena *arena = document->arena;
+    const Process *process = side->typical.subject;
+    size_t runs = side->samples.count;
+    bool is_wrapped = side->line && side->typical.processes.count > 1;
+    document_add(document, BLOCK_NOTE, "%s: %s, %stimed%s%s to %s.%s", name,
+                 side->line ? side->line : words_command(arena, process),
+                 runs > 1 ? arena_printf(arena, "%zu runs, ", runs) : "", is_wrapped ? " in " : "",
+                 is_wrapped ? text_basename(process->exe) : "", words_ending(arena, process),
+                 details_of(arena, side));
+    set_side(arena, set_object(document->json, key), side);
+    add_notes(arena, side, name, notes);
+}
