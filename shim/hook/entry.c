@@ -67,14 +67,13 @@ static const Entry *find_gpu_entry(const char *symbol)
     /* Compiled code reaches these through names of the toolkit's own. */
     if (text_after(symbol, "__cudaLaunchKernel") || text_after(symbol, "__nvJitLink"))
         symbol += 2;
-    char name[sizeof(Entry)];
+    char name[sizeof(Entry)] = "";
     size_t length = 0;
     for (; symbol[length] && !is_abi_suffix(symbol + length); length++) {
         if (length + 1 == sizeof name)
             return NULL;
         name[length] = symbol[length];
     }
-    name[length] = '\0';
     if (text_after(name, "cuda") || text_after(name, "__cuda"))
         return SEARCH(runtime_entries, name);
     if (text_after(name, "cu") && name[2] >= 'A' && name[2] <= 'Z')

@@ -55,7 +55,7 @@ static bool count_call(Call *call, Role role)
     const Hook *hook = call->hook;
     Thread *thread = current_thread;
     if (recorder.stopped || ((!thread || !hook->usage || span_is_stale(thread, call)) &&
-                             !(thread = totals_prepare(call, role))))
+                             (!(thread = totals_prepare(call, role)) || !hook->usage)))
         return false;
     call->thread = thread;
     call->library = hook->owner;

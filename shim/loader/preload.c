@@ -9,12 +9,11 @@
 #include "record/context.h"
 #include "record/recorder.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */
 /* Both are ld.so's. They are null in an auditor, whose scope does not include ld.so. */
 extern void *__libc_stack_end __attribute__((weak, visibility("default")));
+/* NOLINTNEXTLINE(readability-redundant-declaration): this one is weak */
 extern struct r_debug _r_debug __attribute__((weak, visibility("default")));
 EXPORT void __gmon_start__(void);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 bool firstcall_standing_down;
 
