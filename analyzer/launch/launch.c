@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <strings.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -20,15 +21,23 @@ bool launch_parse_mode(const char *text, Mode *mode, Error *error)
     return !text || *mode || FAIL(error, "there is no mode '%s'; it is audit or preload", text);
 }
 
+static bool is_full(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && disk.f_blocks &&
+           !(geteuid() ? disk.f_bavail : disk.f_bfree);
+}
+
 /* The absolute path, or NULL. A job must not be lost for want of a place to record it. */
 static const char *prepare_directory(Arena *arena, const char *path)
 {
     char resolved[PATH_MAX];
     Error problem;
     if (file_make_directories(arena, path, &problem)) {
-        if (realpath(path, resolved) && access(resolved, W_OK | X_OK) == 0)
+        bool writable = realpath(path, resolved) && access(resolved, W_OK | X_OK) == 0;
+        if (writable && !is_full(resolved))
             return arena_strdup(arena, resolved);
-        error_set(&problem, "cannot write to %s: %s", path, strerror(errno));
+        error_set(&problem, "cannot write to %s: %s", path, strerror(writable ? ENOSPC : errno));
     }
     notice("no recording: %s", problem.message);
     return NULL;
@@ -101,5 +110,9 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     FILE *file = directory ? begin_file(arena, directory, launch, &program, &child) : NULL;
     *launched = (Launched){0, directory != NULL, child.pid, child_wait(&child)};
     launcher_file_finish(file, &launched->outcome);
+    /* If the directory was removed meanwhile, the shim said so when the program exited. */
+    if (directory && !program.no_shim && !launch->streams &&
+        WIFEXITED((int)launched->outcome.wait_status))
+        launched->recorded = access(directory, F_OK) == 0;
     return true;
 }
