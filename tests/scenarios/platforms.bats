@@ -1,0 +1,49 @@
+#!/usr/bin/env bats
+# One x86-64 build of the shim on each glibc that clusters run, and cross builds under qemu-user.
+# These run the cases that depend most on the platform; scripts/platform runs them all.
+
+load helpers
+
+CASES='planted costs|arguments on the stack|race for the first call|RTLD_NEXT|RUNPATH|exceptions pass'
+CASES+='|constructors and destructors|forked child|hang in a CUDA call|any amount of static TLS'
+CASES+='|takes preload mode'
+
+passes_on() {
+    [[ $BUILD != */sanitize ]] || skip "the shim is the same as in the build without sanitizers"
+    FILTER=$CASES run "$ROOT/scripts/platform" "$1"
+    [[ $status != 77 ]] || skip "$(xargs -d '\n' <<<"$output")"
+    assert_status 0
+    assert_matches "$output" "$2 passed, 0 failed"
+}
+
+@test "glibc 2.17" {
+    passes_on glibc-2.17 11
+}
+
+@test "glibc 2.28" {
+    passes_on glibc-2.28 11
+}
+
+@test "glibc 2.34" {
+    passes_on glibc-2.34 11
+}
+
+@test "glibc 2.39" {
+    passes_on glibc-2.39 11
+}
+
+@test "aarch64, emulated" {
+    passes_on aarch64 9
+}
+
+@test "ppc64le, emulated" {
+    passes_on powerpc64le 9
+}
+
+@test "the shim needs no library and no symbol version" {
+    need readelf
+    run readelf --dynamic --version-info "$SHIM"
+    assert_contains "$output" SONAME
+    assert_lacks "$output" NEEDED
+    assert_lacks "$output" GLIBC_
+}
