@@ -13,13 +13,14 @@ MANUAL_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard packaging/manual/*.
 MANUAL_WRITTEN := $(addprefix $(MANUAL)/,firstcall.1 $(COMMANDS:%=firstcall-%.1) commands.md \
     tables.bash _firstcall)
 MANUAL_FILES := $(MANUAL_WRITTEN) $(MANUAL)/firstcall.bash
+SCHEMAS := $(addprefix $(BUILD)/,$(filter-out schemas/common.%,$(wildcard schemas/*.json)))
 DIST := $(BUILD)/dist
 STATIC_ANALYZER := $(BUILD)/obj/packaging/firstcall-static
 PACKAGING = $(call pass,VERSION BUILD COMMANDS LIBDIR)
 
 .PHONY: install uninstall docs dist dist-source dist-binary deb
 
-all test-build: $(MANUAL_FILES)
+all test-build: $(MANUAL_FILES) $(SCHEMAS)
 
 $(MANUAL_OBJECTS): $(BUILD)/obj/%.o: %.c $(VERSION_STAMP)
 	@mkdir -p $(@D)
@@ -34,6 +35,10 @@ $(MANUAL_WRITTEN): $(MANUAL_WRITER)
 
 $(MANUAL)/firstcall.bash: packaging/manual/completion.bash $(MANUAL)/tables.bash
 	cat $^ >$@
+
+$(SCHEMAS): $(BUILD)/%: schemas/common.schema.json %
+	@mkdir -p $(@D)
+	packaging/join-schema $^ >$@
 
 docs: $(MANUAL)/commands.md ## rewrite docs/commands.md from the commands' tables of options
 	cp $< docs/commands.md

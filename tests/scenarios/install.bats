@@ -35,7 +35,7 @@ unpack_binary_tarball() {
     assert_equal "$(cd "$stage" && echo ./*/*)" ./opt/fc
     for file in bin/firstcall lib64/libfirstcall.so share/man/man1/firstcall{,-run}.1 \
         share/bash-completion/completions/firstcall share/zsh/site-functions/_firstcall \
-        share/doc/firstcall/docs/install.md; do
+        share/doc/firstcall/docs/install.md share/firstcall/schemas/report.schema.json; do
         [[ -s $stage/opt/fc/$file ]] || fail "$file is missing"
     done
     assert_equal "$(find "$stage" ! -perm -444 -o -perm /022)" ""
