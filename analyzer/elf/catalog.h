@@ -25,11 +25,18 @@ typedef struct {
     Symbols *symbols; /* while the file is open */
 } CatalogFile;
 
+/* Of one set of libraries loaded together, the paths of those that nothing in use binds to. */
+typedef struct {
+    const char *key; /* stands for the set */
+    Strings unreferenced;
+} CatalogReferences;
+
 typedef struct Catalog {
     Arena *arena;
     bool sealed; /* it is a bundle's, and opens no file */
     ARRAY(CatalogFile *) files;
     Map by_identity;
+    ARRAY(CatalogReferences) references;
 } Catalog;
 
 /* These three find nothing unless the same file as was recorded is at hand. */

@@ -131,6 +131,8 @@ static bool each_file(Binder *binder, bool (*visit)(Binder *binder))
     for (binder->index = 0; done && binder->index < binder->tree->libraries.count;
          binder->index++) {
         const char *path = binder->tree->libraries.items[binder->index]->path;
+        if (!path)
+            continue;
         if (!image_open(path, &binder->image, &ignored))
             return false;
         binder->symbols = image_symbols(&binder->image);

@@ -5,5 +5,6 @@
 #include "elf/resolve.h"
 
 /* Sets `referenced` and `reachable` on each library, erring towards true. Returns false, with both
- * true everywhere, if a file is missing or unreadable: it might refer to any of the others. */
+ * true everywhere, if a file is missing or unreadable: it might refer to any of the others. A file
+ * with facts but no path is taken to bind nothing. */
 bool references_find(Tree *tree);

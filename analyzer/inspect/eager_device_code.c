@@ -2,6 +2,7 @@
  * register with runtimes of their own, and do not slow the program's first call. */
 #include "base/text.h"
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 enum {
     LEAST_KERNELS = 500,
@@ -34,18 +35,12 @@ void inspect_eager_device_code(Arena *arena, const Inspection *inspection, Findi
                            library->facts->cuda_runtime == CUDA_RUNTIME_SHARED;
         if (!code || !(old_runtime || inspection->environment.eager_modules))
             continue;
-        Finding *finding = inspect_add_finding(arena, findings, "eager-device-code", library,
-                                               old_runtime ? ACTOR_BUILDER : ACTOR_USER);
-        const char *cause = "CUDA_MODULE_LOADING is EAGER";
-        finding->advice = "Load kernels on first use.";
-        finding->command = "export CUDA_MODULE_LOADING=LAZY";
-        if (old_runtime) {
-            cause = arena_printf(arena, "CUDA runtime %d.%d cannot load lazily", version / 100,
-                                 version % 100);
-            finding->advice = "Build with CUDA 11.7 or later and set CUDA_MODULE_LOADING=LAZY, or "
-                              "link statically, which leaves unused objects out.";
-            finding->command = NULL;
-        }
+        Finding *finding = inspect_add_finding(arena, findings, "eager-device-code", library);
+        const char *cause = old_runtime
+                                ? arena_printf(arena, "CUDA runtime %d.%d cannot load lazily",
+                                               version / 100, version % 100)
+                                : "CUDA_MODULE_LOADING is EAGER";
+        cure_eager_loading(arena, finding, old_runtime);
         finding->evidence = arena_printf(
             arena, "%s registers %s, and %s, so all of it is loaded when its runtime starts.",
             inspection_name(library), amount(arena, code), cause);

@@ -1,5 +1,6 @@
 /* jit-cache: code that needs the JIT compiler, with its cache turned off. */
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 void inspect_jit_cache(Arena *arena, const Inspection *inspection, Findings *findings)
 {
@@ -9,13 +10,11 @@ void inspect_jit_cache(Arena *arena, const Inspection *inspection, Findings *fin
         ARRAY_EACH (gpu, &inspection->gpus) {
             if (!inspect_depends_on_jit(*library, gpu->number))
                 continue;
-            Finding *finding =
-                inspect_add_finding(arena, findings, "jit-cache", *library, ACTOR_USER);
+            Finding *finding = inspect_add_finding(arena, findings, "jit-cache", *library);
             finding->evidence = arena_printf(
                 arena, "CUDA_CACHE_DISABLE is 1, so the PTX of %s is compiled again at every run.",
                 inspection_name(*library));
-            finding->advice = "Turn the JIT cache on.";
-            finding->command = "unset CUDA_CACHE_DISABLE";
+            cure_jit_cache_off(arena, finding);
             return;
         }
     }

@@ -1,6 +1,7 @@
 /* library-search: many failed probes along LD_LIBRARY_PATH, or along RPATH and RUNPATH. */
 #include "base/text.h"
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 enum {
     /* About a millisecond on a local disk, and a round trip each on a network file system. */
@@ -44,38 +45,12 @@ static void judge_library_path(Arena *arena, const Inspection *inspection, Findi
             add_to_tally(arena, &tally, *directory);
     if (tally.failed_probes < LEAST_FAILED_PROBES)
         return;
-    Finding *finding = inspect_add_finding(arena, findings, "library-search", NULL, ACTOR_USER);
+    Finding *finding = inspect_add_finding(arena, findings, "library-search", NULL);
     finding->evidence = describe(arena, &tally, "LD_LIBRARY_PATH");
     const char *shorter = inspection->shorter_library_path;
-    if (!shorter) {
-        finding->advice = "Put the directories that supply the most libraries first, or link the "
-                          "libraries into one directory and name only that.";
-        return;
-    }
-    finding->advice = arena_printf(
-        arena,
-        "This loads the same files with %s fewer failed probes. Keep any directory that the "
-        "program needs for dlopen.",
-        text_count(arena, inspection->tree.failed_probes - inspection->shorter_path_failed_probes));
-    finding->command =
-        *shorter ? arena_printf(arena, "export LD_LIBRARY_PATH=%s", text_shell_word(arena, shorter))
-                 : "unset LD_LIBRARY_PATH";
-}
-
-static void advise_on_own_path(Arena *arena, Finding *finding, const TreeLibrary *owner,
-                               const Tally *tally)
-{
-    if (tally->useless_probes * 2 < tally->failed_probes) {
-        finding->advice = "Link to each library by its full path; in Spack, set "
-                          "config:shared_linking:bind to true.";
-        return;
-    }
-    finding->advice = "Keep only the directories that supply a library, and any that it needs for "
-                      "dlopen; in Spack, set config:shared_linking:bind to true.";
-    finding->command = arena_printf(arena, "patchelf %s--set-rpath %s %s",
-                                    owner->facts->runpath ? "" : "--force-rpath ",
-                                    text_shell_word(arena, text_join(arena, &tally->useful, ":")),
-                                    text_shell_word(arena, owner->path));
+    cure_library_path(
+        arena, finding, shorter,
+        shorter ? inspection->tree.failed_probes - inspection->shorter_path_failed_probes : 0);
 }
 
 static void judge_own_paths(Arena *arena, const Tree *tree, Findings *findings)
@@ -94,7 +69,7 @@ static void judge_own_paths(Arena *arena, const Tree *tree, Findings *findings)
     if (total < LEAST_FAILED_PROBES)
         return;
     const TreeLibrary *owner = tree->libraries.items[worst];
-    Finding *finding = inspect_add_finding(arena, findings, "library-search", owner, ACTOR_BUILDER);
+    Finding *finding = inspect_add_finding(arena, findings, "library-search", owner);
     finding->evidence =
         describe(arena, &tallies[worst],
                  arena_printf(arena, "the %s of %s", owner->facts->runpath ? "RUNPATH" : "RPATH",
@@ -103,7 +78,9 @@ static void judge_own_paths(Arena *arena, const Tree *tree, Findings *findings)
         finding->evidence =
             arena_printf(arena, "%s The paths of other files add %s.", finding->evidence,
                          text_count(arena, total - tallies[worst].failed_probes));
-    advise_on_own_path(arena, finding, owner, &tallies[worst]);
+    bool mostly_useless = tallies[worst].useless_probes * 2 >= tallies[worst].failed_probes;
+    cure_own_path(arena, finding, owner->path, owner->facts->runpath,
+                  mostly_useless ? text_join(arena, &tallies[worst].useful, ":") : NULL);
 }
 
 void inspect_library_search(Arena *arena, const Inspection *inspection, Findings *findings)

@@ -1,6 +1,7 @@
 /* ptx-jit: device code with no cubin for the GPU, which needs the JIT compiler or cannot run. */
 #include "base/text.h"
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 /* Code only for a newer GPU or for one chip is, beside code that runs, a fast path that the
  * library picks at run time. Code only for older GPUs is a part that was left behind. */
@@ -32,18 +33,9 @@ static const char *share(Arena *arena, const TreeLibrary *library, int64_t part,
 static void add(Arena *arena, Findings *findings, const TreeLibrary *library, Target gpu,
                 const char *evidence)
 {
-    bool nvidia = inspect_is_nvidia_library(library);
-    Finding *finding = inspect_add_finding(arena, findings, "ptx-jit", library,
-                                           nvidia ? ACTOR_SITE : ACTOR_BUILDER);
+    Finding *finding = inspect_add_finding(arena, findings, "ptx-jit", library);
     finding->evidence = evidence;
-    if (nvidia) {
-        finding->advice = arena_printf(arena, "Install a release of %s that supports %s.",
-                                       inspection_name(library), target_name(arena, gpu));
-        return;
-    }
-    finding->advice = arena_printf(arena, "Compile every CUDA file of %s with this nvcc flag too.",
-                                   inspection_name(library));
-    finding->command = target_gencode(arena, gpu);
+    cure_missing_cubin(arena, finding, inspection_name(library), gpu);
 }
 
 static void judge(Arena *arena, Findings *findings, const TreeLibrary *library, Target gpu)

@@ -1,6 +1,7 @@
 /* relocation: many symbols to bind before the program starts. */
 #include "base/text.h"
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 enum {
     LEAST_RELOCATIONS = 20000 /* some milliseconds of look-ups */
@@ -13,7 +14,7 @@ static void judge_library(Arena *arena, Findings *findings, const TreeLibrary *l
     int64_t count = facts->relocations.symbolic + functions;
     if (count < LEAST_RELOCATIONS || inspect_is_nvidia_library(library))
         return;
-    Finding *finding = inspect_add_finding(arena, findings, "relocation", library, ACTOR_BUILDER);
+    Finding *finding = inspect_add_finding(arena, findings, "relocation", library);
     const char *bind_now = "";
     if (functions)
         bind_now = arena_printf(arena, ", %s of them because it is linked with -z now",
@@ -21,15 +22,7 @@ static void judge_library(Arena *arena, Findings *findings, const TreeLibrary *l
     finding->evidence =
         arena_printf(arena, "%s has %s relocations that bind a symbol at start-up%s.",
                      inspection_name(library), text_count(arena, count), bind_now);
-    if (functions * 2 > count) {
-        finding->advice = "Link it to bind its own functions directly, and others at their first "
-                          "call; or link it statically.";
-        finding->command = "-Wl,-Bsymbolic-functions -Wl,-z,lazy";
-    } else {
-        finding->advice = "Link it to bind its own functions directly, compile it with "
-                          "-fvisibility=hidden, or link it statically.";
-        finding->command = "-Wl,-Bsymbolic-functions";
-    }
+    cure_relocation(finding, count, functions);
 }
 
 void inspect_relocation(Arena *arena, const Inspection *inspection, Findings *findings)
@@ -44,10 +37,9 @@ void inspect_relocation(Arena *arena, const Inspection *inspection, Findings *fi
     }
     if (!inspection->environment.bind_now || lazy_count < LEAST_RELOCATIONS)
         return;
-    Finding *finding = inspect_add_finding(arena, findings, "relocation", NULL, ACTOR_USER);
+    Finding *finding = inspect_add_finding(arena, findings, "relocation", NULL);
     finding->evidence = arena_printf(
         arena, "LD_BIND_NOW is set, so ld.so binds %s more functions at start-up, called or not.",
         text_count(arena, lazy_count));
-    finding->advice = "Let it bind each at its first call.";
-    finding->command = "unset LD_BIND_NOW";
+    cure_bind_now(arena, finding);
 }

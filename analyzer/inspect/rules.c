@@ -1,26 +1,19 @@
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 #include "base/text.h"
 
 Finding *inspect_add_finding(Arena *arena, Findings *findings, const char *id,
-                             const TreeLibrary *library, Actor actor)
+                             const TreeLibrary *library)
 {
     Finding *finding = ARRAY_PUSH(arena, findings);
-    *finding = (Finding){
-        .id = id, .library = library ? library->path : NULL, .cost_ns = UNKNOWN, .actor = actor};
+    *finding = (Finding){.id = id, .library = library ? library->path : NULL, .cost_ns = UNKNOWN};
     return finding;
 }
 
 bool inspect_is_nvidia_library(const TreeLibrary *library)
 {
-    static const char *const prefixes[] = {"libcublas", "libcudnn",    "libcudss",    "libcufft",
-                                           "libcurand", "libcusolver", "libcusparse", "libcutensor",
-                                           "libnccl.",  "libnpp",      "libnvinfer",  "libnvjpeg",
-                                           "libnvshmem"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(inspection_name(library), prefixes[i]))
-            return true;
-    return false;
+    return cure_is_nvidia_library(inspection_name(library));
 }
 
 bool inspect_depends_on_jit(const TreeLibrary *library, int gpu)

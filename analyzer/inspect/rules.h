@@ -11,7 +11,7 @@ InspectRule inspect_eager_device_code, inspect_jit_cache, inspect_library_search
 
 /* Adds a finding for the caller to fill in. `library` may be NULL. */
 Finding *inspect_add_finding(Arena *arena, Findings *findings, const char *id,
-                             const TreeLibrary *library, Actor actor);
+                             const TreeLibrary *library);
 /* Whether it is one of NVIDIA's own libraries, which nobody else can rebuild. */
 bool inspect_is_nvidia_library(const TreeLibrary *library);
 /* Whether the JIT compiler is the only way for code that a program is likely to use. NVIDIA's

@@ -1,6 +1,7 @@
 /* unused-library: a large library that is linked, though no code in use binds to it. */
 #include "base/text.h"
 #include "inspect/rules.h"
+#include "rules/cures.h"
 
 enum {
     LEAST_BYTES = 10 * 1000 * 1000,
@@ -44,8 +45,7 @@ static Burden *weigh(Arena *arena, const Tree *tree)
 
 static void add(Arena *arena, Findings *findings, const TreeLibrary *library, const Burden *burden)
 {
-    Finding *finding =
-        inspect_add_finding(arena, findings, "unused-library", library, ACTOR_BUILDER);
+    Finding *finding = inspect_add_finding(arena, findings, "unused-library", library);
     const char *linked_by = text_join(arena, &burden->linked_by, ", ");
     const char *others = "";
     if (burden->library_count > 1)
@@ -55,11 +55,7 @@ static void add(Arena *arena, Findings *findings, const TreeLibrary *library, co
     finding->evidence = arena_printf(
         arena, "%s is linked by %s, but no code in use binds to it. It is %s to load%s.",
         inspection_name(library), linked_by, text_bytes(arena, burden->bytes), others);
-    finding->advice = arena_printf(arena,
-                                   "Unless it is there for its constructors or for dlsym, link %s "
-                                   "without it, or with this flag before the libraries.",
-                                   linked_by);
-    finding->command = "-Wl,--as-needed";
+    cure_unused_library(arena, finding, linked_by);
 }
 
 void inspect_unused_library(Arena *arena, const Inspection *inspection, Findings *findings)

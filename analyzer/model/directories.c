@@ -51,6 +51,7 @@ void build_directories(Arena *arena, Process *process)
     ARRAY(Directory *) merged = {0};
     Directory **of_traced = arena_alloc(&scratch, trace->directories.count, sizeof(Directory *));
     const char *path = NULL;
+    process->traced_directories = arena_alloc(arena, trace->directories.count, sizeof(char *));
     ARRAY_EACH (traced, &trace->directories) {
         path = directory_in_search_path(&scratch, (*traced)->path, path);
         void **place =
@@ -61,6 +62,7 @@ void build_directories(Arena *arena, Process *process)
             *fresh = (Directory){arena_strdup(arena, path), (*traced)->rule, 0, 0};
         }
         of_traced[(*traced)->index] = *place;
+        process->traced_directories[(*traced)->index] = of_traced[(*traced)->index]->path;
     }
     ARRAY_EACH (span, &trace->spans) {
         ARRAY_EACH (probe, &(*span)->probes) {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "elf/catalog.h"
 #include "elf/demangle.h"
+#include "model/bindings.h"
 
 typedef ARRAY(Named *) Addresses;
 
@@ -98,5 +99,6 @@ void files_attach(Arena *arena, Process *process)
     ARRAY_EACH (library, &process->libraries)
         if (library->startup_ns >= MILLISECOND && library != process->driver)
             library->elf = catalog_facts(catalog, library->traced);
+    bindings_attach(process, catalog);
     arena_free(&scratch);
 }

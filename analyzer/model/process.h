@@ -33,6 +33,7 @@ typedef struct Library {
     int64_t fat_binaries,
         kernels_registered; /* UNKNOWN unless it registers with a shared runtime */
     int64_t kernels_launched;
+    bool unreferenced;   /* no chain of bindings leads to it; see Process.references_known */
     const ElfFacts *elf; /* NULL unless the same file is at hand */
 } Library;
 
@@ -136,8 +137,10 @@ typedef struct {
     const Span *ending_span;
 
     ARRAY(Library) libraries; /* in load order, indexed as the Trace's; the shim is among them */
-    ARRAY(Directory) directories; /* costliest first */
-    const Library *driver;        /* libcuda, or NULL */
+    ARRAY(Directory) directories;    /* costliest first */
+    const char **traced_directories; /* by TraceDirectory.index: the path of its Directory */
+    bool references_known; /* all the files were at hand, and were searched for bindings */
+    const Library *driver; /* libcuda, or NULL */
     int64_t failed_probes;
     ARRAY(Call) calls;  /* costliest first */
     Phase *span_phases; /* of each span's own time, by index */
@@ -184,6 +187,8 @@ const Library *process_find_library(const Process *process, const char *prefix);
 const Call *process_find_call(const Process *process, const char *name);
 /* The call site of a span, or of the call that it lies in; NULL if there is none. */
 const Site *process_site(const Process *process, const Span *span);
+/* "main (solver.c:12)", "solve in libfoo.so", "libfoo.so+0x1234", or "" for NULL */
+const char *site_name(Arena *arena, const Site *site);
 /* "cudaFree", "the constructors of libfoo.so", "dlopen of libbar.so" */
 const char *process_span_name(Arena *arena, const Process *process, const Span *span);
 /* "13.0", "13.0 or later", or NULL */

@@ -1,6 +1,8 @@
-/* eager-device-code: a library's device code was loaded whole, and most of it never ran. */
+/* eager-device-code: device code was loaded whole, and most of it never ran. */
 #include "base/text.h"
 #include "model/module.h"
+#include "rules/clues.h"
+#include "rules/cures.h"
 #include "rules/rules.h"
 
 static int64_t kernel_count(const Library *library)
@@ -10,59 +12,83 @@ static int64_t kernel_count(const Library *library)
     return library->elf ? library->elf->device_code.kernel_count : UNKNOWN;
 }
 
-static const char *evidence_of(Arena *arena, const Library *library, const char *cause)
+/* cuModuleLoad and its like load what the program asks for, in any mode. */
+static bool is_asked_for(const Piece *piece)
 {
+    const Span *module = clue_within(piece->span, ROLE_MODULE);
+    return module && module->entry->api == API_DRIVER && !module->parent && !module->library;
+}
+
+static void leave_out_what_ran(Claim *claim, const Library *library)
+{
+    int64_t whole = kernel_count(library);
+    if (whole <= 0)
+        whole = library->traced->totals[TOTAL_MODULES];
+    if (whole > 0)
+        claim_limit(claim,
+                    figure_share(claim->ns, larger(whole - library->kernels_launched, 0), whole));
+    claim->estimated |= library->kernels_launched > 0;
+}
+
+static void describe(Review *review, Finding *finding, const Library *library, const char *cause)
+{
+    Arena *arena = review->arena;
     int64_t kernels = kernel_count(library), launched = library->kernels_launched;
     const char *amount =
         known(kernels)
             ? text_counted(arena, kernels, "kernel", "kernels")
             : arena_printf(arena, "%s of device code",
                            text_bytes(arena, library->traced->totals[TOTAL_MODULE_BYTES]));
-    return arena_printf(
-        arena, "%s registered %s, and %s launched. %s, so all of it was loaded.", library->name,
-        amount, launched ? text_counted(arena, launched, "kernel was", "kernels were") : "none was",
-        cause);
+    finding_say(
+        arena, &finding->evidence,
+        "%s registered %s, and %s launched. %s, so all of it was loaded.", library->name, amount,
+        launched ? text_counted(arena, launched, "kernel was", "kernels were") : "none was", cause);
 }
 
-static void advise(Arena *arena, const Process *process, const Library *library, Finding *finding)
+static void explain(Review *review, Finding *finding, const Library *library)
 {
+    const Process *process = review->process;
     int64_t runtime = pairs_number(&process->trace->facts, "runtime_version");
     const char *setting = process_variable(process, "CUDA_MODULE_LOADING");
-    if (!process_fact(process, "module_loading") ||
-        (known(runtime) && runtime < FIRST_LAZY_RUNTIME)) {
-        finding->evidence = evidence_of(arena, library, "CUDA before 11.7 cannot load lazily");
-        finding->advice =
-            "Move to CUDA 11.7 or later and set CUDA_MODULE_LOADING=LAZY. Until then, "
-            "split the library, or link it statically so that unused objects are left out.";
-        finding->actor = ACTOR_BUILDER;
-        return;
-    }
-    finding->evidence =
-        evidence_of(arena, library,
-                    setting ? arena_printf(arena, "CUDA_MODULE_LOADING is %s", setting)
-                            : "Module loading is eager");
-    finding->advice = "Load kernels on first use.";
-    finding_set_variable(arena, finding, "CUDA_MODULE_LOADING", "LAZY");
+    bool is_old = !process_fact(process, "module_loading") ||
+                  (known(runtime) && runtime < FIRST_LAZY_RUNTIME);
+    describe(review, finding, library,
+             is_old    ? "CUDA before 11.7 cannot load lazily"
+             : setting ? arena_printf(review->arena, "CUDA_MODULE_LOADING is %s", setting)
+                       : "Module loading is eager");
+    cure_eager_loading(review->arena, finding, is_old);
 }
 
-void rule_eager_device_code(Arena *arena, const Process *process, Findings *findings)
+/* One setting cures every library, so they share a finding. */
+void rule_eager_device_code(Review *review)
 {
+    Arena *arena = review->arena;
+    const Process *process = review->process;
     if (!process_loads_eagerly(process))
         return;
-    ARRAY_EACH (share, &process->startup.shares) {
-        const Library *library = share->library;
-        if (share->phase != PHASE_DEVICE_CODE || !library)
-            continue;
-        int64_t kernels = kernel_count(library), cost_ns = share->cost.wall_ns;
-        if (kernels > 0)
-            cost_ns =
-                figure_share(cost_ns, larger(kernels - library->kernels_launched, 0), kernels);
-        if (!rule_matters(process, cost_ns))
-            continue;
-        Finding *finding = rule_add(arena, findings, "eager-device-code", library, cost_ns);
-        finding->estimated = share->estimated_ns || library->kernels_launched;
-        finding->summary =
-            arena_printf(arena, "loading GPU code from %s that never ran", library->name);
-        advise(arena, process, library, finding);
+    Claim *claims = review_claims_by_library(review), all = {0};
+    ARRAY_EACH (piece, &process->timeline)
+        if (piece->phase == PHASE_DEVICE_CODE && piece->library && !is_asked_for(piece))
+            claim_piece(review, &claims[piece->library->traced->index], piece);
+    int64_t other_count = -1;
+    ARRAY_EACH (library, &process->libraries) {
+        Claim *claim = &claims[library->traced->index];
+        leave_out_what_ran(claim, library);
+        claim_merge(review, &all, claim);
+        other_count += claim->ns > 0;
     }
+    size_t worst = claim_largest(claims, process->libraries.count);
+    const Library *library = &process->libraries.items[worst];
+    Finding *finding = review_add(review, "eager-device-code", library, &all);
+    if (!finding)
+        return;
+    explain(review, finding, library);
+    int64_t others_ns = all.ns - claims[worst].ns;
+    bool alone = others_ns < all.ns / 20;
+    const char *others = text_counted(arena, other_count, "other library", "other libraries");
+    finding->summary = arena_printf(arena, "loading GPU code from %s%s%s that never ran",
+                                    library->name, alone ? "" : " and ", alone ? "" : others);
+    if (!alone)
+        finding_say(arena, &finding->evidence, "%s of the cost is that of %s.",
+                    text_duration(arena, others_ns), others);
 }

@@ -20,9 +20,10 @@ typedef struct {
 /* The part of a cure that a machine can apply, with no rebuild. Any of the lists may be empty. */
 typedef struct {
     ARRAY(Setting) settings;
-    bool fills_cache; /* the saving shows only from the second run with these settings */
-    Strings preread;  /* files to read through before the start, or to copy to a local disk */
-    Strings unused;   /* libraries that nothing binds to, for which an empty one could stand in */
+    const char *cache_variable; /* one more, to be set to a private directory; or NULL */
+    bool fills_cache;           /* the saving shows only from the second run with these settings */
+    Strings preread; /* files to read through before the start, or to copy to a local disk */
+    Strings unused;  /* libraries that nothing binds to, for which an empty one could stand in */
 } Remedy;
 
 typedef struct {
@@ -31,20 +32,30 @@ typedef struct {
     int64_t cost_ns;      /* the wall time that the cure could save, or UNKNOWN */
     bool estimated;       /* whether cost_ns is an estimate */
     const char *summary;  /* what the time "went to", for a report's first sentence; may be NULL */
-    bool after_startup;   /* the cost is not part of start-up */
+    bool after_startup;   /* most of the cost lies after start-up */
     const char *evidence; /* whole sentences */
     const char *advice;   /* whole sentences */
     const char *command;  /* a shell line or a flag to paste, or NULL */
     Actor actor;
     Remedy remedy;
+    int64_t startup_ns; /* the part of cost_ns that lies within start-up */
+    /* Time that this cure would save too, but that the finding of that id has counted; or NULL. */
+    const char *shared_with;
+    int64_t shared_ns;
 } Finding;
 
 typedef ARRAY(Finding) Findings;
 
 static inline bool remedy_is_empty(const Remedy *remedy)
 {
-    return !remedy->settings.count && !remedy->preread.count && !remedy->unused.count;
+    return !remedy->settings.count && !remedy->cache_variable && !remedy->preread.count &&
+           !remedy->unused.count;
 }
 
+/* Adds a line to the command, after any that it has. */
+void finding_add_command(Arena *arena, Finding *finding, const char *line);
+/* Adds a sentence to the evidence or the advice, which may be NULL so far. */
+__attribute__((format(printf, 3, 4))) void finding_say(Arena *arena, const char **text,
+                                                       const char *format, ...);
 /* Adds a setting to the remedy, and the shell line that makes it to the command. */
 void finding_set_variable(Arena *arena, Finding *finding, const char *name, const char *value);

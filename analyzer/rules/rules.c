@@ -1,36 +1,29 @@
 #include "rules/rules.h"
 
-enum {
-    LEAST_COST_NS = 10 * MILLISECOND,
-    LEAST_PERCENT = 5
-};
-
-bool rule_matters(const Process *process, int64_t cost_ns)
-{
-    return cost_ns >= LEAST_COST_NS &&
-           cost_ns >= figure_share(process->startup.total_ns, LEAST_PERCENT, 100);
-}
-
-Finding *rule_add(Arena *arena, Findings *findings, const char *id, const Library *library,
-                  int64_t cost_ns)
-{
-    Finding *finding = ARRAY_PUSH(arena, findings);
-    *finding = (Finding){.id = id, .library = library ? library->path : NULL, .cost_ns = cost_ns};
-    return finding;
-}
-
 static int by_cost(const void *left, const void *right)
 {
     const Finding *a = left, *b = right;
-    return a->cost_ns != b->cost_ns ? ORDER(b->cost_ns, a->cost_ns) : strcmp(a->id, b->id);
+    if (a->cost_ns != b->cost_ns)
+        return ORDER(b->cost_ns, a->cost_ns);
+    return a->shared_ns != b->shared_ns ? ORDER(b->shared_ns, a->shared_ns) : strcmp(a->id, b->id);
+}
+
+Findings rules_finish(Review *review)
+{
+    if (review->process->libraries.count) {
+#define RULE(name) rule_##name(review);
+#include "rules/rules.def"
+#undef RULE
+    }
+    ARRAY_SORT(&review->findings, by_cost);
+    return review->findings;
 }
 
 Findings rules_apply(Arena *arena, const Process *process)
 {
-    Findings findings = {0};
-#define RULE(name) rule_##name(arena, process, &findings);
-#include "rules/rules.def"
-#undef RULE
-    ARRAY_SORT(&findings, by_cost);
+    Arena scratch = {0};
+    Review review = review_start(arena, &scratch, process);
+    Findings findings = rules_finish(&review);
+    arena_free(&scratch);
     return findings;
 }

@@ -1,11 +1,10 @@
 /* The rules that turn a recorded process into findings, one file each. A rule reads the model and
- * never a file, and stays silent about trifles. Findings live in the arena. */
+ * never a file, and takes its cost from the review's ledger. Findings live in the arena. */
 #pragma once
 
-#include "model/process.h"
-#include "rules/finding.h"
+#include "rules/review.h"
 
-typedef void Rule(Arena *arena, const Process *process, Findings *findings);
+typedef void Rule(Review *review);
 
 #define RULE(name) Rule rule_##name;
 #include "rules/rules.def"
@@ -13,8 +12,5 @@ typedef void Rule(Arena *arena, const Process *process, Findings *findings);
 
 /* Every rule's findings, costliest first. */
 Findings rules_apply(Arena *arena, const Process *process);
-
-/* For rules: whether a cost is worth a finding, and a new finding to fill in. */
-bool rule_matters(const Process *process, int64_t cost_ns);
-Finding *rule_add(Arena *arena, Findings *findings, const char *id, const Library *library,
-                  int64_t cost_ns);
+/* The same for a review that may already hold findings, which keep their time. */
+Findings rules_finish(Review *review);

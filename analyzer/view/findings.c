@@ -1,5 +1,7 @@
 #include "view/findings.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "view/values.h"
 
@@ -11,14 +13,39 @@ static const struct {
     [ACTOR_SITE] = {"site", "for the site"},
 };
 
+static const char *cost_of(Arena *arena, const Finding *finding)
+{
+    if (!known(finding->cost_ns))
+        return NULL;
+    const char *own = arena_printf(arena, "%s%s", finding->estimated ? "about " : "",
+                                   text_duration(arena, finding->cost_ns));
+    if (!finding->shared_with)
+        return own;
+    const char *shared =
+        arena_printf(arena, "%s counted under %s", text_duration(arena, finding->shared_ns),
+                     finding->shared_with);
+    return finding->cost_ns ? arena_printf(arena, "%s, and %s", own, shared) : shared;
+}
+
+/* The advice follows a colon. A word with more capitals than its first is a name. */
+static const char *after_colon(Arena *arena, const char *sentence)
+{
+    char *text = arena_strdup(arena, sentence);
+    if (*text && !isupper((unsigned char)text[1]))
+        *text = (char)tolower((unsigned char)*text);
+    return text;
+}
+
 static void add_item(Document *document, const Finding *finding)
 {
-    const char *cost = "";
-    if (known(finding->cost_ns))
-        cost = arena_printf(document->arena, " (%s%s)", finding->estimated ? "about " : "",
-                            text_duration(document->arena, finding->cost_ns));
-    document_add(document, BLOCK_ITEM, "%s%s: %s Fix, %s: %s", finding->id, cost, finding->evidence,
-                 actors[finding->actor].words, finding->advice);
+    Arena *arena = document->arena;
+    document_item(document,
+                  (Item){.name = finding->id,
+                         .cost = cost_of(arena, finding),
+                         .evidence = finding->evidence,
+                         .lead_in = arena_printf(arena, "Fix, %s", actors[finding->actor].words),
+                         .advice = after_colon(arena, finding->advice),
+                         .estimated = finding->estimated});
     if (finding->command)
         document_add(document, BLOCK_CODE, "%s", finding->command);
 }
@@ -33,6 +60,8 @@ void view_findings(Document *document, const Findings *findings)
         set_text(object, "library", finding->library);
         set_figure(object, "cost_ns", finding->cost_ns);
         set_flag(object, "estimated", finding->estimated);
+        set_text(object, "shared_with", finding->shared_with);
+        set_figure(object, "shared_ns", finding->shared_with ? finding->shared_ns : UNKNOWN);
         set_text(object, "evidence", finding->evidence);
         set_text(object, "advice", finding->advice);
         set_text(object, "command", finding->command);

@@ -43,6 +43,18 @@ static const char *healthy_sentence(Arena *arena, const Process *process)
                         *rest ? " " : "", rest);
 }
 
+static const char *finding_sentence(Arena *arena, const Process *process, const Finding *finding)
+{
+    int64_t slack_ns = finding->cost_ns / 20;
+    if (finding->startup_ns >= finding->cost_ns - slack_ns)
+        return share_sentence(arena, process, finding->startup_ns, finding->estimated,
+                              finding->summary);
+    return arena_printf(arena, "%s, %s%s went to %s.",
+                        finding->startup_ns <= slack_ns ? "After that" : "During and after it",
+                        finding->estimated ? "about " : "", text_duration(arena, finding->cost_ns),
+                        finding->summary);
+}
+
 static const char *headline(Arena *arena, const Process *process, const Findings *findings)
 {
     const char *total = text_duration(arena, process->startup.total_ns);
@@ -61,14 +73,9 @@ static const char *headline(Arena *arena, const Process *process, const Findings
     if (process->ending == ENDS_UNFINISHED)
         return arena_printf(arena, "Start-up did not finish: after %s the process was %s.", total,
                             process->stopped ? process->stopped : "still before main, and left");
-    const char *rest;
-    if (!top || !top->summary)
-        rest = top ? "See the findings below." : healthy_sentence(arena, process);
-    else if (top->after_startup)
-        rest = arena_printf(arena, "After that, %s%s went to %s.", top->estimated ? "about " : "",
-                            text_duration(arena, top->cost_ns), top->summary);
-    else
-        rest = share_sentence(arena, process, top->cost_ns, top->estimated, top->summary);
+    const char *rest = !top           ? healthy_sentence(arena, process)
+                       : top->summary ? finding_sentence(arena, process, top)
+                                      : "See the findings below.";
     return arena_printf(arena, "Start-up took %s. %s", total, rest);
 }
 

@@ -19,21 +19,6 @@ const char *words_culprit(Phase phase, const Library *library)
     return library && phase_words[phase].joint ? library->name : "";
 }
 
-const char *words_site(Arena *arena, const Site *site)
-{
-    if (!site || !site->library)
-        return "";
-    const char *where =
-        arena_printf(arena, "%s+0x%llx", site->library->name, (unsigned long long)site->offset);
-    if (site->function)
-        where = site->file && library_is(site->library, LIBRARY_PROGRAM)
-                    ? site->function
-                    : arena_printf(arena, "%s in %s", site->function, site->library->name);
-    return site->file
-               ? arena_printf(arena, "%s (%s:%d)", where, text_basename(site->file), site->line)
-               : where;
-}
-
 static const char *name_in_source(const Process *process, const Span *span)
 {
     const Site *site = span->stack ? process_site(process, span) : NULL;

@@ -7,8 +7,7 @@
 const char *words_activity(Arena *arena, Phase phase, const Library *library);
 /* The library to name beside a phase in a table, or "". */
 const char *words_culprit(Phase phase, const Library *library);
-/* "main (solver.c:12)", "solve in libfoo.so", "libfoo.so+0x1234", or "" for NULL */
-const char *words_site(Arena *arena, const Site *site);
+#define words_site site_name
 /* "the end of the first copy (cudaMemcpy)" */
 const char *words_ending(Arena *arena, const Process *process);
 /* "cudaFree"; NULL if it was a call to a static runtime that has no symbols */

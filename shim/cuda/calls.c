@@ -1,6 +1,7 @@
 #include "cuda/calls.h"
 
 #include "base/clock.h"
+#include "cuda/devices.h"
 #include "cuda/facts.h"
 #include "cuda/kinds.h"
 #include "loader/library.h"
@@ -156,6 +157,8 @@ static Action leave(Call *call)
     tally->totals[CALLS_BYTES] += usage->role >= ROLE_UPLOAD ? call->amount : 0;
     if (!failed && usage->entry->api == API_DRIVER) {
         thread->device_work[thread->device] += is_work(usage->role);
+        if (is_work(usage->role))
+            devices_note_work();
         thread->launches_pending += usage->role == ROLE_LAUNCH;
         if (usage->waits)
             thread->launches_pending = 0;

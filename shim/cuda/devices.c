@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cuda/facts.h"
 #include "cuda/handles.h"
+#include "record/context.h"
 #include "record/recorder.h"
 #include "record/writer.h"
 
@@ -10,7 +11,8 @@ enum {
     ATTRIBUTE_MAJOR = 75,
     ATTRIBUTE_MINOR = 76,
     ATTRIBUTE_MPS = 133, /* from CUDA 12.3 */
-    UUID_BYTES = 16
+    UUID_BYTES = 16,
+    MOST_CONTEXTS = 62 /* whose bits make a positive number */
 };
 
 typedef struct {
@@ -24,6 +26,11 @@ typedef struct {
 static Device devices[FORMAT_DEVICES];
 static int device_count;
 
+static uintptr_t contexts[MOST_CONTEXTS + 1]; /* by number, from 1 */
+static uint32_t contexts_numbered;
+static uint64_t idle_contexts, idle_contexts_written; /* a bit for each number */
+static int (*get_current_context)(uintptr_t *);
+
 void devices_describe(void)
 {
     int (*get_count)(int *) = (int (*)(int *))facts_driver_function("cuDeviceGetCount");
@@ -35,6 +42,7 @@ void devices_describe(void)
     uintptr_t uuid_function = facts_driver_function("cuDeviceGetUuid_v2");
     int (*get_uuid)(uint8_t *, int) = (int (*)(uint8_t *, int))(
         uuid_function ? uuid_function : facts_driver_function("cuDeviceGetUuid"));
+    get_current_context = (int (*)(uintptr_t *))facts_driver_function("cuCtxGetCurrent");
     int count = 0;
     if (!get_count || !get_name || !get_attribute || get_count(&count) != 0)
         return;
@@ -53,8 +61,45 @@ void devices_describe(void)
     __atomic_store_n(&device_count, count, __ATOMIC_RELEASE);
 }
 
-static void note_context(uintptr_t context, uint32_t ordinal, bool is_primary)
+/* The number goes into the span of the call that makes the context. */
+static void number_context(Call *call)
 {
+    uint32_t number = __atomic_add_fetch(&contexts_numbered, 1, __ATOMIC_RELAXED);
+    call->note = number <= MOST_CONTEXTS ? number : 0;
+}
+
+static void watch_context(uintptr_t context, uint64_t number)
+{
+    if (!number)
+        return;
+    /* A context that had this address has been destroyed. */
+    for (uint32_t other = 1; other <= MOST_CONTEXTS; other++)
+        if (contexts[other] == context)
+            __atomic_store_n(&contexts[other], 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&contexts[number], context, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&idle_contexts, UINT64_C(1) << number, __ATOMIC_RELEASE);
+}
+
+/* Once each context has had work, this costs one load. */
+void devices_note_work(void)
+{
+    uint64_t idle = __atomic_load_n(&idle_contexts, __ATOMIC_ACQUIRE);
+    if (!idle)
+        return;
+    uintptr_t current = 0;
+    if (!get_current_context || get_current_context(&current) != 0)
+        current = 0;
+    for (; idle; idle &= idle - 1) {
+        int number = __builtin_ctzll(idle);
+        /* Work in a context that cannot be told may have been in any. */
+        if (!current || __atomic_load_n(&contexts[number], __ATOMIC_RELAXED) == current)
+            __atomic_fetch_and(&idle_contexts, ~(UINT64_C(1) << number), __ATOMIC_RELAXED);
+    }
+}
+
+static void note_context(const Call *call, uint32_t ordinal, bool is_primary)
+{
+    uintptr_t context = *(const uintptr_t *)call->arguments[0];
     Thread *thread = ordinal < FORMAT_DEVICES ? recorder_enter() : NULL;
     if (!thread)
         return;
@@ -64,6 +109,7 @@ static void note_context(uintptr_t context, uint32_t ordinal, bool is_primary)
         device->primary_context = context;
     else
         thread->device = ordinal + 1;
+    watch_context(context, call->note);
     Handle *handle = handles_add(context);
     if (handle)
         handle->totals = device;
@@ -75,7 +121,17 @@ bool devices_before_retain(Call *call, const char **text)
     (void)text;
     uint32_t ordinal = (uint32_t)call->arguments[1];
     call->amount = ordinal + 1U;
-    return ordinal < (uint32_t)device_count && !devices[ordinal].primary_context;
+    bool is_new = ordinal < (uint32_t)device_count && !devices[ordinal].primary_context;
+    if (is_new)
+        number_context(call);
+    return is_new;
+}
+
+bool devices_before_create(Call *call, const char **text)
+{
+    (void)text;
+    number_context(call);
+    return false;
 }
 
 void devices_after_retain(Call *call, int64_t duration_ns)
@@ -84,7 +140,7 @@ void devices_after_retain(Call *call, int64_t duration_ns)
     uintptr_t context = *(const uintptr_t *)call->arguments[0];
     uint32_t ordinal = (uint32_t)call->arguments[1];
     if (ordinal < FORMAT_DEVICES && devices[ordinal].primary_context != context)
-        note_context(context, ordinal, true);
+        note_context(call, ordinal, true);
 }
 
 /* Each ABI of cuCtxCreate has the device in another place, but the new context is current. */
@@ -94,7 +150,7 @@ void devices_after_create(Call *call, int64_t duration_ns)
     int (*get_device)(int *) = (int (*)(int *))facts_driver_function("cuCtxGetDevice");
     int ordinal = 0;
     if (get_device && get_device(&ordinal) == 0)
-        note_context(*(const uintptr_t *)call->arguments[0], (uint32_t)ordinal, false);
+        note_context(call, (uint32_t)ordinal, false);
 }
 
 void devices_after_switch(Call *call, int64_t duration_ns)
@@ -118,6 +174,9 @@ static uint64_t work_on(int ordinal)
 
 void devices_write(void)
 {
+    uint64_t idle = __atomic_load_n(&idle_contexts, __ATOMIC_RELAXED);
+    if (idle != idle_contexts_written)
+        context_number("idle_contexts", idle_contexts_written = idle);
     for (int ordinal = 0; ordinal < device_count; ordinal++) {
         Device *device = &devices[ordinal];
         uint64_t work = work_on(ordinal), progress = 1 + device->contexts + work;
@@ -143,4 +202,5 @@ void devices_write(void)
 void devices_forget(void)
 {
     device_count = 0;
+    idle_contexts = 0;
 }
