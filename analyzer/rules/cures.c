@@ -55,8 +55,8 @@ void cure_relocation(Finding *finding, int64_t count, int64_t function_count)
                           "call; or link it statically.";
         finding->command = "-Wl,-Bsymbolic-functions -Wl,-z,lazy";
     } else {
-        finding->advice = "Link it to bind its own functions directly, compile it with "
-                          "-fvisibility=hidden, or link it statically.";
+        finding->advice = "Link it to bind its own functions directly (-Bsymbolic does so for its "
+                          "data too), compile it with -fvisibility=hidden, or link it statically.";
         finding->command = "-Wl,-Bsymbolic-functions";
     }
 }

@@ -100,7 +100,7 @@ static void judge_plugins(Review *review, Caller *caller)
         return;
     ARRAY_SORT(&caller->firsts, by_time);
     const Span *median = caller->firsts.items[caller->firsts.count / 2];
-    Claim claim = {0};
+    Claim claim = {.hard_to_cure = true};
     ARRAY_EACH (piece, &review->process->timeline) {
         const Span *open = clue_within(piece->span, ROLE_DLOPEN);
         /* MPI's own plug-ins are mpi-init's to judge. */

@@ -82,7 +82,7 @@ static void explain(Review *review, Finding *finding, const Library *library)
     Lookups lookups = lookups_of(review->process, library);
     int64_t count = count_for_builder(lookups), functions = count - lookups.data;
     const char *why = "";
-    if (functions)
+    if (functions > count / 10)
         why = arena_printf(arena, ", %s of them because it is %s", text_count(arena, functions),
                            lookups.by_flag ? "linked with -z now" : "opened with RTLD_NOW");
     finding->summary = arena_printf(arena, "binding the symbols of %s", library->name);
@@ -96,7 +96,7 @@ void rule_relocation(Review *review)
     judge_variable(review);
     const Claim *claims = claim_lookups(review, false), *largest = NULL;
     const Library *worst = NULL;
-    Claim rest = {0};
+    Claim rest = {.hard_to_cure = true};
     int64_t rest_count = 0;
     ARRAY_EACH (library, &review->process->libraries) {
         const Claim *claim = &claims[library->traced->index];

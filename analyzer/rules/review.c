@@ -4,6 +4,7 @@
 
 enum {
     LEAST_COST_NS = 10 * MILLISECOND,
+    LEAST_LATER_COST_NS = 25 * MILLISECOND, /* for a cost that goes on after start-up */
     LEAST_PERCENT = 5,
     LEAST_PERCENT_OF_SECONDS = 1 /* for a cost of a second or more */
 };
@@ -36,9 +37,9 @@ bool review_matters(const Review *review, const Claim *claim)
     const Process *process = review->process;
     int64_t ns = claim->ns + claim->shared_ns;
     int64_t elapsed_ns = larger(claim->end_ns, process->startup_end_ns) - process->origin_ns;
-    return ns >= LEAST_COST_NS &&
-           ns >= figure_share(elapsed_ns, ns < SECOND ? LEAST_PERCENT : LEAST_PERCENT_OF_SECONDS,
-                              100);
+    int percent = ns >= SECOND ? LEAST_PERCENT_OF_SECONDS : LEAST_PERCENT;
+    return ns >= (claim->end_ns > process->startup_end_ns ? LEAST_LATER_COST_NS : LEAST_COST_NS) &&
+           ns >= figure_share(elapsed_ns, claim->hard_to_cure ? 2 * percent : percent, 100);
 }
 
 static void take(Review *review, Finding *finding, const Stake *stake)
@@ -72,20 +73,21 @@ Finding *review_add(Review *review, const char *id, const Library *library, cons
     return finding;
 }
 
-void claim_part(Review *review, Claim *claim, const Piece *piece, int64_t ns)
+int64_t claim_part(Review *review, Claim *claim, const Piece *piece, int64_t ns)
 {
     ns = smaller(ns, balance_of(review, piece)->left_ns);
     if (ns <= 0)
-        return;
+        return 0;
     *ARRAY_PUSH(review->scratch, &claim->stakes) = (Stake){piece, ns};
     claim->ns += ns;
     claim->end_ns = larger(claim->end_ns, piece->end_ns);
     claim->estimated |= piece->estimated;
+    return ns;
 }
 
-void claim_piece(Review *review, Claim *claim, const Piece *piece)
+int64_t claim_piece(Review *review, Claim *claim, const Piece *piece)
 {
-    claim_part(review, claim, piece, INT64_MAX);
+    return claim_part(review, claim, piece, INT64_MAX);
 }
 
 void claim_share(const Review *review, Claim *claim, const Piece *piece, const char *id)

@@ -29,6 +29,7 @@ typedef struct {
     ARRAY(Stake) stakes;
     int64_t ns, end_ns;
     bool estimated;
+    bool hard_to_cure;       /* so it must be twice as large to be worth a finding */
     const char *shared_with; /* see claim_share() */
     int64_t shared_ns;
 } Claim;
@@ -44,9 +45,9 @@ bool review_matters(const Review *review, const Claim *claim);
  * nothing and returns NULL, if it is a trifle. `library` may be NULL. */
 Finding *review_add(Review *review, const char *id, const Library *library, const Claim *claim);
 
-/* Stakes what is left of a piece, or at most `ns` of it. */
-void claim_piece(Review *review, Claim *claim, const Piece *piece);
-void claim_part(Review *review, Claim *claim, const Piece *piece, int64_t ns);
+/* Stakes what is left of a piece, or at most `ns` of it, and returns how much that is. */
+int64_t claim_piece(Review *review, Claim *claim, const Piece *piece);
+int64_t claim_part(Review *review, Claim *claim, const Piece *piece, int64_t ns);
 /* For a second cure of the same time: notes what the finding `id` has taken of the piece. */
 void claim_share(const Review *review, Claim *claim, const Piece *piece, const char *id);
 /* Stakes up to `ns` for calls of which only a total is known: first the spans that pass the test,

@@ -96,6 +96,15 @@ static void advise(Review *review, Finding *finding, const Library *library)
                     library->requester->name);
 }
 
+static bool is_called_unused(const Review *review, const Library *library)
+{
+    ARRAY_EACH (finding, &review->findings)
+        ARRAY_EACH (path, &finding->remedy.unused)
+            if (*path == library->path)
+                return true;
+    return false;
+}
+
 void rule_slow_constructor(Review *review)
 {
     const Process *process = review->process;
@@ -105,10 +114,12 @@ void rule_slow_constructor(Review *review)
             continue;
         claim_piece(review, &claims[piece->library->traced->index], piece);
         /* A library that nothing binds to may be there for the sake of its constructors. */
-        claim_share(review, &claims[piece->library->traced->index], piece, "unused-library");
+        if (is_called_unused(review, piece->library))
+            claim_share(review, &claims[piece->library->traced->index], piece, "unused-library");
     }
     ARRAY_EACH (library, &process->libraries) {
-        const Claim *claim = &claims[library->traced->index];
+        Claim *claim = &claims[library->traced->index];
+        claim->hard_to_cure = !mostly_waited(&library->steps[STEP_INIT]);
         if (!review_matters(review, claim) || is_unavoidable(process, library, claim))
             continue;
         Finding *finding = review_add(review, "slow-constructor", library, claim);

@@ -8,7 +8,7 @@ enum {
     LONGEST_LOCAL_FAULT_NS = 10 * MILLISECOND,
     LONGEST_REMOTE_FAULT_NS = 100 * MILLISECOND,
     FAULT_CPU_NS = 30 * MICROSECOND, /* the kernel's own work on a read */
-    LEAST_PERCENT_TO_LIST = 2,
+    LEAST_PERCENT_TO_LIST = 3,
     MOST_FILES_IN_COMMAND = 8
 };
 
@@ -119,12 +119,10 @@ void rule_slow_storage(Review *review)
     ARRAY_EACH (piece, &process->timeline) {
         if (!piece->library && !is_lump(piece))
             continue;
-        int64_t before_ns = claim.ns;
-        claim_part(review, &claim, piece,
-                   paging_ns(piece, piece->library ? is_remote(piece->library) : any_remote));
-        figure_add(&faults, piece->major_faults);
+        bool remote = piece->library ? is_remote(piece->library) : any_remote;
         *(piece->library ? &pagings[piece->library->traced->index].ns : &lump_ns) +=
-            claim.ns - before_ns;
+            claim_part(review, &claim, piece, paging_ns(piece, remote));
+        figure_add(&faults, piece->major_faults);
     }
     qsort(pagings, process->libraries.count, sizeof *pagings, by_time);
     const Paging *worst = lump_ns > pagings->ns ? NULL : pagings;

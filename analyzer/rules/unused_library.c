@@ -5,14 +5,25 @@
 #include "rules/cures.h"
 #include "rules/rules.h"
 
+enum {
+    MOST_NAMES = 4
+};
+
 typedef struct {
     Libraries needs;
-    Strings linked_by; /* the libraries in use that name it */
+    Libraries linked_by; /* those in use that name it */
     bool named, named_by_unreferenced, named_without_plt, opened;
     bool in_use;
-    /* Of an unused library, with the unused ones that it brings in. */
-    int64_t brings_count, constructors_ns;
+    int64_t own_ns, burden_ns; /* if it is unused: alone, and with those that it brings in */
 } Node;
+
+/* The unused libraries that one file links, and the ones that they bring in. */
+typedef struct {
+    Claim claim;
+    Libraries linked;
+    int64_t brought_count, constructors_ns;
+    const Library *worst, *costliest; /* by burden_ns among the linked, by own_ns among all */
+} Burden;
 
 static bool is_called_through_shim(const Process *process, const Library *library)
 {
@@ -70,7 +81,7 @@ static void mark_in_use(Review *review, Node *nodes)
         const Library *library = reached.items[i];
         ARRAY_EACH (needed, &nodes[library->traced->index].needs) {
             Node *node = &nodes[(*needed)->traced->index];
-            *ARRAY_PUSH(review->scratch, &node->linked_by) = library->name;
+            *ARRAY_PUSH(review->scratch, &node->linked_by) = library;
             /* Nobody else can relink NVIDIA's libraries. */
             if (node->in_use ||
                 !(is_bound(process, *needed, node) || cure_is_nvidia_library(library->name)))
@@ -91,54 +102,106 @@ static const Library *head_of(const Node *nodes, const Library *library)
     return library && !nodes[library->traced->index].in_use ? library : NULL;
 }
 
-static void explain(Review *review, Finding *finding, const Library *library, const Node *node)
+static const char *names_of(Arena *arena, const Libraries *libraries)
+{
+    Strings names = {0};
+    for (size_t i = 0; i < libraries->count && i < MOST_NAMES; i++)
+        *ARRAY_PUSH(arena, &names) = libraries->items[i]->name;
+    const char *list = text_join(arena, &names, ", ");
+    return libraries->count > MOST_NAMES
+               ? arena_printf(arena, "%s and %zu more", list, libraries->count - MOST_NAMES)
+               : list;
+}
+
+static void explain(Review *review, Finding *finding, const Burden *burden, const Node *nodes)
 {
     Arena *arena = review->arena;
     bool certain = review->process->references_known;
-    const char *linked_by = text_join(arena, &node->linked_by, ", ");
-    finding->summary = arena_printf(arena, "loading %s, which was never used", library->name);
-    finding_say(arena, &finding->evidence, "%s is linked by %s, but %s.", library->name, linked_by,
+    const Library *worst = burden->worst, *costliest = burden->costliest;
+    const char *linked_by = names_of(arena, &nodes[worst->traced->index].linked_by);
+    Libraries others = {0};
+    ARRAY_EACH (library, &burden->linked) {
+        *ARRAY_PUSH(arena, &finding->remedy.unused) = (*library)->path;
+        if (*library != worst)
+            *ARRAY_PUSH(review->scratch, &others) = *library;
+    }
+    finding->summary =
+        arena_printf(arena, "loading %s%s never used", worst->name,
+                     others.count ? " and other libraries that were" : ", which was");
+    finding_say(arena, &finding->evidence, "%s is linked by %s, but %s.", worst->name, linked_by,
                 certain ? "no code in use binds to it" : "none of its functions was called");
-    if (node->brings_count)
-        finding_say(arena, &finding->evidence, "It brings in %s.",
-                    text_counted(arena, node->brings_count, "more unused library",
+    if (others.count)
+        finding_say(arena, &finding->evidence, "The same goes for %s.", names_of(arena, &others));
+    if (burden->brought_count)
+        finding_say(arena, &finding->evidence, "That brings in %s.",
+                    text_counted(arena, burden->brought_count, "more unused library",
                                  "more unused libraries"));
-    if (node->constructors_ns > finding->cost_ns / 10)
+    if (costliest != worst)
+        finding_say(arena, &finding->evidence, "The costliest is %s, at %s.", costliest->name,
+                    text_duration(arena, nodes[costliest->traced->index].own_ns));
+    if (burden->constructors_ns > finding->cost_ns / 10)
         finding_say(arena, &finding->evidence, "Constructors took %s.",
-                    text_duration(arena, node->constructors_ns));
+                    text_duration(arena, burden->constructors_ns));
     cure_unused_library(arena, finding, linked_by);
     if (!certain)
         finding_say(arena, &finding->advice,
                     "The files were not at hand to check for other references; if there are some, "
                     "load it with dlopen when it is needed.");
-    *ARRAY_PUSH(arena, &finding->remedy.unused) = library->path;
 }
 
+static Burden *burden_of(Burden *burdens, const Node *nodes, const Library *head)
+{
+    return &burdens[nodes[head->traced->index].linked_by.items[0]->traced->index];
+}
+
+static void claim_loading(Review *review, Node *nodes, Burden *burdens)
+{
+    ARRAY_EACH (piece, &review->process->timeline) {
+        const Library *head = head_of(nodes, piece->library);
+        if (!head || !(phase_is_loader(piece->phase) || piece->phase == PHASE_CONSTRUCTORS))
+            continue;
+        Burden *burden = burden_of(burdens, nodes, head);
+        int64_t ns = claim_piece(review, &burden->claim, piece);
+        claim_share(review, &burden->claim, piece, "slow-storage");
+        nodes[piece->library->traced->index].own_ns += ns;
+        nodes[head->traced->index].burden_ns += ns;
+        burden->constructors_ns += piece->phase == PHASE_CONSTRUCTORS ? ns : 0;
+    }
+}
+
+static void add_library(Review *review, const Node *nodes, Burden *burdens, const Library *library)
+{
+    const Library *head = head_of(nodes, library);
+    if (!head)
+        return;
+    Burden *burden = burden_of(burdens, nodes, head);
+    const Node *node = &nodes[library->traced->index];
+    if (!burden->costliest || node->own_ns > nodes[burden->costliest->traced->index].own_ns)
+        burden->costliest = library;
+    if (head != library) {
+        burden->brought_count++;
+        return;
+    }
+    *ARRAY_PUSH(review->scratch, &burden->linked) = library;
+    if (!burden->worst || node->burden_ns > nodes[burden->worst->traced->index].burden_ns)
+        burden->worst = library;
+}
+
+/* One flag cures all that a file links, so they share a finding. */
 void rule_unused_library(Review *review)
 {
     const Process *process = review->process;
     Node *nodes = build_graph(review);
     mark_in_use(review, nodes);
-    Claim *claims = review_claims_by_library(review);
-    ARRAY_EACH (piece, &process->timeline) {
-        const Library *head = head_of(nodes, piece->library);
-        if (!head || !(phase_is_loader(piece->phase) || piece->phase == PHASE_CONSTRUCTORS))
-            continue;
-        Claim *claim = &claims[head->traced->index];
-        int64_t before_ns = claim->ns;
-        claim_piece(review, claim, piece);
-        if (piece->phase == PHASE_CONSTRUCTORS)
-            nodes[head->traced->index].constructors_ns += claim->ns - before_ns;
-    }
-    ARRAY_EACH (library, &process->libraries) {
-        const Library *head = head_of(nodes, library);
-        if (head && head != library)
-            nodes[head->traced->index].brings_count++;
-    }
-    ARRAY_EACH (library, &process->libraries) {
-        Finding *finding =
-            review_add(review, "unused-library", library, &claims[library->traced->index]);
+    Burden *burdens = arena_alloc(review->scratch, process->libraries.count, sizeof *burdens);
+    claim_loading(review, nodes, burdens);
+    ARRAY_EACH (library, &process->libraries)
+        add_library(review, nodes, burdens, library);
+    for (const Burden *burden = burdens; burden < burdens + process->libraries.count; burden++) {
+        Finding *finding = burden->worst
+                               ? review_add(review, "unused-library", burden->worst, &burden->claim)
+                               : NULL;
         if (finding)
-            explain(review, finding, library, &nodes[library->traced->index]);
+            explain(review, finding, burden, nodes);
     }
 }
