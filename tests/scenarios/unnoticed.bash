@@ -36,16 +36,16 @@ build() {
     "$compiler" "$kind" "$object" -Wl,--no-as-needed "$@" -pthread -ldl -o "$output"
 }
 
-# launch MODE COMMAND...: becomes the command. MODE may be "bare". The recording goes to $OUT, or
+# launch MODE COMMAND...: becomes the command. MODE may be "bare". The recording goes to $RECORD_IN, or
 # to ./MODE. OTHER_PRELOAD and OTHER_AUDIT name what another tool has set.
 launch() {
     local mode=$1 preload=${OTHER_PRELOAD-} audit=${OTHER_AUDIT-} settings=() setting options=()
     shift
-    [[ $mode != run ]] || exec "$FIRSTCALL" run -q -o "${OUT-$PWD/run}" -- \
+    [[ $mode != run ]] || exec "$FIRSTCALL" run -q -o "${RECORD_IN-$PWD/run}" -- \
         ${preload:+"LD_PRELOAD=$preload"} ${audit:+"LD_AUDIT=$audit"} "$@"
     if [[ $mode != bare ]]; then
         preload=$SHIM${preload:+:$preload}
-        export FIRSTCALL_OUT=${OUT-$PWD/$mode}
+        export FIRSTCALL_OUT=${RECORD_IN-$PWD/$mode}
     fi
     if [[ $mode == audit ]]; then
         audit=$SHIM${audit:+:$audit}

@@ -69,7 +69,7 @@ process() {
     local mode
     build process process.c "${RUNTIME[@]}"
     for mode in "${MODES[@]}"; do
-        OUT=$mode observe "$mode" ./process chdir "$FAKES/client-13" free
+        RECORD_IN=$mode observe "$mode" ./process chdir "$FAKES/client-13" free
         assert_equal "$status$stderr" 0
     done
     recorded '[.processes[] | select(.complete)] | length == 2'
@@ -88,17 +88,17 @@ complains() {
 }
 
 @test "a missing directory is made, private to its user" {
-    OUT=$PWD/made/here observe preload "$FAKES/client-13" free
+    RECORD_IN=$PWD/made/here observe preload "$FAKES/client-13" free
     assert_equal "$status$stderr" 0
     assert_equal "$(stat -c %a made/here made/here/* | xargs)" "700 600"
 }
 
 @test "a directory that cannot be had costs one line" {
     touch file
-    OUT=$PWD/file/below complains "not a directory" "$FAKES/client-13" free
-    OUT=/proc/absent/below complains "no such file or directory" "$FAKES/client-13" free
-    OUT='' complains FIRSTCALL_OUT "$FAKES/client-13" free
-    OUT=$(printf '/long%.0s' {1..1000}) complains "name too long" "$FAKES/client-13" free
+    RECORD_IN=$PWD/file/below complains "not a directory" "$FAKES/client-13" free
+    RECORD_IN=/proc/absent/below complains "no such file or directory" "$FAKES/client-13" free
+    RECORD_IN='' complains FIRSTCALL_OUT "$FAKES/client-13" free
+    RECORD_IN=$(printf '/long%.0s' {1..1000}) complains "name too long" "$FAKES/client-13" free
 }
 
 # on_tmpfs OPTIONS: makes ./mounted, which runs a command with ./small mounted that way.
@@ -115,12 +115,12 @@ SCRIPT
 
 @test "a read-only directory costs one line" {
     on_tmpfs ro
-    EMULATOR=./mounted OUT=$PWD/small complains "read-only file system" "$FAKES/client-13" free
+    EMULATOR=./mounted RECORD_IN=$PWD/small complains "read-only file system" "$FAKES/client-13" free
 }
 
 @test "a disk that fills up costs one line" {
     on_tmpfs size=4k
-    EMULATOR=./mounted OUT=$PWD/small complains "no space left" "$FAKES/client-13" handle:300
+    EMULATOR=./mounted RECORD_IN=$PWD/small complains "no space left" "$FAKES/client-13" handle:300
 }
 
 @test "a directory that is removed midway costs one line" {
