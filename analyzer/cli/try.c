@@ -1,17 +1,52 @@
-#include "cli/command.h"
+#include "view/try.h"
+
+#include "cli/output.h"
+#include "cli/repeat.h"
 
 static int run_try(Arena *arena, const Arguments *arguments, Error *error)
 {
-    (void)arena;
-    error_set(error, "%s is not implemented", arguments->command->name);
-    return EXIT_TROUBLE;
+    if (!arguments->operands.count) {
+        error_set(error, "try needs a program: firstcall try -- PROGRAM [ARGUMENT]...");
+        return EXIT_TROUBLE;
+    }
+    Output output;
+    RepeatOptions options;
+    Contender command;
+    Session session;
+    if (!output_choose(arena, arguments, &output, error) ||
+        !repeat_read_options(arguments, &options, error) ||
+        !contender_from_words(arena, arguments->operands, &command, error) ||
+        !session_begin(arena, &options, &session, error))
+        return EXIT_TROUBLE;
+    repeat_announce("the command", &options);
+    Trial trial;
+    bool done = trial_run(&session, &command, &trial, error);
+    session_end(&session);
+    if (!done)
+        return EXIT_TROUBLE;
+    Document document = output_document(arena, arguments, &output);
+    view_trial(&document, &trial);
+    return output_write(&output, &document, error) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
+
+static const Option options[] = {
+    OPTION_FORMAT("text (the default), json, markdown, csv or html"),
+    OPTION_OUTPUT,
+    OPTIONS_REPEAT("about 30s a cure"),
+    {0},
+};
 
 const Command command_try = {
     .name = "try",
-    .summary = "not implemented",
-    .usage = "",
-    .description = "",
-    .options = (const Option[]){{0}},
+    .summary = "apply each cure that needs no rebuild, and measure what it saves",
+    .usage = "[OPTION]... -- [NAME=VALUE]... PROGRAM [ARGUMENT]...",
+    .description =
+        "Records the program, and runs it many more times, with and without each cure for its\n"
+        "findings. Prints the predicted and the measured savings, and the cures that worked as "
+        "shell\n"
+        "lines. A cure that changes the exit status is rejected. The cures change none of your "
+        "files.",
+    .options = options,
+    .takes_program = true,
     .run = run_try,
 };

@@ -146,9 +146,7 @@ void view_comparison(Document *document, const Account *account)
     ARRAY_EACH (note, &comparison->notes)
         *ARRAY_PUSH(arena, &notes) = *note;
     *ARRAY_PUSH(arena, &notes) = method_note(arena, account);
-    set_value(document->json, "notes", value_texts(&notes));
-    ARRAY_EACH (note, &notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
+    view_notes(document, &notes);
     view_timeline(document, comparison->a->typical.subject, "A");
     view_timeline(document, comparison->b->typical.subject, "B");
 }

@@ -7,7 +7,7 @@
 
 void view_comparison(Document *document, const Account *account);
 
-/* Its parts, in the other compare_*.c files. `try` shares the first four. */
+/* Its parts, in the other compare_*.c files. `try` shares the first five. */
 
 /* "350 to 380 ms", or "" if there is no interval. */
 const char *view_interval(Arena *arena, Estimate estimate);
@@ -16,7 +16,8 @@ void view_estimate(Arena *arena, json_t *object, const char *name, Estimate esti
 /* Adds a note on the side's runs, its object under `key`, and to `notes` what they lack. */
 void view_side(Document *document, const char *key, const char *name, const Side *side,
                Strings *notes);
-/* Adds each as a paragraph, and the `warnings` key. */
+/* These two add a block for each sentence, and the `warnings` or `notes` key. */
+void view_notes(Document *document, const Strings *notes);
 void view_warnings(Document *document, const Strings *warnings);
 void view_compared_phases(Document *document, const Comparison *comparison);
 /* Adds a table only where it names a library that the table of phases does not. */

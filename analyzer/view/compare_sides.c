@@ -34,6 +34,13 @@ void view_warnings(Document *document, const Strings *warnings)
         document_add(document, BLOCK_PARAGRAPH, "Warning: %s", *warning);
 }
 
+void view_notes(Document *document, const Strings *notes)
+{
+    set_value(document->json, "notes", value_texts(notes));
+    ARRAY_EACH (note, notes)
+        document_add(document, BLOCK_NOTE, "%s", *note);
+}
+
 /* A run that was cut short has no whole. */
 static int64_t of_whole_run(const Side *side, Measure measure)
 {

@@ -1,0 +1,69 @@
+#include "try/cure.h"
+
+#include "base/text.h"
+
+Cure *cures_find(const Cures *cures, const char *key)
+{
+    ARRAY_EACH (cure, cures)
+        if (text_equal(cure->key, key))
+            return cure;
+    return NULL;
+}
+
+static Cure *add(Arena *arena, Cures *cures, const Finding *finding, CureKind kind,
+                 const char *subject)
+{
+    const char *key = arena_printf(arena, "%s %d %s", finding->id, kind, subject);
+    Cure *cure = cures_find(cures, key);
+    if (!cure) {
+        cure = ARRAY_PUSH(arena, cures);
+        *cure = (Cure){kind,
+                       key,
+                       finding->id,
+                       finding->library,
+                       finding->evidence,
+                       .predicted_ns = UNKNOWN,
+                       .preparation_ns = UNKNOWN,
+                       .verdict = VERDICT_UNCLEAR,
+                       .saved = NO_ESTIMATE};
+    }
+    figure_add(&cure->predicted_ns, finding->cost_ns);
+    return cure;
+}
+
+static void add_variables(Arena *arena, Cures *cures, const Finding *finding)
+{
+    Strings names = {0};
+    ARRAY_EACH (setting, &finding->remedy.settings)
+        *ARRAY_PUSH(arena, &names) = setting->name;
+    Cure *cure = add(arena, cures, finding, CURE_VARIABLES, text_join(arena, &names, " "));
+    cure->remedy.settings = finding->remedy.settings;
+    cure->remedy.fills_cache = finding->remedy.fills_cache;
+}
+
+static void add_files(Arena *arena, Cures *cures, const Finding *finding, CureKind kind)
+{
+    Cure *cure = add(arena, cures, finding, kind, "");
+    ARRAY_EACH (path, &finding->remedy.preread)
+        *ARRAY_PUSH(arena, &cure->remedy.preread) = *path;
+}
+
+Cures cures_from(Arena *arena, const Findings *findings)
+{
+    Cures cures = {0};
+    ARRAY_EACH (finding, findings) {
+        const Remedy *remedy = &finding->remedy;
+        if (finding->after_startup)
+            continue;
+        if (remedy->settings.count)
+            add_variables(arena, &cures, finding);
+        if (remedy->preread.count) {
+            add_files(arena, &cures, finding, CURE_PREREAD);
+            add_files(arena, &cures, finding, CURE_STAGE);
+        }
+        if (remedy->unused.count)
+            add(arena, &cures, finding, CURE_STAND_IN, remedy->unused.items[0])->remedy.unused =
+                remedy->unused;
+    }
+    return cures;
+}

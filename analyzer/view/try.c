@@ -1,0 +1,157 @@
+#include "view/try.h"
+
+#include "base/text.h"
+#include "view/compare.h"
+#include "view/findings.h"
+#include "view/timeline.h"
+#include "view/values.h"
+
+static int64_t startup_ns(const Side *side)
+{
+    return side ? side_median(side, MEASURE_STARTUP).value : UNKNOWN;
+}
+
+static const char *headline(Arena *arena, const Trial *trial)
+{
+    const Cure *advice = trial->advice;
+    if (!advice)
+        return arena_printf(arena, "Start-up took %s, and %s.",
+                            text_duration(arena, startup_ns(trial->as_is)),
+                            trial->cures.count    ? "no cure was shown to shorten it"
+                            : trial->others.count ? "no finding has a cure that can be tried"
+                                                  : "there is nothing to fix");
+    bool several = advice == &trial->together && trial->together_count > 1;
+    return arena_printf(arena, "%s %s: %s went from %s to %s.",
+                        several
+                            ? arena_printf(arena, "%zu cures together save", trial->together_count)
+                            : arena_printf(arena, "The cure for %s saves", advice->id),
+                        text_duration(arena, advice->saved.value),
+                        advice->needs_cold ? "a cold start-up" : "start-up",
+                        text_duration(arena, startup_ns(advice->as_is)),
+                        text_duration(arena, startup_ns(advice->cured)));
+}
+
+static void set_cure(Arena *arena, json_t *object, const Cure *cure, bool several)
+{
+    static const char *const kinds[CURE_KIND_COUNT] = {"variables", "pre-read", "stage",
+                                                       "stand-in"};
+    set_text(object, "id", cure->id);
+    set_text(object, "library", cure->library);
+    set_text(object, "cure", several ? NULL : kinds[cure->kind]);
+    set_text(object, "description", cure->description);
+    set_text(object, "evidence", cure->evidence);
+    set_text(object, "verdict", verdict_name(cure->verdict));
+    set_figure(object, "predicted_ns", cure->predicted_ns);
+    view_estimate(arena, object, "saved", cure->saved);
+    set_figure(object, "baseline_ns", startup_ns(cure->as_is));
+    set_figure(object, "cured_ns", startup_ns(cure->cured));
+    set_figure(object, "preparation_ns", cure->preparation_ns);
+    set_figure(object, "runs", cure->cured ? (int64_t)cure->cured->samples.count : 0);
+    set_text(object, "rejected", cure->rejected);
+    set_value(object, "shell", value_texts(&cure->shell));
+}
+
+static void set_cures(Arena *arena, json_t *root, const Trial *trial)
+{
+    json_t *list = set_array(root, "remedies");
+    ARRAY_EACH (cure, &trial->cures)
+        set_cure(arena, append_object(list), cure, false);
+    set_value(root, "together", json_null());
+    if (trial->together_count > 1)
+        set_cure(arena, set_object(root, "together"), &trial->together, true);
+    set_value(root, "shell", value_texts(trial->advice ? &trial->advice->shell : &(Strings){0}));
+    set_value(root, "confidence", json_real(1 - RISK_IN_ALL));
+}
+
+static void add_row(Document *document, Table *table, const Cure *cure)
+{
+    static const char *const results[] = {[VERDICT_SLOWER] = "worse",
+                                          [VERDICT_FASTER] = "works",
+                                          [VERDICT_SAME] = "no gain",
+                                          [VERDICT_UNCLEAR] = "unclear"};
+    Arena *arena = document->arena;
+    DOCUMENT_ROW(document, table, cure->id, cure->description,
+                 text_duration(arena, cure->predicted_ns), text_duration(arena, cure->saved.value),
+                 view_interval(arena, cure->saved),
+                 cure->rejected ? "rejected" : results[cure->verdict]);
+}
+
+static void view_table(Document *document, const Trial *trial)
+{
+    static const Column columns[] = {{"finding", COLUMN_TEXT},        {"cure", COLUMN_TEXT},
+                                     {"predicted", COLUMN_NUMBER},    {"saved", COLUMN_NUMBER},
+                                     {"95% interval", COLUMN_NUMBER}, {"", COLUMN_TEXT}};
+    if (!trial->cures.count)
+        return;
+    Table *table = document_table(document, columns, COUNT_OF(columns));
+    ARRAY_EACH (cure, &trial->cures)
+        add_row(document, table, cure);
+    if (trial->together_count > 1)
+        add_row(document, table, &trial->together);
+}
+
+static const char *outcome_of(Arena *arena, const Cure *cure)
+{
+    if (cure->rejected)
+        return arena_printf(arena, "%s. Rejected: %s.", cure->description, cure->rejected);
+    const char *more = "";
+    if (known(cure->preparation_ns))
+        more = arena_printf(arena, " %s took %s beforehand, which is not counted%s.",
+                            cure->kind == CURE_STAGE ? "Copying" : "Reading",
+                            text_duration(arena, cure->preparation_ns),
+                            cure_worked(cure) && cure->preparation_ns >= cure->saved.value
+                                ? ", so it pays only if it is done once for several starts"
+                                : "");
+    else if (cure->kind == CURE_STAND_IN && cure_worked(cure))
+        more = " That is what the library costs. The lasting cure is to link without it "
+               "(-Wl,--as-needed), since any program that needs it fails with the stand-in.";
+    return arena_printf(arena, "%s, in %s%s.%s", cure->description,
+                        text_counted(arena, (int64_t)cure->cured->samples.count, "run", "runs"),
+                        cure->needs_cold ? " from a cold page cache, as the first run was" : "",
+                        more);
+}
+
+static void view_details(Document *document, const Trial *trial)
+{
+    if (trial->cures.count)
+        document_add(document, BLOCK_HEADING, "What was tried");
+    ARRAY_EACH (cure, &trial->cures)
+        document_item(document, (Item){cure->id, NULL, cure->evidence, "Tried",
+                                       outcome_of(document->arena, cure), false});
+    if (trial->together.rejected)
+        document_add(document, BLOCK_PARAGRAPH, "Together: %s",
+                     outcome_of(document->arena, &trial->together));
+    if (trial->others.count)
+        document_add(document, BLOCK_HEADING, "Findings that cannot be tried this way");
+    view_findings(document, &trial->others);
+}
+
+void view_trial(Document *document, const Trial *trial)
+{
+    Arena *arena = document->arena;
+    const char *answer = headline(arena, trial);
+    document->json = value_root(document->command);
+    set_text(document->json, "summary", answer);
+    set_cures(arena, document->json, trial);
+
+    document_add(document, BLOCK_LEAD, "%s", answer);
+    view_warnings(document, &trial->warnings);
+    view_table(document, trial);
+    if (trial->advice) {
+        document_add(document, BLOCK_PARAGRAPH, "Put this before the command:");
+        ARRAY_EACH (line, &trial->advice->shell)
+            document_add(document, BLOCK_CODE, "%s", *line);
+    }
+    view_details(document, trial);
+
+    Strings notes = {0};
+    document_add(document, BLOCK_HEADING, "About these runs");
+    view_side(document, "baseline", "The command", trial->as_is, &notes);
+    ARRAY_EACH (note, &trial->notes)
+        *ARRAY_PUSH(arena, &notes) = *note;
+    view_notes(document, &notes);
+    view_timeline(document, (trial->advice ? trial->advice->as_is : trial->as_is)->typical.subject,
+                  "as it is");
+    if (trial->advice)
+        view_timeline(document, trial->advice->cured->typical.subject, "cured");
+}
