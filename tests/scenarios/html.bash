@@ -1,0 +1,29 @@
+# What the tests of the HTML page share.
+# shellcheck shell=bash disable=SC2034 # the variables are for the files that load this one
+
+FIXTURES=$ROOT/tests/fixtures
+PAGE=$BATS_TEST_TMPDIR/page.html
+
+# page COMMAND ARGUMENT...: writes $PAGE.
+page() {
+    "$FIRSTCALL" "$1" --format html -o "$PAGE" "${@:2}"
+}
+
+# browse STEP...: takes the steps of html/browse.py on $PAGE, and leaves what they read in $seen, a
+# JSON array. A script's error or a request for anything fails the test.
+browse() {
+    local browser result
+    need python3
+    browser=$(type -P chromium-headless-shell chromium chromium-browser google-chrome | head -n 1)
+    [[ $browser ]] || skip "Chromium is not installed"
+    result=$(timeout 200 python3 "$ROOT/tests/scenarios/html/browse.py" "$browser" "$PAGE" "$@" 3>&-)
+    assert_jq "$result" '.errors == [], .requests == []'
+    seen=$("$JQ" -c .values <<<"$result")
+}
+
+# Steps that read the waterfall.
+READ_VIEW='read=texts("[data-figure=waterfall] output")[0]'
+READ_ROWS='read=texts("[role=treeitem] .label")'
+READ_TOOLTIP='read=all(".tooltip").map((tip) => tip.innerText).join()'
+READ_FOCUS='read=document.activeElement.querySelector(".label").textContent.trim()'
+READ_OVERFLOW='read=document.documentElement.scrollWidth - innerWidth'
