@@ -4,7 +4,7 @@
 const TICK_PIXELS = 95;
 
 function linearScale(from, to, pixels, format = moment) {
-    const rough = Math.max((to - from) / Math.max(2, pixels / TICK_PIXELS), 1);
+    const rough = Math.max((to - from) / Math.max(3, pixels / TICK_PIXELS), 1);
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
     const ticks = [];

@@ -22,6 +22,8 @@ class Waterfall {
             this.rows, this.key,
             hint("Drag, double-click a row, or use [Ctrl] and the wheel to zoom. Arrow keys walk the rows, " +
                 "[Enter] zooms to one, [+] and [-] zoom, [Shift] with an arrow pans, and [0] goes back."));
+        if (data.command !== "report") figure.prepend(make("p.note", "One typical run of each, as it was recorded: " +
+            "with firstcall's own time, and with the estimates that a single run allows."));
         if (omitted) figure.append(make("p.note", `The briefest ${count(omitted)} spans have no row. --format trace has them all.`));
         this.zoom.attach(this.rows);
         this.listen();

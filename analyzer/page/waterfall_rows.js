@@ -1,7 +1,7 @@
 // Turns a timeline into the waterfall's tree. An item is a span, or a piece of the budget that no
 // span shows. A node is one row: the steps of loading one library, or the repeats of one call.
 
-const FOLD_SHARE = 0.008; // of the view: rows below this are folded into one
+const FOLD_SHARE = 0.005; // of the view: rows below this are folded into one
 const OPEN_SHARE = 0.03;  // rows above this start unfolded
 
 const lengthOf = (item) => item.end_ns - item.start_ns;
@@ -72,7 +72,7 @@ function rowsUnder(node, view) {
     const brief = rows.filter(isBrief);
     if (node.isFold || brief.length < 2 || (brief.length === rows.length && !node.isRoot)) return rows;
     const fold = {
-        id: `${node.id}/brief`, name: `${count(brief.length)} briefer`, subject: "", isGroup: true, isFold: true,
+        id: `${node.id}/brief`, name: `${count(brief.length)} briefer rows`, subject: "", isGroup: true, isFold: true,
         items: brief.flatMap((row) => row.items), children: brief.map((row) => row.node),
     };
     return [...rows.filter((row) => !isBrief(row)), inView(fold, view)];
