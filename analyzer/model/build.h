@@ -14,4 +14,5 @@ const Library *span_charged_library(const Process *process, const Span *span);
 void build_timeline(Arena *arena, Process *process);
 /* Moves what eager loading hid in context creation to the libraries that it loaded. */
 void build_eager(Arena *arena, Process *process);
+void build_unpacking(Arena *arena, Process *process);
 void build_notes(Arena *arena, Process *process, const Origin *origin);

@@ -166,5 +166,6 @@ void build_timeline(Arena *arena, Process *process)
     ARRAY_EACH (slice, &process->trace->slices)
         lay_out(&layout, slice);
     merge(arena, &layout, &process->timeline);
+    build_unpacking(arena, process);
     arena_free(&scratch);
 }

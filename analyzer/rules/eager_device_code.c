@@ -1,7 +1,6 @@
 /* eager-device-code: device code was loaded whole, and most of it never ran. */
 #include "base/text.h"
 #include "model/module.h"
-#include "rules/clues.h"
 #include "rules/cures.h"
 #include "rules/rules.h"
 
@@ -10,13 +9,6 @@ static int64_t kernel_count(const Library *library)
     if (known(library->kernels_registered))
         return library->kernels_registered;
     return library->elf ? library->elf->device_code.kernel_count : UNKNOWN;
-}
-
-/* cuModuleLoad and its like load what the program asks for, in any mode. */
-static bool is_asked_for(const Piece *piece)
-{
-    const Span *module = clue_within(piece->span, ROLE_MODULE);
-    return module && module->entry->api == API_DRIVER && !module->parent && !module->library;
 }
 
 static void leave_out_what_ran(Claim *claim, const Library *library)
@@ -68,7 +60,7 @@ void rule_eager_device_code(Review *review)
         return;
     Claim *claims = review_claims_by_library(review), all = {0};
     ARRAY_EACH (piece, &process->timeline)
-        if (piece->phase == PHASE_DEVICE_CODE && piece->library && !is_asked_for(piece))
+        if (piece->phase == PHASE_DEVICE_CODE && piece->library)
             claim_piece(review, &claims[piece->library->traced->index], piece);
     int64_t other_count = -1;
     ARRAY_EACH (library, &process->libraries) {

@@ -5,7 +5,7 @@
 #include "sample.h"
 
 enum {
-    STEPS = 300,
+    STEPS = 1000,
     LENGTH = 1024
 };
 

@@ -1,0 +1,95 @@
+# What each row of samples/cases.tsv must show, whether it is run now or was recorded on a GPU.
+# shellcheck shell=bash
+
+findings_in() {
+    "$JQ" -c .findings "$1"
+}
+
+# finding REPORT ID FILTER: the report has that finding, and the filter holds for it.
+finding() {
+    assert_jq "$(findings_in "$1")" "[.[] | select(.id == \"$2\")][0] | . != null, ($3)"
+}
+
+silent() {
+    assert_jq "$(findings_in "$1")" "all(.[]; .id != \"$2\")"
+}
+
+# Every finding is whole, and they are in order.
+sound() {
+    assert_jq "$(findings_in "$1")" '(map(.cost_ns) | . == (sort | reverse)),
+        all(.[]; (.evidence | endswith(".")) and (.advice | endswith("."))),
+        all(.[]; .cost_ns > 0 or .shared_ns > 0)'
+}
+
+blames() {
+    echo "(.library | endswith(\"/$1\"))"
+}
+
+says() {
+    echo "(.evidence | test(\"$1\"))"
+}
+
+expected_of() {
+    case $1 in
+    library-search) echo '.actor == "user", (.command | test("^export LD_LIBRARY_PATH=[^:]*/samples/lib.?$"))' ;;
+    slow-storage) echo "$(blames libpaged.so), (.command | test(\"^cat .*libpaged.so\"))" ;;
+    relocation) echo "$(blames libsymbols.so), $(says 'has 100,0[0-9]+ relocations')" ;;
+    slow-constructor) echo "$(blames libtables.so), .cost_ns >= 95e6, $(says 'loaded by slow-constructor')" ;;
+    unused-library) echo "$(blames libtables.so), .cost_ns >= 95e6, .command == \"-Wl,--as-needed\"" ;;
+    dlopen-churn) echo "$(blames dlopen-churn), $(says '3,000 calls.*libplugin.so again from main')" ;;
+    cold-driver) echo ".cost_ns >= 1.8e9, $(says 'see 8 GPUs'), .command == \"export CUDA_VISIBLE_DEVICES=0\"" ;;
+    late-device-choice) echo ".cost_ns >= 150e6, $(says '^cudaFree from client_step.*device 0.*ran on device 1')" ;;
+    mpi-init) echo "$(says '^MPI_Init took')" ;;
+    eager-device-code) echo "$(blames libbig.so), .estimated, .command == \"export CUDA_MODULE_LOADING=LAZY\"" ;;
+    ptx-jit) echo "$(blames ptx-jit), (.command | test(\"^-gencode arch=compute_[0-9]+,code=sm_[0-9]+$\"))" ;;
+    jit-cache) echo "$(blames ptx-jit), .command == \"unset CUDA_CACHE_DISABLE\"" ;;
+    runtime-compile) echo "$(blames runtime-compile), $(says nvrtcCompileProgram)" ;;
+    stray-context) echo "$(blames stray-context), $(says '^cuCtxCreate from')" ;;
+    library-handle) echo "$(blames library-handle), $(says '^cublasCreate was called 1,000 times')" ;;
+    pinned-churn*) echo "$(blames pinned-churn), $(says '1.10 MB of pinned memory 100 times')" ;;
+    first-launch) echo "$(blames first-launch), $(says '^10,001 launches.*launching 201 kernels')" ;;
+    async-wait) echo "$(blames async-wait), $(says 'for 128 B.*waited for 30 earlier launches')" ;;
+    transfer-bound) echo "$(blames transfer-bound), $(says '^300 copies.*no kernel was launched')" ;;
+    *) echo false ;;
+    esac
+}
+
+id_of() {
+    awk -F '\t' -v name="$1" '$1 == name { print $2 }' "$ROOT/samples/cases.tsv"
+}
+
+# judge_case CASE FOLDER: FOLDER/slow has the case's finding, and FOLDER/cured has not.
+judge_case() {
+    local side id
+    id=$(id_of "$1")
+    for side in slow cured; do
+        "$FIRSTCALL" report -f json -o "$side.json" "$2/$side"
+        sound "$side.json"
+    done
+    finding slow.json "$id" "$(expected_of "$1")"
+    silent cured.json "$id"
+}
+
+# run_case CASE FOLDER: records both sides. The status is 77, with the reason, if it cannot run here.
+run_case() {
+    local side
+    for side in slow cured; do
+        rm -rf "${2:?}/$side"
+        BUILD=$BUILD timeout 120 "$ROOT/samples/run-case" "$1" "$side" "$FIRSTCALL" run -q -o "$2/$side" -- 3>&- || return
+    done
+}
+
+again() {
+    run_case "$1" "$2" >/dev/null
+    judge_case "$1" "$2"
+}
+
+# live_case CASE [FOLDER]
+live_case() {
+    local folder=${2:-$BATS_TEST_TMPDIR}
+    capture run_case "$1" "$folder"
+    [[ $status != 77 ]] || skip "$output"
+    assert_status 0
+    (trap 'exit 1' ERR && judge_case "$1" "$folder") &
+    wait $! || patiently again "$1" "$folder"
+}

@@ -1,0 +1,163 @@
+/* No time is counted twice: by the ledger under random claims, and by the rules on real recordings
+ * whose timelines are bent so that many causes lie on top of each other. */
+#include "unit/unit.h"
+
+#include <glob.h>
+
+#include "base/text.h"
+#include "model/run.h"
+#include "rules/rules.h"
+
+enum {
+    PIECES = 40
+};
+
+static unsigned seed;
+
+static int64_t random_below(int64_t limit)
+{
+    return figure_share(limit, rand_r(&seed), (int64_t)RAND_MAX + 1);
+}
+
+static int64_t length_of(const Piece *piece)
+{
+    return piece->end_ns - piece->start_ns;
+}
+
+static Process random_process(Arena *arena)
+{
+    Process process = {0};
+    for (int64_t i = 0, at_ns = 0; i < PIECES; i++) {
+        Piece *piece = ARRAY_PUSH(arena, &process.timeline);
+        *piece = (Piece){at_ns, at_ns + 1 + random_below(50 * MILLISECOND),
+                         .phase = (Phase)random_below(PHASE_COUNT)};
+        at_ns = piece->end_ns;
+    }
+    process.startup_end_ns = random_below(process.timeline.items[PIECES - 1].end_ns);
+    return process;
+}
+
+/* What the findings cost is exactly what has gone from the pieces, and none is overdrawn. */
+static void assert_books_balance(const Review *review)
+{
+    const Process *process = review->process;
+    int64_t gone_ns = 0, cost_ns = 0, startup_ns = 0;
+    for (size_t i = 0; i < process->timeline.count; i++) {
+        const Piece *piece = &process->timeline.items[i];
+        assert_in_range(review->balances[i].left_ns, 0, length_of(piece));
+        gone_ns +=
+            piece->phase == PHASE_FIRSTCALL ? 0 : length_of(piece) - review->balances[i].left_ns;
+    }
+    ARRAY_EACH (finding, &review->findings) {
+        assert_in_range(finding->startup_ns, 0, finding->cost_ns);
+        cost_ns += finding->cost_ns;
+        startup_ns += finding->startup_ns;
+    }
+    assert_int_equal(cost_ns, gone_ns);
+    assert_true(startup_ns <= process->startup_end_ns - process->origin_ns);
+}
+
+static void overlapping_claims_never_overdraw(void **state)
+{
+    (void)state;
+    for (unsigned round = 0; round < 300; round++) {
+        seed = round;
+        Arena arena = {0};
+        Process process = random_process(&arena);
+        Review review = review_start(&arena, &arena, &process);
+        /* All are staked before any is accepted, and some stake a piece twice. */
+        Claim claims[8] = {0};
+        for (size_t i = 0; i < COUNT_OF(claims) * PIECES; i++)
+            claim_part(&review, &claims[i % COUNT_OF(claims)],
+                       &process.timeline.items[random_below(PIECES)],
+                       random_below(60 * MILLISECOND));
+        for (size_t i = 0; i < COUNT_OF(claims); i++) {
+            int64_t limit_ns = random_below(claims[i].ns);
+            claim_limit(&claims[i], limit_ns);
+            const Finding *finding = review_add(&review, "any", NULL, &claims[i]);
+            assert_true(!finding || finding->cost_ns <= limit_ns);
+        }
+        assert_books_balance(&review);
+        arena_free(&arena);
+    }
+}
+
+static void a_trifle_is_left_for_later_rules(void **state)
+{
+    (void)state;
+    Arena arena = {0};
+    Piece piece = {0, SECOND, .phase = PHASE_CONSTRUCTORS};
+    Process process = {.timeline = {&piece, 1, 1}, .startup_end_ns = SECOND};
+    Review review = review_start(&arena, &arena, &process);
+    Claim trifle = {0}, first = {0}, second = {0};
+    claim_part(&review, &trifle, &piece, 49 * MILLISECOND);
+    assert_null(review_add(&review, "trifle", NULL, &trifle));
+    claim_part(&review, &first, &piece, 600 * MILLISECOND);
+    assert_int_equal(review_add(&review, "first", NULL, &first)->cost_ns, 600 * MILLISECOND);
+    claim_piece(&review, &second, &piece);
+    claim_share(&review, &second, &piece, "first");
+    const Finding *finding = review_add(&review, "second", NULL, &second);
+    assert_int_equal(finding->cost_ns, 400 * MILLISECOND);
+    assert_int_equal(finding->shared_ns, 600 * MILLISECOND);
+    arena_free(&arena);
+}
+
+/* Stretches pieces, adds waits and faults, and calls libraries unused. */
+static void bend(Process *process)
+{
+    int64_t shift_ns = 0, startup_end_ns = process->startup_end_ns;
+    ARRAY_EACH (piece, &process->timeline) {
+        int64_t extra_ns = random_below(4) ? 0 : random_below(SECOND);
+        process->startup_end_ns += piece->end_ns <= startup_end_ns ? extra_ns : 0;
+        piece->start_ns += shift_ns;
+        piece->end_ns += shift_ns += extra_ns;
+        piece->cpu_ns = random_below(length_of(piece));
+        piece->major_faults = random_below(3) ? 0 : random_below(100);
+    }
+    process->references_known = random_below(2);
+    ARRAY_EACH (library, &process->libraries)
+        library->unreferenced = process->references_known && random_below(2);
+}
+
+static size_t check_recording(const char *path, unsigned round)
+{
+    Arena arena = {0};
+    Run run;
+    Error error;
+    assert_true(run_load(&arena, path, &run, &error));
+    seed = round;
+    if (round)
+        bend(run.subject);
+    Review review = review_start(&arena, &arena, run.subject);
+    Findings findings = rules_finish(&review);
+    assert_books_balance(&review);
+    ARRAY_EACH (finding, &findings) {
+        assert_true(finding->summary && finding->evidence && finding->advice);
+        assert_true(finding == findings.items || finding->cost_ns <= finding[-1].cost_ns);
+    }
+    arena_free(&arena);
+    return findings.count;
+}
+
+static void rules_count_no_time_twice(void **state)
+{
+    (void)state;
+    glob_t found;
+    assert_int_equal(glob("tests/fixtures/{v1/*,cases/*/*}/", GLOB_BRACE, NULL, &found), 0);
+    size_t count = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        for (unsigned round = 0; round < 6; round++)
+            count += check_recording(found.gl_pathv[i], round);
+    assert_true(count > 6 * found.gl_pathc);
+    globfree(&found);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(overlapping_claims_never_overdraw),
+        cmocka_unit_test(a_trifle_is_left_for_later_rules),
+        cmocka_unit_test(rules_count_no_time_twice),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
