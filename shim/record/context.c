@@ -27,6 +27,7 @@ typedef struct Note {
 
 static Note *notes, **notes_end = &notes;
 static bool file_started;
+static int64_t origin_ns;
 
 static void write_note(const Note *note)
 {
@@ -110,6 +111,7 @@ void context_collect(void)
     context_fact("kernel", system.release);
     context_fact("cpu", system.machine);
     context_fact("exe", process_executable());
+    context_number("session", (uint64_t)SYSTEM_CALL(SYS_getsid, 0));
     char directory[PATH_BYTES];
     if (SYSTEM_CALL(SYS_getcwd, directory, sizeof directory) > 0)
         context_fact("directory", directory);
@@ -139,12 +141,17 @@ static void write_age(int64_t now_ns)
     uint64_t born_ns = stat_field(after_name, STAT_START_TICKS) * (1000000000 / ticks_per_second);
     int64_t age_ns = clock_read_ns(CLOCK_BOOTTIME) - (clock_now_ns() - now_ns) - (int64_t)born_ns;
     writer_number(born_ns && age_ns >= 0 ? (uint64_t)age_ns + 1 : 0);
-    writer_number(stat_field(after_name, STAT_CHILDREN_FAULTS) != 0);
+    bool had_children = stat_field(after_name, STAT_CHILDREN_FAULTS) != 0;
+    writer_number(had_children);
+    int64_t latest_birth_ns = now_ns - age_ns + (int64_t)(1000000000 / ticks_per_second);
+    if (born_ns && !had_children && latest_birth_ns < origin_ns)
+        origin_ns = latest_birth_ns;
 }
 
 void context_write(Mode mode, bool forked, int64_t now_ns)
 {
     int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID), since_ns = clock_now_ns() - now_ns;
+    origin_ns = forked ? now_ns : now_ns + since_ns - cpu_ns;
     writer_start();
     writer_begin(RECORD_PROCESS);
     writer_number(FORMAT_VERSION);
@@ -162,4 +169,9 @@ void context_write(Mode mode, bool forked, int64_t now_ns)
     for (const Note *note = notes; note; note = note->next)
         write_note(note);
     file_started = true;
+}
+
+int64_t context_origin_ns(void)
+{
+    return origin_ns;
 }

@@ -11,6 +11,8 @@
 void context_collect(void);
 /* Starts the file. `now_ns` is when the shim first ran in this process. */
 void context_write(Mode mode, bool forked, int64_t now_ns);
+/* About when the process began this program, on the monotonic clock. */
+int64_t context_origin_ns(void);
 void context_fact(const char *name, const char *value);
 void context_number(const char *name, uint64_t value);
 void context_warn(const char *sentence);

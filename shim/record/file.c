@@ -1,28 +1,23 @@
 #include "record/file.h"
 
 #include <sys/resource.h>
-#include <sys/utsname.h>
 
-#include "base/process.h"
 #include "base/system.h"
-#include "base/text.h"
-#include "record/format.h"
-
-#define VARIABLE "FIRSTCALL_OUT"
+#include "record/choice.h"
+#include "record/held.h"
+#include "record/place.h"
+#include "record/recorder.h"
 
 enum {
-    MOST_NAMESAKES = 4096, /* files with one host and pid: after exec, or in containers */
     /* Programs expect open() to give the lowest numbers, and select() takes them below 1024. */
     DESCRIPTOR_CEILING = 1024,
     DESCRIPTOR_MARGIN = 16
 };
 
-static char setting[PATH_BYTES]; /* "FIRSTCALL_OUT=/absolute/path" */
-static char *const directory = setting + sizeof VARIABLE;
 static char path[PATH_BYTES];
 static struct {
     long descriptor;
-    bool created, failed;
+    bool created, failed, in_spool;
     uint64_t device, inode, size;
 } file;
 
@@ -59,7 +54,8 @@ static const char *reason(long error)
 
 static bool fail(long error)
 {
-    if (!file.failed)
+    const char *directory = place_to_complain_of();
+    if (!file.failed && directory)
         system_complain(file.size ? "the recording in " : "no recording in ", directory,
                         file.size ? " is cut short: " : ": ", reason(error), NULL);
     file.failed = true;
@@ -68,40 +64,15 @@ static bool fail(long error)
 
 bool file_choose_directory(void)
 {
-    const char *value = process_variable(VARIABLE);
-    if (!value || !*value) {
-        system_complain("no recording: set " VARIABLE " to a directory", NULL);
+    Placement place = choice_placement();
+    if (!choice_takes_process(&place) || !place_choose(&place))
         return false;
-    }
-    Text text = TEXT_OVER(setting);
-    text_add(&text, VARIABLE "=");
-    text_add_absolute(&text, value);
-    /* Children that start in another directory belong to the same recording. */
-    if (*value != '/')
-        *process_variable_slot(VARIABLE) = setting;
-    return text.length + 1 < text.size || fail(-ENAMETOOLONG);
+    held_start();
+    return true;
 }
 
-/* Makes every directory on the way to the file. */
-static long make_directories(void)
+static long move_out_of_the_way(long low)
 {
-    long result = 0;
-    for (char *at = path + 1; *at; at++) {
-        if (*at != '/')
-            continue;
-        *at = '\0';
-        long made = system_access(path, 0) ? 0 : SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, 0700);
-        *at = '/';
-        if (!result && made != -EEXIST)
-            result = made;
-    }
-    return result;
-}
-
-static long open_out_of_the_way(int flags)
-{
-    long low = SYSTEM_CALL(SYS_openat, AT_FDCWD, path,
-                           flags | O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
     if (low < 0)
         return low;
     uint64_t ceiling = system_soft_limit(RLIMIT_NOFILE);
@@ -113,34 +84,12 @@ static long open_out_of_the_way(int flags)
     return high;
 }
 
-static void name_file(unsigned namesakes)
-{
-    struct utsname system = {0};
-    SYSTEM_CALL(SYS_uname, &system);
-    for (char *at = system.nodename; *at; at++)
-        if (*at == '/')
-            *at = '_';
-    Text text = TEXT_OVER(path);
-    text_add(&text, directory);
-    text_add(&text, "/");
-    text_add(&text, system.nodename);
-    text_add(&text, ".");
-    text_add_number(&text, (uint64_t)system_pid());
-    text_add(&text, ".");
-    text_add_number(&text, namesakes);
-    text_add(&text, FORMAT_SUFFIX);
-}
-
-/* O_EXCL, so that a planted link or a namesake's file is never written through. */
+/* A spool that is of no use must not cost the recording. */
 static bool create(void)
 {
-    long result = -EEXIST;
-    for (unsigned namesakes = 0; result == -EEXIST && namesakes < MOST_NAMESAKES; namesakes++) {
-        name_file(namesakes);
-        result = open_out_of_the_way(O_CREAT | O_EXCL);
-        if (result == -ENOENT && (result = make_directories()) == 0)
-            result = open_out_of_the_way(O_CREAT | O_EXCL);
-    }
+    long result = place_has_spool() ? place_create_file(path, true) : -1;
+    file.in_spool = result >= 0;
+    result = move_out_of_the_way(file.in_spool ? result : place_create_file(path, false));
     struct stat status = {0};
     if (result < 0 || SYSTEM_CALL(SYS_fstat, result, &status) != 0)
         return fail(result);
@@ -165,7 +114,8 @@ static bool make_ready(void)
         return create();
     if (is_ours(file.descriptor, &status))
         return status.st_nlink || system_access(path, 0) || fail(-ENOENT);
-    long again = open_out_of_the_way(0);
+    long again = move_out_of_the_way(SYSTEM_CALL(
+        SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
     if (again < 0)
         return fail(again);
     if (!is_ours(again, &status)) {
@@ -176,9 +126,9 @@ static bool make_ready(void)
     return true;
 }
 
-bool file_append(const void *bytes, size_t size)
+static bool write_bytes(const void *bytes, size_t size)
 {
-    if (file.failed || !make_ready())
+    if (!make_ready())
         return false;
     /* Writing past the limit would raise SIGXFSZ. */
     if (file.size + size > system_soft_limit(RLIMIT_FSIZE))
@@ -196,8 +146,29 @@ bool file_append(const void *bytes, size_t size)
     return true;
 }
 
+/* The recorder stops before it writes the mark of an exit. */
+static bool deliver_if_last(void)
+{
+    long result = file.in_spool && recorder.stopped ? place_empty_spool() : 0;
+    const char *directory = place_to_complain_of();
+    if (result && directory)
+        system_complain("the recording stays in ", path, ": cannot write to ", directory, ": ",
+                        reason(result), NULL);
+    return !result;
+}
+
+bool file_append(const void *bytes, size_t size)
+{
+    HeldVerdict verdict = file.failed ? HELD_DROPPED : held_offer(bytes, size);
+    file.failed = verdict == HELD_DROPPED;
+    if (verdict != HELD_RELEASED)
+        return verdict == HELD_WAITING;
+    return held_take(write_bytes) && write_bytes(bytes, size) && deliver_if_last();
+}
+
 void file_forget(void)
 {
+    held_restart();
     struct stat status = {0};
     if (file.created && is_ours(file.descriptor, &status))
         SYSTEM_CALL(SYS_close, file.descriptor);

@@ -5,9 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Reads FIRSTCALL_OUT. Says why and returns false if there is nowhere to record. */
+/* False if this process is not to be recorded, or if there is nowhere to, which it explains. */
 bool file_choose_directory(void);
-/* Creates the file on first use. After a failure, which it explains once, it returns false. */
+/* Creates the file on first use. It returns false after a failure, which it explains once,
+ * and when the process has proved too quick to keep. */
 bool file_append(const void *bytes, size_t size);
 /* In a forked child: lets go of the parent's file. */
 void file_forget(void);

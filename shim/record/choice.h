@@ -1,0 +1,9 @@
+/* Which processes are recorded at all, as a site or a user has chosen. docs/site.md describes the
+ * variables. Those that are left out run with every hook passing its call straight on. */
+#pragma once
+
+#include "record/ranks.h"
+
+Placement choice_placement(void);
+/* By FIRSTCALL_INCLUDE, FIRSTCALL_EXCLUDE, FIRSTCALL_RANKS and FIRSTCALL_SAMPLE. */
+bool choice_takes_process(const Placement *place);
