@@ -2,24 +2,108 @@
 
 #include "base/text.h"
 #include "cli/output.h"
+#include "job/load.h"
 #include "model/files.h"
 #include "rules/rules.h"
+#include "view/job.h"
+#include "view/timeline.h"
+
+enum {
+    TELLING_RANKS = 8,
+    RANKS_DRAWN = 4
+};
+
+static RankList ranks_to_list(Arena *arena, const Job *job, ReportOptions options)
+{
+    return job_sample(arena, job,
+                      options.rows == SIZE_MAX || job->ranks.count <= JOB_RANKS_EXAMINED
+                          ? SIZE_MAX
+                          : TELLING_RANKS);
+}
+
+static void list_ranks(Document *document, const Job *job, ReportOptions options)
+{
+    RankList ranks = ranks_to_list(document->arena, job, options);
+    ARRAY_EACH (rank, &ranks) {
+        Arena scratch = {0};
+        const Process *process = job_read_rank(&scratch, job, *rank);
+        if (process)
+            json_array_append_new(json_object_get(document->json, "processes"),
+                                  view_process_json(&scratch, process));
+        arena_free(&scratch);
+    }
+}
+
+static void draw_rank(Document *document, const Job *job, const Rank *rank)
+{
+    const char *remark = rank->stuck                ? " (stuck)"
+                         : rank == job->pace_setter ? " (slowest)"
+                         : rank == job->median      ? " (median)"
+                                                    : "";
+    const Process *process = job_read_rank(document->arena, job, rank);
+    if (process)
+        view_timeline(
+            document, process,
+            arena_printf(document->arena, "rank %lld%s", (long long)rank->number, remark));
+}
+
+/* Each timeline counts from its own exec, so no two hosts' clocks are compared. */
+static void draw_ranks(Document *document, const Job *job)
+{
+    RankList sample = job_sample(document->arena, job, JOB_RANKS_EXAMINED);
+    size_t most = document->whole_timelines ? sample.count : RANKS_DRAWN;
+    draw_rank(document, job, job->pace_setter);
+    if (job->median != job->pace_setter)
+        draw_rank(document, job, job->median);
+    ARRAY_EACH (rank, &sample)
+        if (*rank != job->pace_setter && *rank != job->median &&
+            json_array_size(document->timelines) < most &&
+            (document->whole_timelines || (*rank)->stuck))
+            draw_rank(document, job, *rank);
+}
+
+static void report_job(Document *document, const Run *run, ReportOptions options)
+{
+    Findings findings = job_findings(document->arena, run->job);
+    files_attach(document->arena, run->processes.items[run->processes.count - 1]);
+    view_job(document, run, &findings, options);
+    if (document->timelines)
+        draw_ranks(document, run->job);
+    else if (options.with_json)
+        list_ranks(document, run->job, options);
+}
 
 void report_make(Document *document, const Run *run, ReportOptions options)
 {
+    if (run->job) {
+        report_job(document, run, options);
+        return;
+    }
     files_attach(document->arena, run->subject);
     Findings findings = rules_apply(document->arena, run->subject);
     view_report(document, run, &findings, options);
 }
 
-static bool choose_subject(const char *text, Run *run, Error *error)
+static const char *joined(Arena *arena, const Arguments *arguments, const char *name)
 {
-    if (!text)
-        return true;
-    char *end;
-    long long pid = strtoll(text, &end, 10);
-    return *text && !*end ? run_choose_pid(run, pid, error)
-                          : FAIL(error, "--pid takes a number, not '%s'", text);
+    const Strings *values = arguments_all(arguments, name);
+    return values->count ? text_join(arena, values, ",") : NULL;
+}
+
+bool report_read_selection(Arena *arena, const Arguments *arguments, Selection *selection,
+                           Error *error)
+{
+    *selection = (Selection){.job = arguments_get(arguments, "job"),
+                             .ranks = joined(arena, arguments, "rank"),
+                             .hosts = joined(arena, arguments, "host"),
+                             .may_survey = true,
+                             .must_survey = arguments_get(arguments, "survey") != NULL};
+    const char *pid = arguments_get(arguments, "pid");
+    char *end = NULL;
+    selection->pid = pid ? strtoll(pid, &end, 10) : 0;
+    if (pid && (*end || selection->pid <= 0))
+        return FAIL(error, "--pid takes a number, not '%s'", pid);
+    return selection_check_ranks("--rank", selection->ranks, error);
 }
 
 static int run_report(Arena *arena, const Arguments *arguments, Error *error)
@@ -31,23 +115,40 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
         return EXIT_TROUBLE;
     }
     Output output;
+    Selection selection;
+    Source source;
     Run run;
+    const Survey *survey = NULL;
     if (!output_choose(arena, arguments, &output, error) ||
-        !run_load(arena, arguments->operands.items[0], &run, error) ||
-        !choose_subject(arguments_get(arguments, "pid"), &run, error))
+        !report_read_selection(arena, arguments, &selection, error) ||
+        !source_open(arena, arguments->operands.items[0], &source, error) ||
+        !load_source(arena, &source, &selection, &run, &survey, error))
         return EXIT_TROUBLE;
     Document document = output_document(arena, arguments, &output);
-    report_make(&document, &run,
-                (ReportOptions){arguments_get(arguments, "all") ? SIZE_MAX : REPORT_ROWS,
-                                output.format->print != render_text});
+    ReportOptions options = {arguments_get(arguments, "all") ? SIZE_MAX : REPORT_ROWS,
+                             output.format->print != render_text};
+    if (survey && document.whole_timelines) {
+        error_set(
+            error,
+            "a trace is of one job, and %s holds %zu: choose with --job, or name its directory",
+            source.path, survey->jobs.count);
+        json_decref(document.timelines);
+        return EXIT_TROUBLE;
+    }
+    if (survey)
+        view_survey(&document, &run, survey, options.rows);
+    else
+        report_make(&document, &run, options);
     return output_write(&output, &document, error) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
 
 static const Option options[] = {
-    OPTION_FORMAT("text (the default) or json"),
+    OPTION_FORMAT("text (the default), json, markdown, csv, html or trace"),
     OPTION_OUTPUT,
-    {"all", 'a', NULL, "list every library, directory and call, however cheap"},
+    {"all", 'a', NULL, "list every library, directory, call and rank, however cheap"},
+    OPTIONS_SELECTION,
     {"pid", 0, "PID", "report on this process"},
+    {"survey", 0, NULL, "rank all the jobs in DIR, even if they share one directory"},
     {0},
 };
 
@@ -57,8 +158,11 @@ const Command command_report = {
     .usage = "[OPTION]... DIR",
     .description =
         "Says how long start-up took, where the time went and what to change. DIR is a recording\n"
-        "from 'firstcall run' or FIRSTCALL_OUT, or one of its files. Of several processes, the\n"
-        "report is about the one that got furthest with CUDA.",
+        "from 'firstcall run' or FIRSTCALL_OUT, one of its files, or a bundle; the program may "
+        "still\n"
+        "be running. A parallel job gets one report over all its ranks, and a tree of many jobs a\n"
+        "ranking by node-hours. Of other processes, the report is about the one that got furthest\n"
+        "with CUDA.",
     .options = options,
     .run = run_report,
 };

@@ -1,12 +1,14 @@
+#include <errno.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/report.h"
+#include "cli/run_report.h"
+#include "job/selection.h"
 #include "launch/child.h"
 #include "launch/launch.h"
-#include "render/render.h"
+#include "recording/spool.h"
 
 static const char *default_directory(Arena *arena, const char *program)
 {
@@ -31,52 +33,129 @@ static void take_settings(Arena *arena, Launch *launch)
     }
 }
 
-/* Nothing that goes wrong here may change the exit status. */
-static void report_on_stderr(Arena *arena, const char *directory)
+/* Whether a launcher started several of this command. `srun --pty bash` numbers its shell as a rank
+ * too, and RANK is too common a name to mean a job by itself. */
+static bool is_among_ranks(const Launch *launch, const Placement *place)
 {
-    Run run;
+    if (text_equal(place->launcher, "Slurm") &&
+        environment_get(&launch->environment, "SLURM_PTY_PORT"))
+        return false;
+    return place->launcher &&
+           (known(place->size) ? place->size > 1 : !text_equal(place->launcher, "torchrun"));
+}
+
+/* Every rank must arrive at the same name by itself, so it has no time and no program in it. */
+static const char *job_directory(Arena *arena, const Placement *place)
+{
+    const char *id = placement_job_id(arena, place);
+    char *name = arena_printf(arena, "firstcall-job%s%.64s", id ? "-" : "", id ? id : "");
+    for (char *slash; (slash = strchr(name, '/'));)
+        *slash = '_';
+    return name;
+}
+
+/* What a site leaves out of its own recordings, a user who asks for one still wants. */
+static void drop_site_choices(Arena *arena, Strings *environment)
+{
+    static const char *const names[] = {"FIRSTCALL_INCLUDE", "FIRSTCALL_EXCLUDE",
+                                        "FIRSTCALL_MIN_MS",  "FIRSTCALL_SAMPLE",
+                                        "FIRSTCALL_RANKS",   "FIRSTCALL_SPOOL"};
+    if (environment_get(environment, "FIRSTCALL_TREE"))
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            environment_set(arena, environment, names[i], NULL);
+}
+
+/* An option stands for the variable of the same meaning. Returns the value that holds. */
+static const char *setting(Arena *arena, const Arguments *arguments, const char *option,
+                           Launch *launch, const char *variable)
+{
+    if (arguments_get(arguments, option))
+        environment_set(arena, &launch->environment, variable, arguments_get(arguments, option));
+    const char *value = environment_get(&launch->environment, variable);
+    return value && *value ? value : NULL;
+}
+
+/* A rank outside the sample becomes the program, and touches no file. */
+static int become_program(Arena *arena, Launch *launch, Error *error)
+{
+    *ARRAY_PUSH(arena, &launch->environment) = NULL;
+    environ = (char **)launch->environment.items;
+    execvp(launch->arguments.items[0], (char *const *)launch->arguments.items);
+    int problem = errno;
+    error_set(error, "cannot run %s: %s", launch->arguments.items[0], strerror(problem));
+    return problem == ENOENT ? 127 : 126;
+}
+
+/* A rank's launcher records in the spool itself. Above mpirun, the shim on each host does. */
+static const char *use_spool(Arena *arena, const char *parent, bool among_ranks, Launch *launch)
+{
     Error problem;
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-    if (!run_load(arena, directory, &run, &problem)) {
-        notice("%s", problem.message);
-        return;
+    const char *spool = parent ? spool_make(arena, parent, &problem) : NULL;
+    if (parent && !spool)
+        notice("recording with no spool: %s", problem.message);
+    if (spool && among_ranks)
+        launch->directory = spool;
+    if (parent)
+        environment_set(arena, &launch->environment, "FIRSTCALL_SPOOL", among_ranks ? NULL : spool);
+    return spool;
+}
+
+static int launch_and_report(Arena *arena, const Arguments *arguments, Launch *launch,
+                             const Placement *place, Error *error)
+{
+    bool among_ranks = is_among_ranks(launch, place);
+    const char *directory = launch->directory =
+        launch->directory ? launch->directory
+        : among_ranks     ? job_directory(arena, place)
+                          : default_directory(arena, launch->arguments.items[0]);
+    const char *spool = use_spool(
+        arena, setting(arena, arguments, "spool", launch, "FIRSTCALL_SPOOL"), among_ranks, launch);
+    Launched launched;
+    Error problem;
+    bool ran = launch_run(arena, launch, &launched, error);
+    if (spool && !spool_empty(arena, spool, directory, &problem)) {
+        notice("the recording stays in %s: %s", spool, problem.message);
+        launched.recorded = false;
     }
-    Document document = {arena, .command = "report"};
-    report_make(&document, &run, (ReportOptions){REPORT_ROWS, false});
-    document_add(&document, BLOCK_NOTE, "To see this again: firstcall report %s",
-                 text_shell_word(arena, directory));
-    setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-    fputc('\n', stderr);
-    render_text(&document, stderr);
-    fflush(stderr);
-    json_decref(document.json);
+    if (!ran)
+        return launched.status;
+    if (launched.recorded && !arguments_get(arguments, "quiet")) {
+        /* When a rank fails, mpirun is waiting to hear of it. */
+        if (among_ranks)
+            run_report_for_job(directory, place, launched.outcome.wait_status == 0);
+        else
+            run_report_now(directory);
+    }
+    return child_imitate((int)launched.outcome.wait_status);
 }
 
 static int run_program(Arena *arena, const Arguments *arguments, Error *error)
 {
     Launch launch = {arguments->operands, environment_copy(arena),
                      .directory = arguments_get(arguments, "output")};
+    drop_site_choices(arena, &launch.environment);
     take_settings(arena, &launch);
     if (!launch.arguments.count) {
         error_set(error, "run needs a program: firstcall run -- PROGRAM [ARGUMENT]...");
         return EXIT_TROUBLE;
     }
-    if (!launch_parse_mode(arguments_get(arguments, "mode"), &launch.mode, error))
+    Selection sample = {.ranks = setting(arena, arguments, "ranks", &launch, "FIRSTCALL_RANKS")};
+    if (!launch_parse_mode(arguments_get(arguments, "mode"), &launch.mode, error) ||
+        !selection_check_ranks(arguments_get(arguments, "ranks") ? "--ranks" : "FIRSTCALL_RANKS",
+                               sample.ranks, error))
         return EXIT_TROUBLE;
-    if (!launch.directory)
-        launch.directory = default_directory(arena, launch.arguments.items[0]);
-    Launched launched;
-    if (!launch_run(arena, &launch, &launched, error))
-        return launched.status;
-    if (launched.recorded && !arguments_get(arguments, "quiet"))
-        report_on_stderr(arena, launch.directory);
-    return child_imitate((int)launched.outcome.wait_status);
+    Placement place = placement_of_environment(&launch.environment);
+    if (is_among_ranks(&launch, &place) && !selection_takes_rank(&sample, place.rank))
+        return become_program(arena, &launch, error);
+    return launch_and_report(arena, arguments, &launch, &place, error);
 }
 
 static const Option options[] = {
     {"output", 'o', "DIR", "record in DIR (default: a new firstcall-PROGRAM-DATE-TIME here)"},
     {"mode", 'm', "MODE", "audit or preload (default: audit, where it is safe)"},
     {"quiet", 'q', NULL, "record, and print no report"},
+    {"ranks", 0, "LIST", "record only these ranks, such as 0-7,16 or 0-:64 (every 64th)"},
+    {"spool", 0, "DIR", "record on node-local storage in DIR, and move the files at the end"},
     {0},
 };
 
@@ -88,7 +167,9 @@ const Command command_run = {
         "Runs the program as it is, with no rebuild, and reports on stderr when it ends. Its "
         "input,\n"
         "output and exit status are its own. Audit mode splits the loader's time by library;\n"
-        "preload mode has search, mapping and relocation as one lump.",
+        "preload mode has search, mapping and relocation as one lump.\n\n"
+        "It goes before or after mpirun, srun and their like. Either way, a job leaves one\n"
+        "recording and one report; after the launcher, the default DIR is firstcall-job-ID.",
     .options = options,
     .takes_program = true,
     .run = run_program,

@@ -1,7 +1,6 @@
 #include "model/run.h"
 
 #include "base/text.h"
-#include "recording/folder.h"
 
 enum {
     UNREADABLE_FILES_NAMED = 5
@@ -47,8 +46,11 @@ static void build_processes(Arena *arena, Trace **traces, size_t count, Run *run
             origin.launcher = trace->mode == MODE_LAUNCHER ? trace : NULL;
         origin.is_last = i + 1 == count || !known(handed_over_ns(trace, traces[i + 1]));
         /* Neither is a program of its own, if the program's file follows. */
-        if (origin.is_last || (trace->mode != MODE_LAUNCHER && !trace->restarted))
-            *ARRAY_PUSH(arena, &run->processes) = process_build(arena, trace, &origin);
+        if (!origin.is_last && (trace->mode == MODE_LAUNCHER || trace->restarted))
+            continue;
+        Process *process = process_build(arena, trace, &origin);
+        process->catalog = run->source ? run->source->catalog : NULL;
+        *ARRAY_PUSH(arena, &run->processes) = process;
     }
 }
 
@@ -70,10 +72,7 @@ static void find_latest_run(Arena *arena, Trace **traces, size_t count, Run *run
             return;
         earlier++;
     }
-    bool ranked = false;
-    ARRAY_EACH (process, &run->processes)
-        ranked |= known((*process)->rank) && (*process)->rank > 0;
-    if (!earlier || ranked)
+    if (!earlier || run->latest_start_ns)
         return;
     run->latest_start_ns = latest->real_time_ns;
     *ARRAY_PUSH(arena, &run->notes) =
@@ -127,31 +126,30 @@ bool run_from_traces(Arena *arena, Trace **traces, size_t count, Run *run, Error
     return true;
 }
 
-bool run_load(Arena *arena, const char *path, Run *run, Error *error)
+void run_note_skipped(Arena *arena, const Strings *problems, Strings *notes)
 {
-    *run = (Run){.path = path};
-    Strings files;
-    if (!folder_list(arena, path, &files, error))
-        return false;
+    for (size_t i = 0; i < problems->count && i < UNREADABLE_FILES_NAMED; i++)
+        *ARRAY_PUSH(arena, notes) = arena_printf(arena, "Skipped: %s.", problems->items[i]);
+    if (problems->count > UNREADABLE_FILES_NAMED)
+        *ARRAY_PUSH(arena, notes) = arena_printf(arena, "In all, %s files could not be read.",
+                                                 text_count(arena, (int64_t)problems->count));
+}
+
+bool run_read(Arena *arena, size_t first_file, size_t count, Run *run, Error *error)
+{
     ARRAY(Trace *) traces = {0};
-    int64_t unreadable = 0;
-    Error problem = {""};
-    ARRAY_EACH (file, &files) {
-        Arena scratch = {0};
-        Bytes bytes;
-        Trace *trace = ARENA_NEW(arena, Trace);
-        if (file_read(&scratch, *file, TRACE_LIMIT_BYTES, &bytes, &problem) &&
-            trace_decode(arena, *file, bytes, trace, &problem))
+    Strings problems = {0};
+    for (size_t file = first_file; file < first_file + count; file++) {
+        Error problem;
+        Trace *trace = source_decode(arena, run->source, file, &problem);
+        if (trace)
             *ARRAY_PUSH(arena, &traces) = trace;
-        else if (++unreadable <= UNREADABLE_FILES_NAMED)
-            *ARRAY_PUSH(arena, &run->notes) = arena_printf(arena, "Skipped: %s.", problem.message);
-        arena_free(&scratch);
+        else
+            *ARRAY_PUSH(arena, &problems) = arena_strdup(arena, problem.message);
     }
-    if (!traces.count)
-        return FAIL(error, "%s", problem.message);
-    if (unreadable > UNREADABLE_FILES_NAMED)
-        *ARRAY_PUSH(arena, &run->notes) = arena_printf(arena, "In all, %s files could not be read.",
-                                                       text_count(arena, unreadable));
+    if (!traces.count && problems.count)
+        return FAIL(error, "%s", problems.items[problems.count - 1]);
+    run_note_skipped(arena, &problems, &run->notes);
     return run_from_traces(arena, traces.items, traces.count, run, error);
 }
 

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "recording/placement.h"
 
 enum {
     MOST_NAMESAKES = 4096,
@@ -79,7 +81,11 @@ FILE *launcher_file_begin(Arena *arena, const char *directory, const LauncherSta
 {
     struct utsname system = {0};
     uname(&system);
-    Encoder encoder = {.stream = create(arena, directory, system.nodename, start->pid)};
+    Placement place = placement_of_environment(start->environment);
+    const char *shard = placement_shard(arena, directory, &place);
+    if (shard != directory)
+        mkdir(shard, 0700);
+    Encoder encoder = {.stream = create(arena, shard, system.nodename, start->pid)};
     if (!encoder.stream)
         return NULL;
     encoder.end = encoder.payload;

@@ -1,0 +1,175 @@
+#include "job/job.h"
+
+#include "base/text.h"
+#include "job/tally.h"
+
+enum {
+    RANGES_NAMED = 6
+};
+
+static const char *commonest_exe(const Job *job)
+{
+    Arena scratch = {0};
+    Map counts = {0};
+    const char *exe = NULL;
+    size_t most = 0;
+    ARRAY_EACH (rank, &job->ranks) {
+        void **place = map_at(&scratch, &counts, rank->summary->exe);
+        size_t *count = *place = *place ? *place : ARENA_NEW(&scratch, size_t);
+        if (++*count > most) {
+            most = *count;
+            exe = rank->summary->exe;
+        }
+    }
+    arena_free(&scratch);
+    return exe;
+}
+
+/* A rank that stopped short of where its peers' start-up ends has not finished, though by itself it
+ * would look like a program that never uses the GPU. */
+static void find_progress(Job *job)
+{
+    Ending furthest = ENDS_UNSEEN;
+    ARRAY_EACH (rank, &job->ranks)
+        if (rank->summary->exe == job->exe && rank->summary->ending < furthest)
+            furthest = rank->summary->ending;
+    ARRAY_EACH (rank, &job->ranks) {
+        const Summary *summary = rank->summary;
+        bool behind = summary->stopped && summary->exe == job->exe && summary->ending > furthest;
+        rank->finished = summary->ending != ENDS_UNFINISHED && !behind;
+        if (!rank->finished || summary->in_set_up)
+            rank->stuck = summary->stopped ? summary->stopped : "leaving before main";
+        job->finished_count += rank->finished;
+        job->stuck_count += rank->stuck != NULL;
+        job->running_count += summary->stopped && !rank->stuck;
+    }
+}
+
+static int by_group_size(const void *left, const void *right)
+{
+    const Stuck *a = left, *b = right;
+    /* MPI_Init waits for every rank, so whoever is elsewhere is the cause. */
+    int order = ORDER(text_starts_with(a->where, "in MPI_"), text_starts_with(b->where, "in MPI_"));
+    order = order ? order : ORDER(a->ranks.count, b->ranks.count);
+    return order ? order : strcmp(a->where, b->where);
+}
+
+static void group_stuck(Arena *arena, Job *job)
+{
+    Arena scratch = {0};
+    Map places = {0};
+    ARRAY_EACH (rank, &job->ranks) {
+        if (!rank->stuck)
+            continue;
+        size_t index = tally_index(&scratch, &places, rank->stuck);
+        if (index == job->stuck.count)
+            ARRAY_PUSH(arena, &job->stuck)->where = rank->stuck;
+        *ARRAY_PUSH(arena, &job->stuck.items[index].ranks) = rank->number;
+    }
+    ARRAY_SORT(&job->stuck, by_group_size);
+    arena_free(&scratch);
+}
+
+/* Where a missing rank would have run is not known, so none is missing from a choice of hosts. */
+static void find_missing(Arena *arena, Job *job, const Selection *selection)
+{
+    const Rank *next = job->ranks.items, *end = next + job->ranks.count;
+    const Summary *first = next->summary;
+    if (selection->hosts || !known(first->place.rank))
+        return;
+    if (first->quick_dropped) {
+        *ARRAY_PUSH(arena, &job->notes) =
+            "Ranks that started quicker than FIRSTCALL_MIN_MS were not "
+            "kept, so the figures are of the slower ones.";
+        return;
+    }
+    for (int64_t number = 0; number < larger(job->size, end[-1].number); number++) {
+        if (next < end && next->number == number)
+            next++;
+        else if (selection_takes_rank(selection, number) &&
+                 (!job->sample || ranks_list_holds(job->sample, number) != RANKS_LACKS))
+            *ARRAY_PUSH(arena, &job->missing) = number;
+    }
+}
+
+Job *job_build(Arena *arena, const Source *source, const Roster *roster, const Selection *selection)
+{
+    Job *job = ARENA_NEW(arena, Job);
+    job->ranks.capacity = roster->ranks.count;
+    job->ranks.items = arena_alloc(arena, roster->ranks.count, sizeof(Rank));
+    ARRAY_EACH (each, &roster->ranks)
+        if (!(*each)->damage && selection_takes(selection, *each))
+            *ARRAY_PUSH(arena, &job->ranks) =
+                (Rank){.summary = *each, .number = or_zero((*each)->place.rank)};
+    if (!job->ranks.count)
+        return NULL;
+    const Summary *first = job->ranks.items->summary;
+    job->source = source;
+    job->id = placement_job_id(arena, &first->place);
+    job->launcher = first->place.launcher;
+    job->size = first->place.size;
+    job->sample = first->sample && *first->sample ? first->sample : NULL;
+    job->exe = commonest_exe(job);
+    find_progress(job);
+    group_stuck(arena, job);
+    find_missing(arena, job, selection);
+    job_find_spreads(arena, job);
+    job_find_variants(arena, job);
+    job_find_gpus(arena, job);
+    job_find_probes(arena, job);
+    job_find_slowest(arena, job);
+    return job;
+}
+
+static int by_count(const void *left, const void *right)
+{
+    const Helper *a = left, *b = right;
+    return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->exe, b->exe);
+}
+
+void job_find_helpers(Arena *arena, Job *job, const Summaries *all, const Rosters *rosters)
+{
+    Arena scratch = {0};
+    Map ranks = {0}, places = {0};
+    ARRAY_EACH (roster, rosters)
+        if (known(roster->ranks.items[0]->place.rank))
+            ARRAY_EACH (rank, &roster->ranks)
+                *map_at(&scratch, &ranks, (*rank)->file) = *rank;
+    const Summary *first = job->ranks.items->summary;
+    ARRAY_EACH (each, all) {
+        if ((*each)->place.batch_id != first->place.batch_id || map_get(&ranks, (*each)->file))
+            continue;
+        size_t index = tally_index(&scratch, &places, (*each)->exe);
+        if (index == job->helpers.count)
+            ARRAY_PUSH(arena, &job->helpers)->exe = (*each)->exe;
+        job->helpers.items[index].count++;
+    }
+    ARRAY_SORT(&job->helpers, by_count);
+    arena_free(&scratch);
+}
+
+const char *job_rank_words(Arena *arena, const RankNumbers *ranks)
+{
+    Strings parts = {0};
+    size_t end = 0;
+    for (size_t first = 0; first < ranks->count && parts.count < RANGES_NAMED; first = end) {
+        end = first + 1;
+        while (end < ranks->count && ranks->items[end] == ranks->items[end - 1] + 1)
+            end++;
+        long long low = ranks->items[first], high = ranks->items[end - 1];
+        *ARRAY_PUSH(arena, &parts) = low == high ? arena_printf(arena, "%lld", low)
+                                                 : arena_printf(arena, "%lld-%lld", low, high);
+    }
+    const char *more = text_count(arena, (int64_t)(ranks->count - end));
+    return arena_printf(arena, "rank%s %s%s", ranks->count == 1 ? "" : "s",
+                        text_join(arena, &parts, ","),
+                        end < ranks->count ? arena_printf(arena, " and %s more", more) : "");
+}
+
+const JobCost *job_find_cost(const JobCosts *costs, const char *name)
+{
+    ARRAY_EACH (cost, costs)
+        if (text_equal(cost->name, name))
+            return cost;
+    return NULL;
+}

@@ -1,0 +1,210 @@
+#include "job/load.h"
+
+#include "base/text.h"
+#include "job/scan.h"
+#include "job/tally.h"
+
+typedef struct {
+    Arena *arena;
+    const Selection *selection;
+    Scan scan;
+    Rosters rosters; /* those of the selected job, or all */
+    Run *run;
+    Error *error;
+} Load;
+
+static const char *recording_key(Arena *arena, const Summary *summary)
+{
+    const char *batch = summary->place.batch_id;
+    return arena_printf(arena, "%s/%s", batch ? batch : "", summary->directory);
+}
+
+/* Runs in one directory and one batch job are attempts at the same thing, and the last one counts.
+ */
+static bool is_tree(const Rosters *rosters)
+{
+    Arena scratch = {0};
+    Map recordings = {0};
+    for (size_t i = 0; i < rosters->count && recordings.count < 2; i++)
+        tally_index(&scratch, &recordings,
+                    recording_key(&scratch, rosters->items[i].ranks.items[0]));
+    arena_free(&scratch);
+    return recordings.count > 1;
+}
+
+static const Roster *latest_parallel(const Rosters *rosters, int64_t *count)
+{
+    const Roster *latest = NULL;
+    ARRAY_EACH (roster, rosters) {
+        *count += roster_is_parallel(roster);
+        latest = roster_is_parallel(roster) ? roster : latest;
+    }
+    return latest;
+}
+
+/* A later `firstcall run` in the job's directory, which started no ranks. Another host's clock may
+ * be behind, so it takes a rank on the same host or an earlier launch to show that there were two.
+ */
+static const Summary *later_launch(const Load *load, const Roster *roster)
+{
+    const Summary *latest = NULL;
+    bool two_runs = false;
+    ARRAY_EACH (each, &load->scan.summaries) {
+        if (!(*each)->launched)
+            continue;
+        two_runs |= latest && (latest->pid != (*each)->pid || latest->host != (*each)->host);
+        latest = !latest || (*each)->real_time_ns > latest->real_time_ns ? *each : latest;
+    }
+    if (!latest || latest->place.size > 1)
+        return NULL;
+    ARRAY_EACH (rank, &roster->ranks) {
+        if ((*rank)->real_time_ns >= latest->real_time_ns ||
+            (*rank)->first_file == latest->first_file)
+            return NULL;
+        two_runs |= (*rank)->host == latest->host;
+    }
+    return two_runs && !roster_same_launch(latest, roster->ranks.items[0]) ? latest : NULL;
+}
+
+static void add_note(const Load *load, const char *note)
+{
+    *ARRAY_PUSH(load->arena, &load->run->notes) = note;
+}
+
+static bool load_all(const Load *load)
+{
+    return run_read(load->arena, 0, load->run->source->files.count, load->run, load->error);
+}
+
+static bool load_one(const Load *load, const Summary *summary)
+{
+    Run *run = load->run;
+    run_note_skipped(load->arena, &load->scan.problems, &run->notes);
+    run->subject = scan_reload(load->arena, run->source, summary);
+    *ARRAY_PUSH(load->arena, &run->processes) = run->subject;
+    return run->subject || FAIL(load->error, "%s can no longer be read", summary->file);
+}
+
+static bool fail_to_match(const Load *load, const Roster *roster)
+{
+    const Selection *selection = load->selection;
+    const char *path = load->run->path;
+    if (selection->pid)
+        return FAIL(load->error, "%s holds no process with pid %lld", path,
+                    (long long)selection->pid);
+    RankNumbers ranks = {0};
+    if (roster)
+        ARRAY_EACH (rank, &roster->ranks)
+            if (!(*rank)->damage)
+                *ARRAY_PUSH(load->arena, &ranks) = (*rank)->place.rank;
+    return FAIL(load->error, "%s holds no %s%s%s%s%s%s", path,
+                selection->ranks ? "rank " : "process", selection->ranks ? selection->ranks : "",
+                selection->hosts ? " on " : "", selection->hosts ? selection->hosts : "",
+                ranks.count ? "; it has " : "",
+                ranks.count ? job_rank_words(load->arena, &ranks) : "");
+}
+
+/* Of those that the selection takes: the last with its pid, or else the most interesting. */
+static bool load_best_match(const Load *load)
+{
+    const Summary *best = NULL;
+    ARRAY_EACH (each, &load->scan.summaries) {
+        if (!selection_takes(load->selection, *each))
+            continue;
+        int order = !best ? 1 : load->selection->pid ? 0 : ORDER((*each)->duty, best->duty);
+        order = order || load->selection->pid ? order : ORDER((*each)->interest, best->interest);
+        best = order > 0 || (!order && (*each)->real_time_ns > best->real_time_ns) ? *each : best;
+    }
+    return best ? load_one(load, best) : fail_to_match(load, NULL);
+}
+
+static bool load_job(const Load *load, const Roster *roster, int64_t job_count)
+{
+    Arena *arena = load->arena;
+    Run *run = load->run;
+    Job *job = job_build(arena, run->source, roster, load->selection);
+    if (!job)
+        return selection_narrows(load->selection) ? fail_to_match(load, roster)
+                                                  : load_best_match(load);
+    if (job_count > 1)
+        add_note(load,
+                 arena_printf(arena,
+                              "The recording also holds %s; this is the latest. --survey lists "
+                              "them all, and --job chooses one.",
+                              text_counted(arena, job_count - 1, "earlier job", "earlier jobs")));
+    if (!load_one(load, job->pace_setter->summary))
+        return false;
+    if (selection_narrows(load->selection) && job->ranks.count == 1 && !job->missing.count)
+        return true;
+    run->job = job;
+    job_find_helpers(arena, job, &load->scan.summaries, &load->rosters);
+    Process *median = job->median == job->pace_setter
+                          ? NULL
+                          : scan_reload(arena, run->source, job->median->summary);
+    if (median)
+        *ARRAY_PUSH(arena, &run->processes) = median;
+    return true;
+}
+
+static bool load_latest(const Load *load)
+{
+    const Selection *selection = load->selection;
+    int64_t job_count = 0;
+    const Roster *roster = latest_parallel(&load->rosters, &job_count);
+    if (!roster && !selection->ranks && !selection->hosts && !selection->job)
+        return load_all(load) &&
+               (!selection->pid || run_choose_pid(load->run, selection->pid, load->error));
+    if (!roster || selection->pid)
+        return load_best_match(load);
+    const Summary *launch =
+        selection->job || selection_narrows(selection) ? NULL : later_launch(load, roster);
+    if (!launch)
+        return load_job(load, roster, job_count);
+    load->run->latest_start_ns = launch->real_time_ns - MILLISECOND;
+    add_note(load, "The directory also holds an earlier parallel job; this is the latest run.");
+    return load_all(load);
+}
+
+static bool find_rosters(Load *load)
+{
+    Rosters all = rosters_find(load->arena, &load->scan.summaries);
+    ARRAY_EACH (roster, &all)
+        if (selection_takes_job(load->selection, roster->ranks.items[0]))
+            *ARRAY_PUSH(load->arena, &load->rosters) = *roster;
+    return load->rosters.count || !load->selection->job ||
+           FAIL(load->error, "%s holds no job %s; --survey lists its jobs", load->run->path,
+                load->selection->job);
+}
+
+bool load_source(Arena *arena, const Source *source, const Selection *selection, Run *run,
+                 const Survey **survey, Error *error)
+{
+    *run = (Run){.path = source->path, .source = source};
+    Load load = {arena, selection, scan_source(arena, source), .run = run, .error = error};
+    ARRAY_EACH (note, &source->notes)
+        add_note(&load, *note);
+    if (!load.scan.summaries.count)
+        return load_all(&load);
+    if (!find_rosters(&load))
+        return false;
+    /* One file was asked for by name, so the rest of its job is not missing. */
+    if (text_equal(source->files.items[0], source->path) && !selection->must_survey)
+        load.rosters.count = 0;
+    if (!selection->must_survey &&
+        !(selection->may_survey && !selection->ranks && !selection->pid && is_tree(&load.rosters)))
+        return load_latest(&load);
+    run_note_skipped(arena, &load.scan.problems, &run->notes);
+    *survey = survey_build(arena, source, &load.rosters, selection);
+    return (*survey)->jobs.count ||
+           FAIL(error, "%s holds no job%s", run->path,
+                selection_narrows(selection) ? " with those ranks or hosts"
+                                             : ", only shells and launchers");
+}
+
+bool run_load(Arena *arena, const char *path, Run *run, Error *error)
+{
+    Source *source = ARENA_NEW(arena, Source);
+    *run = (Run){.path = path};
+    return source_open(arena, path, source, error) &&
+           load_source(arena, source, &(Selection){0}, run, NULL, error);
+}

@@ -1,0 +1,11 @@
+/* Decides what a recording is, which may be one program, a parallel job or a tree of many, and
+ * loads as little as that needs. The arena owns everything. */
+#pragma once
+
+#include "job/survey.h"
+#include "model/run.h"
+
+/* As run_load(), for a source that is open. For a tree it sets `*survey`, and the run then has only
+ * its path, source and notes. `survey` may be NULL unless the selection allows one. */
+bool load_source(Arena *arena, const Source *source, const Selection *selection, Run *run,
+                 const Survey **survey, Error *error);

@@ -1,0 +1,59 @@
+/* The whole job's failed probes, as the file server meets them. */
+#include "base/text.h"
+#include "job/job.h"
+#include "job/tally.h"
+
+/* A probe's directory has no file system on record, but a library that was found in it has. */
+static void find_filesystems(Job *job)
+{
+    Arena scratch = {0};
+    Map by_directory = {0};
+    ARRAY_EACH (each, job->ranks.items->summary->libraries) {
+        const char *path = (*each)->path, *slash = strrchr(path, '/');
+        if (slash)
+            *map_at(&scratch, &by_directory,
+                    arena_strndup(&scratch, path, (size_t)(slash - path))) = (void *)*each;
+    }
+    ARRAY_EACH (directory, &job->directories) {
+        const LibraryFile *file = map_get(&by_directory, directory->totals.path);
+        directory->filesystem = file ? file->filesystem : NULL;
+        directory->remote = file && file->remote;
+    }
+    arena_free(&scratch);
+}
+
+static int by_probes(const void *left, const void *right)
+{
+    const Directory *a = &((const JobDirectory *)left)->totals;
+    const Directory *b = &((const JobDirectory *)right)->totals;
+    return a->failed_probes != b->failed_probes ? ORDER(b->failed_probes, a->failed_probes)
+           : a->failed_ns != b->failed_ns       ? ORDER(b->failed_ns, a->failed_ns)
+                                                : strcmp(a->path, b->path);
+}
+
+void job_find_probes(Arena *arena, Job *job)
+{
+    Arena scratch = {0};
+    Map places = {0};
+    job->failed_probes = job->failed_ns = job->probes_per_second = UNKNOWN;
+    ARRAY_EACH (rank, &job->ranks) {
+        figure_add(&job->failed_probes, rank->summary->failed_probes);
+        ARRAY_EACH (directory, &rank->summary->directories) {
+            size_t index = tally_index(&scratch, &places, directory->path);
+            if (index == job->directories.count)
+                ARRAY_PUSH(arena, &job->directories)->totals =
+                    (Directory){.path = directory->path, .rule = directory->rule};
+            Directory *totals = &job->directories.items[index].totals;
+            figure_add(&totals->failed_probes, directory->failed_probes);
+            figure_add(&totals->failed_ns, directory->failed_ns);
+            figure_add(&job->failed_ns, directory->failed_ns);
+        }
+    }
+    arena_free(&scratch);
+    ARRAY_SORT(&job->directories, by_probes);
+    find_filesystems(job);
+    if (known(job->failed_probes))
+        figure_add(&job->failed_ns, 0);
+    if (known(job->failed_probes) && job->startup.median_ns > 0)
+        job->probes_per_second = figure_share(job->failed_probes, SECOND, job->startup.median_ns);
+}

@@ -1,0 +1,129 @@
+#include "job/scan.h"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include "model/run.h"
+
+enum {
+    MOST_THREADS = 8, /* login nodes are shared */
+    PIDS_PER_THREAD = 32,
+    KEPT_HEAP_BYTES = 16 * 1024 * 1024
+};
+
+/* The files of one pid, and what came of them. */
+typedef struct {
+    size_t first_file, file_count;
+    Summary **summaries;
+    size_t summary_count;
+    Strings problems;
+} Batch;
+
+typedef struct {
+    const Source *source;
+    ARRAY(Batch) batches;
+    size_t next;
+    pthread_mutex_t lock; /* around the pool and its arena */
+    Pool pool;
+} Work;
+
+static Processes build_batch(Arena *arena, const Source *source, size_t first_file, size_t count,
+                             Strings *problems)
+{
+    ARRAY(Trace *) traces = {0};
+    Error problem;
+    for (size_t file = first_file; file < first_file + count; file++) {
+        Trace *trace = source_decode(arena, source, file, &problem);
+        if (trace)
+            *ARRAY_PUSH(arena, &traces) = trace;
+        if (!trace || trace->damage)
+            *ARRAY_PUSH(arena, problems) =
+                trace ? trace->damage : arena_strdup(arena, problem.message);
+    }
+    Run run = {.path = source->path, .source = source};
+    run_from_traces(arena, traces.items, traces.count, &run, &problem);
+    return run.processes;
+}
+
+static void summarise(Work *work, Batch *batch)
+{
+    Arena scratch = {0}, *arena = work->pool.arena;
+    Strings problems = {0};
+    Processes processes =
+        build_batch(&scratch, work->source, batch->first_file, batch->file_count, &problems);
+    const char *directory = source_directory_of(&scratch, work->source, batch->first_file);
+    pthread_mutex_lock(&work->lock);
+    batch->summaries = arena_alloc(arena, processes.count, sizeof(Summary *));
+    ARRAY_EACH (process, &processes) {
+        Summary *summary = summary_make(&work->pool, *process);
+        summary->first_file = batch->first_file;
+        summary->directory = pool_text(&work->pool, directory);
+        batch->summaries[batch->summary_count++] = summary;
+    }
+    ARRAY_EACH (problem, &problems)
+        *ARRAY_PUSH(arena, &batch->problems) = arena_strdup(arena, *problem);
+    pthread_mutex_unlock(&work->lock);
+    arena_free(&scratch);
+}
+
+static void *take_batches(void *shared)
+{
+    Work *work = shared;
+    for (size_t index;
+         (index = __atomic_fetch_add(&work->next, 1, __ATOMIC_RELAXED)) < work->batches.count;)
+        summarise(work, &work->batches.items[index]);
+    return NULL;
+}
+
+static int64_t threads_for(size_t batches)
+{
+    cpu_set_t cpus;
+    int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MOST_THREADS;
+    return smaller(smaller(count, MOST_THREADS), (int64_t)batches / PIDS_PER_THREAD);
+}
+
+static void run_threads(Work *work)
+{
+    /* Or malloc would hand each pid's memory back to the kernel, and fault it in for the next. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
+    pthread_t threads[MOST_THREADS];
+    int64_t started = 0, wanted = threads_for(work->batches.count);
+    while (started + 1 < wanted && pthread_create(&threads[started], NULL, take_batches, work) == 0)
+        started++;
+    take_batches(work);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
+
+Scan scan_source(Arena *arena, const Source *source)
+{
+    Arena scratch = {0};
+    Work work = {source, .lock = PTHREAD_MUTEX_INITIALIZER, .pool = {arena}};
+    for (size_t file = 0, count; file < source->files.count; file += count) {
+        count = source_files_of_pid(source, file);
+        *ARRAY_PUSH(&scratch, &work.batches) = (Batch){.first_file = file, .file_count = count};
+    }
+    run_threads(&work);
+    Scan scan = {.source = source};
+    ARRAY_EACH (batch, &work.batches) {
+        for (size_t i = 0; i < batch->summary_count; i++)
+            *ARRAY_PUSH(arena, &scan.summaries) = batch->summaries[i];
+        ARRAY_EACH (problem, &batch->problems)
+            *ARRAY_PUSH(arena, &scan.problems) = *problem;
+    }
+    arena_free(&scratch);
+    return scan;
+}
+
+Process *scan_reload(Arena *arena, const Source *source, const Summary *summary)
+{
+    Strings problems = {0};
+    Processes processes = build_batch(arena, source, summary->first_file,
+                                      source_files_of_pid(source, summary->first_file), &problems);
+    ARRAY_EACH (process, &processes)
+        if ((*process)->trace->file == summary->file)
+            return *process;
+    return NULL;
+}

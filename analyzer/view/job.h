@@ -1,0 +1,19 @@
+/* The reports on a parallel job and on a tree of jobs, and what a comparison says about jobs. */
+#pragma once
+
+#include "job/findings.h"
+#include "job/survey.h"
+#include "model/run.h"
+#include "render/document.h"
+#include "view/report.h"
+
+/* Leaves `processes` empty and draws no timeline: those need ranks to be read again. */
+void view_job(Document *document, const Run *run, const Findings *findings, ReportOptions options);
+void view_survey(Document *document, const Run *run, const Survey *survey, size_t rows);
+/* Adds to a comparison. Does nothing unless a side is a parallel job. */
+void view_scaling(Document *document, const Run *a, const Run *b);
+
+/* The parts of view_job(), in job_detail.c and job_json.c. */
+void view_job_phases(Document *document, const Job *job);
+void view_job_detail(Document *document, const Job *job, size_t rows);
+json_t *view_job_json(const Job *job, const Process *typical);

@@ -1,0 +1,152 @@
+/* The report on a tree of jobs: what to fix first. */
+#include "base/text.h"
+#include "view/findings.h"
+#include "view/job.h"
+#include "view/values.h"
+
+#define HOUR (3600 * SECOND)
+
+static const char *node_hours(Arena *arena, int64_t node_ns)
+{
+    double hours = (double)node_ns / (double)HOUR;
+    int decimals = 0;
+    for (int64_t enough_ns = 100 * HOUR; node_ns && node_ns < enough_ns && decimals < 8; decimals++)
+        enough_ns /= 10;
+    return decimals ? arena_printf(arena, "%.*f", decimals, hours)
+                    : text_count(arena, node_ns / HOUR);
+}
+
+static const char *jobs_counted(Arena *arena, int64_t count)
+{
+    return text_counted(arena, count, "job", "jobs");
+}
+
+static const char *label_of(Arena *arena, const SurveyEntry *entry)
+{
+    return entry->library ? arena_printf(arena, "%s in %s", entry->name, entry->library)
+                          : entry->name;
+}
+
+static const char *headline(Arena *arena, const Survey *survey)
+{
+    const SurveyEntry *top = survey->findings.items;
+    return arena_printf(arena, "%s spent %s node-hours starting. %s",
+                        jobs_counted(arena, (int64_t)survey->jobs.count),
+                        node_hours(arena, survey->node_ns),
+                        top ? arena_printf(arena, "Fix %s first: it cost %s node-hours in %s.",
+                                           label_of(arena, top), node_hours(arena, top->node_ns),
+                                           jobs_counted(arena, top->job_count))
+                            : "There is nothing to fix.");
+}
+
+typedef struct {
+    const char *heading, *title, *list_key, *name_key;
+} Ranking;
+
+static void view_entries(Document *document, const Survey *survey, const SurveyEntries *entries,
+                         Ranking ranking, size_t rows)
+{
+    const Column columns[] = {{"node-hours", COLUMN_NUMBER},
+                              {"jobs", COLUMN_NUMBER},
+                              {"", COLUMN_BAR},
+                              {ranking.title, COLUMN_TEXT}};
+    Arena *arena = document->arena;
+    json_t *list = set_array(json_object_get(document->json, "survey"), ranking.list_key);
+    if (!entries->count)
+        return;
+    document_add(document, BLOCK_HEADING, "%s", ranking.heading);
+    Table *table = document_table(document, columns, COUNT_OF(columns));
+    ARRAY_EACH (entry, entries) {
+        json_t *object = append_object(list);
+        set_text(object, ranking.name_key, entry->name);
+        if (entries == &survey->findings)
+            set_text(object, "library", entry->library);
+        set_figure(object, "job_count", entry->job_count);
+        set_figure(object, "node_ns", entry->node_ns);
+        if (json_array_size(list) <= rows)
+            DOCUMENT_ROW(document, table, node_hours(arena, entry->node_ns),
+                         text_count(arena, entry->job_count),
+                         document_bar(document, entry->node_ns, survey->node_ns),
+                         label_of(arena, entry));
+    }
+}
+
+static void view_jobs(Document *document, const Survey *survey, size_t rows)
+{
+    static const Column columns[] = {{"node-hours", COLUMN_NUMBER}, {"start-up", COLUMN_NUMBER},
+                                     {"hosts", COLUMN_NUMBER},      {"ranks", COLUMN_NUMBER},
+                                     {"job", COLUMN_TEXT},          {"program", COLUMN_TEXT},
+                                     {"directory", COLUMN_TEXT}};
+    Arena *arena = document->arena;
+    json_t *list = set_array(json_object_get(document->json, "survey"), "jobs");
+    document_add(document, BLOCK_HEADING,
+                 "Costliest jobs (--job, or its directory, reports on one)");
+    Table *table = document_table(document, columns, COUNT_OF(columns));
+    ARRAY_EACH (job, &survey->jobs) {
+        json_t *object = append_object(list);
+        set_text(object, "id", job->id);
+        set_text(object, "directory", job->directory);
+        set_text(object, "exe", job->exe);
+        set_figure(object, "rank_count", job->rank_count);
+        set_figure(object, "host_count", job->host_count);
+        set_figure(object, "startup_ns", job->finished ? job->startup_ns : UNKNOWN);
+        set_figure(object, "node_ns", job->node_ns);
+        if (json_array_size(list) <= rows)
+            DOCUMENT_ROW(document, table, node_hours(arena, job->node_ns),
+                         job->finished ? text_duration(arena, job->startup_ns) : "unfinished",
+                         text_count(arena, job->host_count), text_count(arena, job->rank_count),
+                         job->id, text_basename(job->exe), job->directory);
+    }
+}
+
+/* Their costs are node time, summed over jobs. */
+static void view_advice(Document *document, const Survey *survey, size_t rows)
+{
+    Arena *arena = document->arena;
+    Findings findings = {0};
+    for (size_t i = 0; i < survey->findings.count && i < rows; i++) {
+        const SurveyEntry *entry = &survey->findings.items[i];
+        Finding *finding = ARRAY_PUSH(arena, &findings);
+        *finding = entry->example;
+        finding->cost_ns = entry->node_ns;
+        finding->evidence = arena_printf(arena, "That is node time, over %s. In the costliest: %s",
+                                         jobs_counted(arena, entry->job_count), finding->evidence);
+    }
+    view_findings(document, &findings);
+}
+
+void view_survey(Document *document, const Run *run, const Survey *survey, size_t rows)
+{
+    Arena *arena = document->arena;
+    const char *answer = headline(arena, survey);
+    document->json = value_root(document->command);
+    set_text(document->json, "summary", answer);
+    json_t *root = set_object(document->json, "survey");
+    set_figure(root, "job_count", (int64_t)survey->jobs.count);
+    set_figure(root, "node_ns", survey->node_ns);
+    document_add(document, BLOCK_LEAD, "%s", answer);
+    view_entries(document, survey, &survey->findings,
+                 (Ranking){"Findings, by node-hours lost", "finding", "findings", "id"}, rows);
+    view_advice(document, survey, rows == SIZE_MAX ? rows : rows / 2);
+    view_entries(document, survey, &survey->programs,
+                 (Ranking){"Programs, by node-hours in start-up", "program", "programs", "exe"},
+                 rows);
+    view_entries(document, survey, &survey->libraries,
+                 (Ranking){"Libraries, by node-hours in start-up", "library", "libraries", "path"},
+                 rows);
+    view_jobs(document, survey, rows);
+    Strings notes = run->notes;
+    if (survey->sampled_count)
+        *ARRAY_PUSH(arena, &notes) = arena_printf(
+            arena, "In %s, not every rank was recorded, and only the hosts that were seen count.",
+            jobs_counted(arena, (int64_t)survey->sampled_count));
+    document_add(document, BLOCK_HEADING, "About these jobs");
+    document_add(
+        document, BLOCK_NOTE,
+        "A job's node-hours are its slowest rank's time, times its hosts. A program that ran "
+        "by itself counts as a job on one host. Findings may overlap.");
+    ARRAY_EACH (note, &notes)
+        document_add(document, BLOCK_NOTE, "%s", *note);
+    set_value(document->json, "notes", value_texts(&notes));
+    set_array(document->json, "processes");
+}
