@@ -194,3 +194,8 @@ Findings job_findings(Arena *arena, const Job *job)
     job_rules_apply(arena, job, &findings);
     return findings;
 }
+
+Findings run_findings(Arena *arena, const Run *run)
+{
+    return run->job ? job_findings(arena, run->job) : rules_apply(arena, run->subject);
+}

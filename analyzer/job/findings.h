@@ -3,6 +3,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "model/run.h"
 #include "rules/review.h"
 
 enum {
@@ -20,6 +21,8 @@ Process *job_read_rank(Arena *arena, const Job *job, const Rank *rank);
 Findings job_rank_findings(Arena *arena, const Job *job, const Rank *rank);
 /* Both kinds, costliest first. */
 Findings job_findings(Arena *arena, const Job *job);
+/* Those if the run is a job, or else its subject's, whose files must have been attached. */
+Findings run_findings(Arena *arena, const Run *run);
 
 /* Adds those about the job as a whole, and sorts the list. */
 void job_rules_apply(Arena *arena, const Job *job, Findings *findings);
