@@ -20,7 +20,7 @@ static int run_try(Arena *arena, const Arguments *arguments, Error *error)
         return EXIT_TROUBLE;
     repeat_announce("the command", &options);
     Trial trial;
-    bool done = trial_run(&session, &command, &trial, error);
+    bool done = trial_of_cures(&session, &command, &trial, error);
     session_end(&session);
     if (!done)
         return EXIT_TROUBLE;

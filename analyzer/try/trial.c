@@ -141,7 +141,7 @@ static void add_caveats(Arena *arena, const Contender *command, Trial *trial)
             "nor libraries that are opened then.";
 }
 
-bool trial_run(const Session *session, Contender *command, Trial *trial, Error *error)
+bool trial_of_cures(const Session *session, Contender *command, Trial *trial, Error *error)
 {
     Run first;
     *trial = (Trial){.as_is = &command->side};

@@ -14,7 +14,7 @@ typedef struct {
     Strings warnings, notes;
 } Trial;
 
-bool trial_run(const Session *session, Contender *command, Trial *trial, Error *error);
+bool trial_of_cures(const Session *session, Contender *command, Trial *trial, Error *error);
 
 static inline bool cure_worked(const Cure *cure)
 {
