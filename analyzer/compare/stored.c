@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "compare/side.h"
+#include "job/job.h"
 
 /* The subdirectories, if there are several and no process's file lies beside them. */
 static Strings subdirectories_of(Arena *arena, const char *path)
@@ -29,6 +30,8 @@ static Strings subdirectories_of(Arena *arena, const char *path)
 /* Ranks with no rank 0 among them are one node's share of a job. */
 static bool is_part_of_job(const Run *run)
 {
+    if (run->job)
+        return run->job->ranks.items[0].number > 0;
     int64_t least = UNKNOWN;
     ARRAY_EACH (process, &run->processes)
         if (known((*process)->rank) && (!known(least) || (*process)->rank < least))

@@ -1,7 +1,7 @@
 #include "repeat/account.h"
 
 #include "base/text.h"
-#include "rules/rules.h"
+#include "job/findings.h"
 
 static bool has_finding(const Findings *findings, const Finding *wanted)
 {
@@ -30,11 +30,13 @@ static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
     Findings only = {0};
     if (!verdict_is_decided(comparison->verdict))
         return only;
-    const Process *a = comparison->a->typical.subject, *b = comparison->b->typical.subject;
+    const Run *a = &comparison->a->typical, *b = &comparison->b->typical;
     bool is_b = comparison->verdict == VERDICT_SLOWER;
-    Findings slower = rules_apply(arena, is_b ? b : a), quicker = rules_apply(arena, is_b ? a : b);
+    Findings slower = run_findings(arena, is_b ? b : a),
+             quicker = run_findings(arena, is_b ? a : b);
     ARRAY_EACH (finding, &slower) {
-        if (finding->after_startup || has_finding(&quicker, finding))
+        /* What ranks do to one another goes on after start-up. */
+        if ((finding->after_startup && !a->job && !b->job) || has_finding(&quicker, finding))
             continue;
         take_measured_cost(comparison, finding);
         *ARRAY_PUSH(arena, &only) = *finding;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "view/findings.h"
+#include "view/job.h"
 #include "view/timeline.h"
 #include "view/values.h"
 #include "view/words.h"
@@ -136,6 +137,7 @@ void view_comparison(Document *document, const Account *account)
     view_warnings(document, &account->warnings);
     view_compared_phases(document, comparison);
     view_findings(document, &account->findings);
+    view_scaling(document, &comparison->a->typical, &comparison->b->typical);
     view_compared_libraries(document, comparison);
     view_differences(document, &account->differences);
 
