@@ -2,14 +2,17 @@
 // so that one straggler in 10,000 still shows.
 
 const CELL_PIXELS = 6;
+const LEAST_PHASE_SHARE = 0.002; // of the longest: a phase below this on every rank gets no row
 
 class Heatmap {
     constructor(figure) {
         const {ranks, phases} = data.job;
         this.ranks = ranks;
         this.total = {label: "start-up", values: ranks.startup_ns, median_ns: data.job.startup.median_ns};
-        this.lines = [this.total, ...Object.entries(ranks.phase_ns).map(([key, values]) =>
-            ({...phases.find((phase) => phase.phase === key), label: phaseLabel(key), values}))];
+        const lines = Object.entries(ranks.phase_ns).map(([key, values]) =>
+            ({...phases.find((phase) => phase.phase === key), label: phaseLabel(key), values}));
+        const leastNs = largest(lines.map((line) => largest(line.values))) * LEAST_PHASE_SHARE;
+        this.lines = [this.total, ...lines.filter((line) => largest(line.values) >= leastNs)];
         this.order = ranks.rank.map((rank, index) => index);
         this.cursor = {line: 0, place: 0};
         const end = this.order.length;
@@ -125,7 +128,7 @@ class Heatmap {
         this.cells = this.lines.map((line) => Array.from({length: columns}, (_, column) => {
             const cell = this.cellOf(line, edge(column), edge(column + 1));
             const level = Math.min(1, this.shadedNs(line, cell.ns) / (line === this.total ? mostTotalNs : mostNs));
-            const style = `--level:${(0.04 + 0.96 * level).toFixed(3)}`;
+            const style = `--level:${level.toFixed(3)}`;
             return Object.assign(make(cell.ns === Infinity ? "i.unfinished" : "i", {style}), {cell});
         }));
         this.content.replaceChildren(this.axis(first, shown, pixels), ...this.lines.map((line, i) => {
@@ -138,6 +141,7 @@ class Heatmap {
         this.key.replaceChildren(legend(
             {key: [`${this.measure.value}: 0`, make("span.ramp")], text: duration(mostNs)},
             {key: make("span.swatch.phase-program"), text: `start-up, up to ${duration(mostTotalNs)}`},
+            this.lines.some((line) => line.estimated) && ESTIMATE_KEY(),
             this.total.values.includes(null) && {key: make("span.swatch.unfinished"), text: "did not finish"}));
     }
 }

@@ -12,7 +12,7 @@ const FIGURES = {
 function fillNavigation() {
     const sections = [...document.querySelectorAll("section:has(.figure, .pane), section:last-child:not(.opening)")];
     document.querySelector("nav").append(...sections.map((section) => {
-        const text = section.querySelector("h2").textContent;
+        const text = section.querySelector("h2").textContent.replace(/ \(.*/, "");
         section.id = text.toLowerCase().replace(/\W+/g, "-");
         return make("a", {href: `#${section.id}`}, text);
     }));

@@ -169,7 +169,7 @@ def errors_in(browser):
 
 def main(program, path, *words):
     steps = [word.partition("=")[::2] for word in words]
-    url = pathlib.Path(path).resolve().as_uri()
+    url = pathlib.Path(path).resolve(strict=True).as_uri()
     with tempfile.TemporaryDirectory() as profile:
         browser = Browser(program, profile)
         try:
