@@ -2,14 +2,14 @@
 
 const CHARTED_CAUSES = 12;
 
-// One quantity as a bar from zero, with a whisker where it has an interval.
-function barRow(label, {ns, low, high, phase, estimated}, format) {
+// One quantity as a bar from zero, with a whisker where it has an interval. `look` is its classes.
+function barRow(label, {ns, low, high, look, estimated}, format) {
     const interval = low != null && high != null;
     return {
         label, extent: [ns ?? 0, low ?? 0, high ?? 0],
         value: [format(ns, estimated), interval && make("small", ` (${format(low)} to ${format(high)})`)],
         shapes: (scale) => [
-            ns != null && rangeAt(`div.stretch${phaseClass(phase, estimated)}`, scale, 0, ns),
+            ns != null && rangeAt(`div.stretch${look}`, scale, 0, ns),
             interval && rangeAt("i.whisker", scale, low, high),
         ],
     };
@@ -40,7 +40,7 @@ function addRuns(figure, sides) {
 
 function differenceRow(label, cause) {
     const {delta_ns: ns, delta_low_ns: low, delta_high_ns: high, phase, estimated} = cause;
-    return barRow(label, {ns, low, high, phase, estimated}, signedDuration);
+    return barRow(label, {ns, low, high, look: phaseClass(phase, estimated), estimated}, signedDuration);
 }
 
 function drawDifferences(figure) {
@@ -61,8 +61,9 @@ function drawDifferences(figure) {
 
 function remedyRows(remedy) {
     const {saved_ns: ns, saved_low_ns: low, saved_high_ns: high, predicted_ns: predicted} = remedy;
-    const label = [remedy.id, make("small", ` ${remedy.rejected ? "rejected" : remedy.verdict}, ${remedy.description}`)];
-    const row = barRow(label, {ns, low, high, phase: remedy.verdict === "faster" ? "driver-init" : "program"}, duration);
+    const works = remedy.verdict === "faster" && !remedy.rejected;
+    const remark = works ? remedy.description : remedy.rejected ? "rejected" : remedy.verdict ?? "not tried";
+    const row = barRow([remedy.id, make("small", ` ${remark}`)], {ns, low, high, look: works ? ".saving" : ""}, duration);
     return {
         ...row, heading: remedy === data.together, extent: [...row.extent, predicted ?? 0],
         shapes: (scale) => [row.shapes(scale), predicted != null && pointAt("i.dot.hollow.diamond", scale, predicted)],
@@ -71,6 +72,6 @@ function remedyRows(remedy) {
 
 function drawRemedies(figure) {
     addBarChart(figure, "saved", [...data.remedies, data.together].filter(Boolean).map(remedyRows));
-    figure.append(legend({key: make("span.swatch.phase-driver-init"), text: "measured saving"},
+    figure.append(legend({key: make("span.swatch.saving"), text: "measured saving"},
         {key: make("i.dot.hollow.diamond"), text: "predicted"}, intervalKey(figure)));
 }

@@ -92,12 +92,11 @@ class Waterfall {
     }
 
     rowElement(row) {
-        const {node, items} = row, [first] = items;
-        const repeats = !node.isGroup && first.name && !first.is_step && items.length > 1 ? ` \u00d7${count(items.length)}` : "";
+        const {node, items} = row;
         const unfinished = items.some((item) => item.facts?.unfinished);
         const estimated = !node.isGroup && items.some((item) => item.estimated);
         const element = figureRow(node.isRoot ? ".heading" : node.isFold ? ".minor" : "",
-            [make("span.twisty"), node.name, make("small", ` ${node.subject}${repeats}`)],
+            [make("span.twisty"), node.name, make("small", ` ${remarkOn(row)}`)],
             node.isRoot ? "" : `${unfinished ? ">" : ""}${duration(sum(items, netNs), estimated)}`,
             barsOf(node.isRoot && row.open ? [] : items, this.zoom, this.pixels, false));
         element.setAttribute("role", "treeitem");

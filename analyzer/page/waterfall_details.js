@@ -1,4 +1,4 @@
-// What the waterfall's tooltip says about an item or a row.
+// What the waterfall says about an item or a row, in its label and in its tooltip.
 
 function placeOf(item) {
     const step = Math.max(lengthOf(item) / 10, 1);
@@ -36,21 +36,32 @@ function itemDetails(item) {
     ]};
 }
 
+const isCall = ({node, items}) => !node.isGroup && items[0].name && !items[0].is_step;
+
+// A library's row names its longest step, so that its colours need not be told apart.
+function remarkOn(row) {
+    if (!row.node.isGroup && row.longest.is_step) {
+        const share = lengthOf(row.longest) / sum(row.items, lengthOf);
+        return `${share > 0.9 ? "" : share > 0.5 ? "mostly " : "partly "}${phaseLabel(row.longest.phase)}`;
+    }
+    return `${row.node.subject}${isCall(row) && row.items.length > 1 ? ` \u00d7${count(row.items.length)}` : ""}`;
+}
+
 // Of a library, the time of each step. Of repeated calls, the first and the longest.
 function rowDetails({node, items}) {
     if (items.length === 1 && !node.isGroup) return itemDetails(items[0]);
-    const [first] = items, isCall = !node.isGroup && first.name && !first.is_step;
+    const [first] = items, ofCalls = isCall({node, items});
     const steps = node.isGroup ? [] : [...new Set(items.filter((item) => item.is_step).map((item) => item.name))];
     const probes = sum(items, (item) => item.facts?.failed_probes ?? 0);
     return {title: `${node.name} ${node.subject}`, facts: [
         ["in view", timeOf(sum(items, netNs), items)],
         ...steps.map((step) => [step, duration(sum(items.filter((item) => item.name === step), netNs))]),
         ["failed probes", probes && count(probes)],
-        ["calls drawn", isCall && count(items.length)],
-        ["earliest", isCall && duration(netNs(first))],
-        ["longest", isCall && duration(largest(items.map(netNs)))],
+        ["calls drawn", ofCalls && count(items.length)],
+        ["earliest", ofCalls && duration(netNs(first))],
+        ["longest", ofCalls && duration(largest(items.map(netNs)))],
         ["library", !node.isGroup && first.timeline.paths[first.library]],
-        ["called from", isCall && first.facts.called_from],
+        ["called from", ofCalls && first.facts.called_from],
     ]};
 }
 

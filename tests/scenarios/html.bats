@@ -72,7 +72,7 @@ load html
         key=ArrowLeft "$READ_ROWS" key=ArrowRight key=ArrowRight "$READ_FOCUS" "$READ_TOOLTIP" \
         key=Enter "$READ_VIEW" key=+ "$READ_VIEW" key=Shift+ArrowLeft "$READ_VIEW" key=0 "$READ_VIEW" \
         "$READ_FOCUS" key=Escape "$READ_TOOLTIP" key=Tab 'read=document.activeElement.type'
-    assert_jq "$seen" '.[0] == "libbig.so", .[1] == "cudaFree", (.[2] | index("cuInit")) != null,
+    assert_jq "$seen" '(.[0] | test("^libbig.so .*constructors$")), .[1] == "cudaFree", (.[2] | index("cuInit")) != null,
         (.[3] | index("cuInit")) == null, .[4] == "cuInit", (.[5] | test("110 ms")),
         (.[6] | test("^[0-9] ms to 12[0-9] ms")), (.[6:9] | unique | length) == 3,
         .[9] == "0 to 574 ms after exec", .[10] == "cuInit", .[11] == "", .[12] == "search"'
