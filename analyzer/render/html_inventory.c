@@ -89,6 +89,12 @@ static void print_rows(const Page *page, const Field *fields, const json_t *time
         fputs("</tr>\n", page->out);
     }
     html_end_table(page);
+    int64_t count = field_figure(timeline, arena_printf(page->arena, "%s_count", key));
+    if (count > (int64_t)json_array_size(rows))
+        html_element(page, "p", "note",
+                     arena_printf(page->arena,
+                                  "These are the costliest of %s %s. --format json has them all.",
+                                  text_count(page->arena, count), key));
 }
 
 static void print_libraries(const Page *page, const json_t *timeline)

@@ -1,8 +1,21 @@
 #include "view/timeline.h"
 
 #include "base/text.h"
+#include "elf/demangle.h"
 #include "view/values.h"
 #include "view/words.h"
+
+enum {
+    LONGEST_KERNEL_NAME = 120
+};
+
+const char *timeline_kernel_name(Arena *arena, const TraceKernel *kernel)
+{
+    const char *name = kernel->name ? demangle_briefly(arena, kernel->name) : "(unnamed)";
+    return strlen(name) > LONGEST_KERNEL_NAME
+               ? arena_printf(arena, "%.*s...", LONGEST_KERNEL_NAME, name)
+               : name;
+}
 
 static void add_mark(json_t *marks, const Process *process, const char *name, int64_t time_ns)
 {
@@ -53,7 +66,7 @@ static json_t *add_timeline(Document *document, const Process *process, const ch
         json_array_size(document->timelines) <= 2 ? TIMELINE_SPANS : TIMELINE_EXTRA_SPANS;
     timeline_set_spans(timeline, process, document->whole_timelines ? SIZE_MAX : most_spans);
     if (!document->whole_timelines) {
-        timeline_set_tables(timeline, process);
+        timeline_set_tables(timeline, process, most_spans / 2);
         timeline_set_tree(timeline, process);
     }
     return timeline;

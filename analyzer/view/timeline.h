@@ -1,17 +1,20 @@
-/* A process's spans and phases on a time axis, for the formats that draw them. Both functions do
- * nothing unless the document has `timelines`, which owns what they add.
+/* A process's spans and phases on a time axis, for the formats that draw them. The two view_
+ * functions do nothing unless the document has `timelines`, which owns what they add.
  *
  * A timeline is a JSON object. Its times count from the process's exec, which `offset_ns` places
- * among the others.
- *   label, program, command, host, pid, threads[] (their ids), startup_ns, end_ns, finished
- *   phase_labels, by key
- *   marks[]   name, at_ns
- *   paths[]   of the libraries; `library` below, where present, is an index into it
- *   spans[]   parents first: name, subject, phase, library, thread, parent, start_ns, end_ns,
- * facts, is_step (of loading a library, not a call) pieces[]  the budget in order of time: phase,
- * library, start_ns, end_ns, and where they hold: estimated (with its span), outside (of any span),
- * mixed (brief ones run together) omitted_spans libraries[], tree[], calls[], kernels[]   tables
- * for a page; not in whole timelines */
+ * among the others. A field that does not apply is left out.
+ *
+ *   label, program, command, host, pid, startup_ns, end_ns, finished, omitted_spans
+ *   phase_labels  by key
+ *   threads[]     their ids
+ *   paths[]       of the libraries; `library` below is an index into it
+ *   marks[]       name, at_ns
+ *   spans[]       parents first: name, subject, phase, library, thread, parent, start_ns, end_ns,
+ *                 facts, is_step (of loading a library; not a call)
+ *   pieces[]      the budget in order of time: phase, library, start_ns, end_ns, estimated (and its
+ *                 span), outside (of any span), mixed (brief ones run together)
+ *
+ * Unless it is whole, it also has the tables libraries[], calls[], kernels[] and tree[]. */
 #pragma once
 
 #include "model/run.h"
@@ -31,5 +34,7 @@ void view_run_timelines(Document *document, const Run *run);
 
 /* The parts of a timeline, each in a file of its own. */
 void timeline_set_spans(json_t *timeline, const Process *process, size_t most_spans);
-void timeline_set_tables(json_t *timeline, const Process *process);
+void timeline_set_tables(json_t *timeline, const Process *process, size_t most_rows);
 void timeline_set_tree(json_t *timeline, const Process *process);
+/* Short enough for a label. */
+const char *timeline_kernel_name(Arena *arena, const TraceKernel *kernel);

@@ -1,6 +1,5 @@
 /* A timeline's spans and pieces: all of them, or as many as a page can hold. */
 #include "base/text.h"
-#include "elf/demangle.h"
 #include "model/module.h"
 #include "model/names.h"
 #include "view/timeline.h"
@@ -230,7 +229,7 @@ void timeline_set_spans(json_t *timeline, const Process *process, size_t most_sp
                            arena_alloc(&scratch, process->trace->spans.count, sizeof(int64_t))};
     ARRAY_EACH (kernel, &process->trace->kernels)
         if ((*kernel)->name && (*kernel)->id < (int64_t)COUNT_OF(drawing.kernel_names))
-            drawing.kernel_names[(*kernel)->id] = demangle_briefly(&scratch, (*kernel)->name);
+            drawing.kernel_names[(*kernel)->id] = timeline_kernel_name(&scratch, *kernel);
     set_spans(&drawing, timeline);
     set_pieces(&drawing, timeline);
     arena_free(&scratch);

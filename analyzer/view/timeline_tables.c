@@ -1,6 +1,5 @@
-/* The tables that a page prints under a timeline: every library, call and kernel. */
+/* The tables that a page prints under a timeline: its libraries, calls and kernels. */
 #include "base/text.h"
-#include "elf/demangle.h"
 #include "model/names.h"
 #include "view/timeline.h"
 #include "view/values.h"
@@ -70,7 +69,13 @@ static void set_costs(json_t *row, const Entry *entry, bool is_driver)
     set_flag(row, "other_estimated", entry->other_estimated);
 }
 
-static void set_libraries(Arena *arena, json_t *timeline, const Process *process)
+/* The next row of the table, or NULL once it is full. */
+static json_t *next_row(json_t *rows, size_t most_rows)
+{
+    return json_array_size(rows) < most_rows ? append_object(rows) : NULL;
+}
+
+static void set_libraries(Arena *arena, json_t *timeline, const Process *process, size_t most_rows)
 {
     Entry *entries = make_entries(arena, process);
     ARRAY(Entry *) sorted = {0};
@@ -78,10 +83,13 @@ static void set_libraries(Arena *arena, json_t *timeline, const Process *process
         if (!library_is(library, LIBRARY_SHIM))
             *ARRAY_PUSH(arena, &sorted) = &entries[library->traced->index];
     ARRAY_SORT(&sorted, by_own_time);
+    set_figure(timeline, "libraries_count", (int64_t)sorted.count);
     json_t *rows = set_array(timeline, "libraries");
     ARRAY_EACH (entry, &sorted) {
         const Library *library = (*entry)->library;
-        json_t *row = append_object(rows);
+        json_t *row = next_row(rows, most_rows);
+        if (!row)
+            break;
         set_text(row, "name", library->name);
         set_text(row, "path", library->path);
         set_costs(row, *entry, library == process->driver);
@@ -92,11 +100,14 @@ static void set_libraries(Arena *arena, json_t *timeline, const Process *process
     }
 }
 
-static void set_calls(Arena *arena, json_t *timeline, const Process *process)
+static void set_calls(Arena *arena, json_t *timeline, const Process *process, size_t most_rows)
 {
+    set_figure(timeline, "calls_count", (int64_t)process->calls.count);
     json_t *rows = set_array(timeline, "calls");
     ARRAY_EACH (call, &process->calls) {
-        json_t *row = append_object(rows);
+        json_t *row = next_row(rows, most_rows);
+        if (!row)
+            break;
         set_text(row, "name", call->name);
         set_figure(row, "count", call->count);
         set_figure(row, "errors", call->errors);
@@ -115,18 +126,21 @@ static int by_first_launch(const void *left, const void *right)
     return a->first_ns != b->first_ns ? ORDER(b->first_ns, a->first_ns) : ORDER(a->id, b->id);
 }
 
-static void set_kernels(Arena *arena, json_t *timeline, const Process *process)
+static void set_kernels(Arena *arena, json_t *timeline, const Process *process, size_t most_rows)
 {
     ARRAY(const TraceKernel *) sorted = {0};
     ARRAY_EACH (kernel, &process->trace->kernels)
         *ARRAY_PUSH(arena, &sorted) = *kernel;
     ARRAY_SORT(&sorted, by_first_launch);
+    set_figure(timeline, "kernels_count", (int64_t)sorted.count);
     json_t *rows = set_array(timeline, "kernels");
     ARRAY_EACH (each, &sorted) {
         const TraceKernel *kernel = *each;
         const Library *library = process_library(process, kernel->library);
-        json_t *row = append_object(rows);
-        set_text(row, "name", kernel->name ? demangle_briefly(arena, kernel->name) : "(unnamed)");
+        json_t *row = next_row(rows, most_rows);
+        if (!row)
+            break;
+        set_text(row, "name", timeline_kernel_name(arena, kernel));
         set_figure(row, "count", kernel->launches);
         set_figure(row, "first_ns", kernel->first_ns);
         set_figure(row, "later_ns",
@@ -135,11 +149,11 @@ static void set_kernels(Arena *arena, json_t *timeline, const Process *process)
     }
 }
 
-void timeline_set_tables(json_t *timeline, const Process *process)
+void timeline_set_tables(json_t *timeline, const Process *process, size_t most_rows)
 {
     Arena scratch = {0};
-    set_libraries(&scratch, timeline, process);
-    set_calls(&scratch, timeline, process);
-    set_kernels(&scratch, timeline, process);
+    set_libraries(&scratch, timeline, process, most_rows);
+    set_calls(&scratch, timeline, process, most_rows);
+    set_kernels(&scratch, timeline, process, most_rows / 2);
     arena_free(&scratch);
 }
