@@ -8,8 +8,7 @@
 
 enum {
     FIRST_LONG_CODE = 256,
-    OPERAND_CODE = 1,
-    HELP_COLUMN = 24
+    OPERAND_CODE = 1
 };
 
 static size_t option_count(const Command *command)
@@ -105,11 +104,20 @@ const Option *command_options(Arena *arena, const Command *command)
     return options;
 }
 
-static void print_option(const Option *option)
+static const char *option_label(Arena *arena, const Option *option)
 {
-    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-    width += printf("--%s %s", option->name, option->value ? option->value : "");
-    printf("%*s  %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+    return arena_printf(arena, "%s--%s %s",
+                        option->letter ? arena_printf(arena, "-%c, ", option->letter) : "    ",
+                        option->name, option->value ? option->value : "");
+}
+
+static void print_options(Arena *arena, const Option *options)
+{
+    int64_t width = 0;
+    for (const Option *option = options; option->name; option++)
+        width = larger(width, (int64_t)strlen(option_label(arena, option)));
+    for (const Option *option = options; option->name; option++)
+        printf("  %-*s  %s\n", (int)width, option_label(arena, option), option->help);
 }
 
 void command_print_help(Arena *arena, const Command *command)
@@ -120,6 +128,5 @@ void command_print_help(Arena *arena, const Command *command)
         form = strchr(form, '\n') ? strchr(form, '\n') + 1 : NULL;
     }
     printf("\n%s\n\nOptions:\n", command->description);
-    for (const Option *option = command_options(arena, command); option->name; option++)
-        print_option(option);
+    print_options(arena, command_options(arena, command));
 }

@@ -4,6 +4,15 @@
 #include "render/csv_layouts.h"
 #include "render/render.h"
 
+#define WHOLE SIZE_MAX
+
+typedef struct {
+    const char *key;
+    bool in_brackets;
+} Step;
+
+typedef ARRAY(Step) Steps;
+
 typedef struct Scope {
     const json_t *object;
     const struct Scope *outer;
@@ -12,7 +21,7 @@ typedef struct Scope {
 typedef struct {
     FILE *out;
     const char *kind;
-    Strings *keys; /* for each column, the keys that lead to its value; none for an empty cell */
+    Steps *columns; /* the way to each column's value; no steps for an empty cell */
     size_t column_count;
 } Rows;
 
@@ -22,6 +31,19 @@ static Strings split(Arena *arena, const char *text, const char *separator)
     for (char *rest = arena_strdup(arena, text); rest && *rest;)
         *ARRAY_PUSH(arena, &parts) = strsep(&rest, separator);
     return parts;
+}
+
+static Steps parse_steps(Arena *arena, const char *text)
+{
+    Strings keys = split(arena, text, ".");
+    Steps steps = {0};
+    ARRAY_EACH (key, &keys) {
+        bool in_brackets = **key == '[';
+        const char *name = *key + in_brackets;
+        *ARRAY_PUSH(arena, &steps) =
+            (Step){arena_strndup(arena, name, strcspn(name, "]")), in_brackets};
+    }
+    return steps;
 }
 
 static bool starts_formula(const char *text)
@@ -57,9 +79,6 @@ static void print_list(FILE *out, const json_t *array)
         const json_t *item = json_array_get(array, i);
         if (json_is_string(item))
             *ARRAY_PUSH(&scratch, &words) = json_string_value(item);
-        else if (json_is_integer(item))
-            *ARRAY_PUSH(&scratch, &words) =
-                arena_printf(&scratch, "%" JSON_INTEGER_FORMAT, json_integer_value(item));
     }
     print_text(out, text_join(&scratch, &words, " "));
     arena_free(&scratch);
@@ -79,36 +98,52 @@ static void print_value(FILE *out, const json_t *value)
         print_list(out, value);
 }
 
-static const json_t *look_up(const Scope *scope, const Strings *keys)
+/* `place` is the row's among parallel arrays, or WHOLE. */
+static const json_t *look_up(const Scope *row, const Step *steps, size_t count, size_t place)
 {
-    if (!keys->count)
+    if (!count)
         return NULL;
-    while (scope->outer && !json_object_get(scope->object, keys->items[0]))
+    const Scope *scope = row;
+    while (scope->outer && !json_object_get(scope->object, steps->key))
         scope = scope->outer;
     const json_t *value = scope->object;
-    ARRAY_EACH (key, keys)
-        value = json_object_get(value, *key);
-    return value;
+    for (const Step *step = steps; step < steps + count; step++) {
+        if (step->in_brackets) {
+            const json_t *index = look_up(row, &(Step){step->key, false}, 1, place);
+            value = json_array_get(value, (size_t)json_integer_value(index));
+        } else {
+            value = json_object_get(value, step->key);
+        }
+    }
+    return place != WHOLE && json_is_array(value) ? json_array_get(value, place) : value;
 }
 
-static void print_rows(const Rows *rows, const json_t *value, const Scope *outer, Strings path)
+static void print_row(const Rows *rows, const Scope *scope, size_t place)
+{
+    fputs(rows->kind, rows->out);
+    for (const Steps *steps = rows->columns; steps < rows->columns + rows->column_count; steps++) {
+        fputc(',', rows->out);
+        print_value(rows->out, look_up(scope, steps->items, steps->count, place));
+    }
+    fputc('\n', rows->out);
+}
+
+static void print_rows(const Rows *rows, const json_t *value, const Scope *outer, const Step *path,
+                       size_t count)
 {
     for (size_t i = 0; i < json_array_size(value); i++)
-        print_rows(rows, json_array_get(value, i), outer, path);
+        print_rows(rows, json_array_get(value, i), outer, path, count);
     if (!json_is_object(value))
         return;
     Scope scope = {value, outer};
-    if (path.count) {
-        print_rows(rows, json_object_get(value, path.items[0]), &scope,
-                   (Strings){path.items + 1, path.count - 1, 0});
-        return;
-    }
-    fputs(rows->kind, rows->out);
-    for (size_t i = 0; i < rows->column_count; i++) {
-        fputc(',', rows->out);
-        print_value(rows->out, look_up(&scope, &rows->keys[i]));
-    }
-    fputc('\n', rows->out);
+    const json_t *inner = count ? json_object_get(value, path->key) : NULL;
+    if (!count)
+        print_row(rows, &scope, WHOLE);
+    else if (!path->in_brackets)
+        print_rows(rows, inner, &scope, path + 1, count - 1);
+    else
+        for (size_t place = 0; place < json_array_size(inner); place++)
+            print_row(rows, &scope, place);
 }
 
 /* The index of the field's column, which is added if it is new. */
@@ -126,15 +161,16 @@ static void print_section(const Document *document, const CsvSection *section, S
                           FILE *out)
 {
     Arena *arena = document->arena;
-    Rows rows = {out, section->kind, arena_alloc(arena, columns->count, sizeof(Strings)),
+    Rows rows = {out, section->kind, arena_alloc(arena, columns->count, sizeof(Steps)),
                  columns->count};
     Strings fields = split(arena, section->fields, " ");
     ARRAY_EACH (field, &fields) {
         const char *equals = strchr(*field, '=');
-        rows.keys[column_of(arena, columns, *field)] =
-            split(arena, equals ? equals + 1 : *field, ".");
+        rows.columns[column_of(arena, columns, *field)] =
+            parse_steps(arena, equals ? equals + 1 : *field);
     }
-    print_rows(&rows, document->json, NULL, split(arena, section->path, "."));
+    Steps path = parse_steps(arena, section->path);
+    print_rows(&rows, document->json, NULL, path.items, path.count);
 }
 
 void render_csv(const Document *document, FILE *out)

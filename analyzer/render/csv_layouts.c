@@ -5,7 +5,12 @@
 #define PROCESS "host rank pid exe "
 #define SHARE PROCESS "phase library wall_ns estimated_ns cpu_ns major_faults"
 #define FINDING "name=id library cost_ns estimated actor evidence advice command"
-#define CAUSE "phase library a_ns b_ns delta_ns estimated"
+#define SPREAD "min_ns median_ns p95_ns max_ns"
+#define DELTA "delta_ns delta_low_ns delta_high_ns"
+#define GROWTH "a_ns=a_median_ns b_ns=b_median_ns delta_ns a_ranks b_ranks exponent"
+#define REMEDY                                                                               \
+    "name=id library baseline_ns cured_ns saved_ns saved_low_ns saved_high_ns predicted_ns " \
+    "preparation_ns runs verdict cure description rejected"
 
 static const CsvSection report[] = {
     {"startup", "processes", PROCESS "phase= library= name= wall_ns=startup_ns"},
@@ -21,16 +26,56 @@ static const CsvSection report[] = {
     {0},
 };
 
+static const CsvSection job[] = {
+    {"startup", "job.startup", "phase= library= name= host= rank= rank_count " SPREAD},
+    {"phase", "job.phases", "phase estimated " SPREAD},
+    {"later", "job.after_startup", "phase estimated " SPREAD},
+    {"library", "job.libraries", "phase library=path rank_count " SPREAD},
+    {"call", "job.calls", "name rank_count " SPREAD},
+    {"host", "job.hosts", "host=name rank_count " SPREAD},
+    {"rank", "job.ranks.[rank]",
+     "rank host=hosts.[host].name pid startup_ns exec_ns=phase_ns.exec search_ns=phase_ns.search "
+     "map_ns=phase_ns.map relocate_ns=phase_ns.relocate loader_ns=phase_ns.loader "
+     "constructors_ns=phase_ns.constructors driver_load_ns=phase_ns.driver-load "
+     "driver_init_ns=phase_ns.driver-init context_ns=phase_ns.context "
+     "device_code_load_ns=phase_ns.device-code-load jit_ns=phase_ns.jit "
+     "library_handles_ns=phase_ns.library-handles mpi_init_ns=phase_ns.mpi-init "
+     "cuda_calls_ns=phase_ns.cuda-calls program_ns=phase_ns.program "
+     "firstcall_ns=phase_ns.firstcall unseen_ns=phase_ns.unseen"},
+    {"missing", "job.[missing_ranks]", "rank=missing_ranks"},
+    {"stuck", "job.stuck.[ranks]", "name=where rank=ranks"},
+    {"gpu", "job.gpus.[ranks]", "name=uuid host rank=ranks"},
+    {"directory", "job.probes.directories", "name=path failed_probes failed_ns"},
+    {"finding", "findings", FINDING},
+    {0},
+};
+
+static const CsvSection survey[] = {
+    {"all", "survey", "name= library= exe= directory= job_count node_ns"},
+    {"finding", "survey.findings", "name=id library job_count node_ns"},
+    {"program", "survey.programs", "exe job_count node_ns"},
+    {"library", "survey.libraries", "library=path job_count node_ns"},
+    {"job", "survey.jobs", "name=id exe directory node_ns rank_count host_count startup_ns"},
+    {0},
+};
+
 static const CsvSection compare[] = {
-    {"startup", "", "phase= library= name= a_ns=a.startup_ns b_ns=b.startup_ns delta_ns verdict"},
-    {"phase", "phases", "phase a_ns b_ns delta_ns estimated"},
-    {"cause", "causes", CAUSE},
+    {"startup", "", "phase= library= name= a_ns=a.startup_ns b_ns=b.startup_ns " DELTA " verdict"},
+    {"phase", "phases", "phase a_ns b_ns estimated " DELTA},
+    {"cause", "causes", "phase library a_ns b_ns estimated " DELTA},
+    {"scaling", "scaling.phases", "phase after_startup " GROWTH},
+    {"scaling-call", "scaling.calls", "name " GROWTH},
+    {"run-a", "a.[samples_ns]", "a_ns=samples_ns"},
+    {"run-b", "b.[samples_ns]", "b_ns=samples_ns"},
     {"finding", "findings", FINDING},
     {0},
 };
 
 static const CsvSection try[] = {
-    {"remedy", "remedies", "name=id library verdict predicted_ns saved_ns"},
+    {"startup", "baseline", "name= library= baseline_ns=startup_ns runs"},
+    {"remedy", "remedies", REMEDY},
+    {"together", "together", REMEDY},
+    {"finding", "findings", FINDING},
     {0},
 };
 
@@ -52,10 +97,8 @@ static const struct {
     const char *marker; /* a top-level key that must be there, or NULL */
     const CsvSection *sections;
 } layouts[] = {
-    {"report", NULL, report},
-    {"compare", NULL, compare},
-    {"try", NULL, try},
-    {"inspect", NULL, inspect},
+    {"report", "survey", survey}, {"report", "job", job}, {"report", NULL, report},
+    {"compare", NULL, compare},   {"try", NULL, try},     {"inspect", NULL, inspect},
 };
 
 const CsvSection *csv_layout(const Document *document)

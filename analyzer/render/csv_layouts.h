@@ -6,11 +6,13 @@
 typedef struct {
     const char *kind; /* the row's first cell; NULL ends a list of sections */
     /* Keys, joined by dots, from the top of the JSON to the objects that are the rows. An array on
-     * the way stands for each of its items. */
+     * the way stands for each of its items. A last step [KEY] makes a row of each item of that
+     * array, and a field that is an array then gives its item at the same place. */
     const char *path;
     /* Words of the form COLUMN, or COLUMN=KEY.KEY where the key has another name. A key that the
      * row lacks is taken from the nearest object around it. COLUMN= only gives a column its place:
-     * columns stand in the order of their first mention. */
+     * columns stand in the order of their first mention. A step [KEY] takes the item that KEY
+     * numbers. */
     const char *fields;
 } CsvSection;
 

@@ -19,11 +19,20 @@ const char usual_statuses[] =
 
 const Term recording_variables[] = {
     {"`FIRSTCALL_OUT`", "The directory to record in, which is created if need be. `firstcall run` "
-                        "sets it. Without it the shim records nothing."},
+                        "sets it. Without it or `FIRSTCALL_TREE`, the shim records nothing."},
     {"`LD_PRELOAD`", "Name `libfirstcall.so` here to record with no launcher."},
     {"`LD_AUDIT`", "Name `libfirstcall.so` here too, to split the loader's time by library."},
-    {"`FIRSTCALL_RANKS`", "The ranks to record. The default is all of them."},
-    {"`FIRSTCALL_MIN_MS`", "Keep no recording of a start-up shorter than this."},
+    {"`FIRSTCALL_RANKS`", "Record only these ranks, such as `0-7,16`, or `0-:64` for every 64th."},
+    {"`FIRSTCALL_SPOOL`",
+     "A node-local directory to record in. A process's file moves to the recording when it exits."},
+    {"`FIRSTCALL_TREE`", "A site's directory, for when `FIRSTCALL_OUT` is not set. Each job is "
+                         "recorded silently, in a directory for its user and its id."},
+    {"`FIRSTCALL_INCLUDE`", "Record only programs that match one of these patterns, such as "
+                            "`python*,/apps/*`. A pattern with a slash is for the whole path."},
+    {"`FIRSTCALL_EXCLUDE`", "Never record programs that match one of these patterns."},
+    {"`FIRSTCALL_SAMPLE`", "Record one job in this many."},
+    {"`FIRSTCALL_MIN_MS`",
+     "Keep only processes whose start-up takes at least this many milliseconds."},
     {"`FIRSTCALL_AUDIT_IF_SAFE`", "Set by `firstcall run` when no mode is asked for, so that a "
                                   "process whose glibc audits badly falls back to preload mode."},
     {"`FIRSTCALL_PROBE_CUDA`", "Set by `firstcall doctor` for its own test program."},
@@ -35,6 +44,7 @@ const Term recording_variables[] = {
 const Term command_variables[] = {
     {"`FIRSTCALL_SHIM`", "The path of `libfirstcall.so`. The default is to look in `../lib`, "
                          "`../lib64` and `../lib/firstcall`, from where the command is."},
+    {"`TMPDIR`", "Where commands keep their scratch files. The default is `/tmp`."},
     {"`COLUMNS`", "The width of text output. The default is the terminal's, or else 100."},
     {"`NO_COLOR`", "If not empty, text output has no colour. Nor has it with `TERM=dumb`, or off a "
                    "terminal."},
@@ -58,7 +68,7 @@ static const CommandFacts facts[] = {
      "The exit status is the program's own, and if a signal ends the program, the same signal "
      "ends\n`run`. It is 126 if the program cannot be run, 127 if it is not found, and 2 for bad "
      "usage.",
-     NULL},
+     "jobs.md"},
     {"report",
      "Write a reply for a ticket, and a page to attach to it:\n"
      "    firstcall report --format markdown job\n"
@@ -66,8 +76,13 @@ static const CommandFacts facts[] = {
      NULL, "formats.md"},
     {"compare",
      "Compare two recordings, or run two commands in turn and compare those:\n"
-     "    firstcall compare static dynamic",
-     NULL, "compare.md"},
+     "    firstcall compare static dynamic\n"
+     "    firstcall compare --exec ./app-static --exec ./app\n"
+     "Fail a build that starts more than 10% slower than the last:\n"
+     "    firstcall compare --fail-above 10% --exec old/app --exec new/app",
+     "The exit status is 0 whatever the verdict, but 1 if the limit of `--fail-above` is exceeded. "
+     "It\nis 2 for bad usage, bad input or a command that fails.",
+     "compare.md"},
     {"try",
      "Measure what each remedy saves:\n"
      "    firstcall try -- ./app input.dat",

@@ -2,12 +2,13 @@
 # --format markdown and --format csv, read back by other people's parsers.
 
 load helpers
+load outputs
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    export FAKE_CUDA_DELAY=eager=100,cuLibraryLoadData=50
-    CUDA_MODULE_LOADING=LAZY "$FIRSTCALL" run -q -o a -- "$FAKES/client-kernels" free launch
-    CUDA_MODULE_LOADING=EAGER "$FIRSTCALL" run -q -o b -- "$FAKES/client-kernels" free launch
+    "$FIRSTCALL" run -q -o a -- "$FAKES/client-kernels" free launch
+    slow_when_eager "$FIRSTCALL" run -q -o b -- "$FAKES/client-kernels" free launch
+    record_tree
     echo 'int f;' | cc -shared -nostdlib -x c - -o small.so
 }
 
@@ -68,6 +69,48 @@ json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
     assert_jq "$(rows compare b a)" '
         .[0].kind == "startup", .[0].verdict == "faster", .[0].delta_ns == .[0].b_ns - .[0].a_ns,
         (map(select(.kind == "cause")) | .[0].delta_ns < -50000000)'
+}
+
+@test "csv: a job has a row for each rank, whose phases add up, and names the odd ones" {
+    assert_jq "$(rows report tree/odd)" '
+        def of($kind): map(select(.kind == $kind));
+        (of("startup") | map([.rank_count, .min_ns, .max_ns])) == [[5, $job.startup.min_ns, $job.startup.max_ns]],
+        (of("rank") | map([.rank, .pid, .startup_ns]) | transpose) == ($job.ranks | [.rank, .pid, .startup_ns]),
+        (of("rank") | all(.host == $job.hosts[0].name)),
+        (of("rank")[:4][] | .startup_ns * 2 == ([to_entries[] | select(.key | endswith("_ns")).value] | add)),
+        of("rank")[3].constructors_ns > 790000000,
+        (of("missing") | map(.rank)) == [5],
+        (of("stuck") | map([.rank, .name])) == [[4, "in cuInit"]],
+        (of("gpu") | map(.rank)) == [0, 1, 2, 3]' \
+        --argjson job "$("$FIRSTCALL" report -f json tree/odd | "$JQ" .job)"
+}
+
+@test "csv: a job has a column for every phase" {
+    header=,$("$FIRSTCALL" report -f csv tree/small | sed -n 1p),
+    for phase in $("$JQ" -r '.["$defs"].phase.examples[]' "$ROOT/schemas/common.schema.json"); do
+        assert_contains "$header" ",${phase//-/_}_ns,"
+    done
+}
+
+@test "csv: a tree's jobs add up to its total" {
+    assert_jq "$(rows report tree)" '.[0].kind == "all", .[0].job_count == 2,
+        (map(select(.kind == "job").node_ns) | length == 2, add > 790000000),
+        (map(select(.kind == "job").node_ns) | add) == .[0].node_ns'
+}
+
+@test "csv: a comparison of jobs has their scaling, and one of many runs has each run" {
+    assert_jq "$(rows compare tree/small tree/odd)" \
+        'map(select(.kind == "scaling")) | length > 0, all(.a_ranks == 2 and .phase != null)'
+    fixtures=$ROOT/tests/fixtures/v1
+    assert_jq "$(rows compare "$fixtures"/big-static-? vs "$fixtures"/big-dynamic-?)" '
+        (map(select(.kind == "run-b").b_ns) | sort | [length, .[2]]) == [5, .[0].b_ns],
+        (.[0] | .delta_low_ns < .delta_ns and .delta_ns < .delta_high_ns)'
+}
+
+@test "csv: try has a row for each remedy" {
+    assert_jq "$(slow_when_eager rows try --runs 5 -- "$FAKES/client-kernels" free launch)" '
+        .[0].kind == "startup", .[0].baseline_ns > 100000000,
+        (map(select(.kind == "remedy"))[0] | .name == "eager-device-code", .saved_ns > 0, .predicted_ns > 0)'
 }
 
 @test "csv: inspect has a row for each library, with its architectures" {

@@ -2,6 +2,7 @@
 # Real outputs against the JSON Schemas, as they are installed.
 
 load helpers
+load outputs
 
 setup() {
     for PYTHON in /usr/bin/python3 python3 ""; do
@@ -43,6 +44,34 @@ record() {
         keep $name report $name
     done
     assert_jq killed.json 'any(.processes[]; .complete == false)'
+    validate
+}
+
+@test "report and compare: parallel jobs, and a tree of them" {
+    record_tree
+    keep small report tree/small
+    keep odd report tree/odd
+    keep survey report tree
+    keep scaling compare tree/small tree/odd
+    assert_jq odd.json '.job | .stuck, .missing_ranks, .library_variants, .gpus, .slowest_ranks | . != []'
+    assert_jq survey.json '.survey.findings != []'
+    assert_jq scaling.json '.scaling.calls != []'
+    validate
+}
+
+@test "compare: stored runs, repeated runs and a threshold" {
+    fixtures=$ROOT/tests/fixtures/v1
+    keep one compare "$fixtures/three-calls-preload" "$fixtures/runtime-11.8"
+    refute keep many compare --fail-above 1% "$fixtures"/big-static-? vs "$fixtures"/big-dynamic-?
+    keep executed compare --runs 2 --exec true --exec "$FAKES/client-13 free"
+    assert_jq many.json '.threshold.exceeded, .confidence > 0, .findings != [], .differences != []'
+    validate
+}
+
+@test "try: with a cure, and with nothing to cure" {
+    slow_when_eager keep cured try --runs 5 -- "$FAKES/client-kernels" free launch
+    keep sound try --runs 2 -- true
+    assert_jq cured.json '.remedies != []'
     validate
 }
 
