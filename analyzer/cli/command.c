@@ -42,6 +42,52 @@ static struct option *getopt_tables(Arena *arena, const Command *command, const 
     return table;
 }
 
+/* Mail and word processors turn "--" into a dash, and other tools take "-format". Read as letters,
+ * "-output" would name the directory "utput". */
+static char *with_proper_dashes(Arena *arena, const struct option *table, char *word)
+{
+    static const char en_dash[] = "\xe2\x80\x93", em_dash[] = "\xe2\x80\x94";
+    const char *name = word;
+    while (*name == '-' || text_starts_with(name, en_dash) || text_starts_with(name, em_dash))
+        name += *name == '-' ? 1 : strlen(en_dash);
+    if (name == word || text_equal(word, "-"))
+        return word;
+    bool is_long = !*name;
+    for (const char *bare = arena_strndup(arena, name, strcspn(name, "=")); table->name; table++)
+        is_long |= text_equal(bare, table->name);
+    if (is_long)
+        return arena_printf(arena, "--%s", name);
+    return *word == '-' ? word : arena_printf(arena, "-%s", name);
+}
+
+/* Takes -o=FILE, and the ~ that a shell leaves in --output=~/FILE. */
+static const char *value_given(Arena *arena, const Option *option, const char *word)
+{
+    if (!option->value)
+        return "";
+    const char *value = optarg + (optarg == word + 2 && *optarg == '='), *home = getenv("HOME");
+    bool is_path = strstr("DIR FILE PATH", option->value);
+    if (is_path && home && (text_equal(value, "~") || text_starts_with(value, "~/")))
+        return arena_printf(arena, "%s%s", home, value + 1);
+    return value;
+}
+
+static bool refuse_option(Arena *arena, const Command *command, const char *word, Error *error)
+{
+    const char *name = word + strspn(word, "-");
+    for (const Option *option = command->options; option->name; option++) {
+        if (!option->value && text_starts_with(name, arena_printf(arena, "%s=", option->name)))
+            return FAIL(error, "--%s takes no value", option->name);
+        if (!text_equal(option->name, "format"))
+            continue;
+        Strings formats = output_formats(arena, command->name);
+        ARRAY_EACH (format, &formats)
+            if (text_equal(*format, name))
+                return FAIL(error, "unknown option %s; write --format %s", word, name);
+    }
+    return FAIL(error, "unknown option %s; see 'firstcall %s --help'", word, command->name);
+}
+
 bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv,
                      Arguments *arguments, bool *wants_help, Error *error)
 {
@@ -51,20 +97,22 @@ bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv
     *arguments = (Arguments){command, arena_alloc(arena, count, sizeof(Strings)), {0}};
     optind = 0;
     for (;;) {
-        const char *word = argv[optind ? optind : 1];
+        char **next = &argv[optind ? optind : 1];
+        const char *word = *next = *next ? with_proper_dashes(arena, table, *next) : NULL;
         int code = getopt_long(argc, argv, letters, table, NULL);
-        if (code == -1)
+        if (code == -1 || !word)
             break;
         if (code == ':')
             return FAIL(error, "%s needs a value; see 'firstcall %s --help'", word, command->name);
         if (code == '?')
-            return FAIL(error, "unknown option %s; see 'firstcall %s --help'", word, command->name);
+            return refuse_option(arena, command, word, error);
         *wants_help |= code == 'h';
         if (code == OPERAND_CODE)
             *ARRAY_PUSH(arena, &arguments->operands) = optarg;
         for (size_t i = 0; i < count; i++)
             if (code == option_code(command, i))
-                *ARRAY_PUSH(arena, &arguments->values[i]) = optarg ? optarg : "";
+                *ARRAY_PUSH(arena, &arguments->values[i]) =
+                    value_given(arena, &command->options[i], word);
     }
     for (int i = optind; i <= argc; i++)
         *ARRAY_PUSH(arena, &arguments->operands) = argv[i];

@@ -22,15 +22,18 @@ static void print_overview(FILE *out)
           out);
 }
 
-static const Command *find_command(const char *name, Error *error)
+static const Command *find_command(Arena *arena, const char *name, Error *error)
 {
-    for (const Command *const *command = commands; *command; command++)
+    Strings names = {0};
+    for (const Command *const *command = commands; *command; command++) {
         if (text_equal((*command)->name, name))
             return *command;
-    error_set(error,
-              "'%s' is not a command; see 'firstcall --help'. To record a program, use "
-              "'firstcall run -- PROGRAM'",
-              name);
+        *ARRAY_PUSH(arena, &names) = (*command)->name;
+    }
+    error_set(error, "'%s' is not a command; there are %s. %s", name,
+              text_join(arena, &names, ", "),
+              *name == '-' ? "Options go after the command"
+                           : "To record a program, use 'firstcall run -- PROGRAM'");
     return NULL;
 }
 
@@ -52,7 +55,7 @@ static int dispatch(Arena *arena, int argc, char **argv, Error *error)
         print_overview(stdout);
         return finish_printing(error);
     }
-    const Command *command = find_command(argv[wants_help], error);
+    const Command *command = find_command(arena, argv[wants_help], error);
     Arguments arguments;
     if (!command || (!wants_help &&
                      !arguments_parse(arena, command, argc, argv, &arguments, &wants_help, error)))

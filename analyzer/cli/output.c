@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "format.h"
 
 static const Format formats[] = {
     {"text", NULL, false, render_text},
@@ -48,6 +50,20 @@ static const char *format_of_file(const char *path)
     return dot && find_format(dot + 1) ? dot + 1 : formats[0].name;
 }
 
+static bool check_not_input(const char *path, const Strings *operands, Error *error)
+{
+    struct stat output, input;
+    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    if (text_ends_with(path, FORMAT_SUFFIX))
+        return FAIL(error, "will not write over %s, which is part of a recording", path);
+    ARRAY_EACH (operand, operands)
+        if (stat(*operand, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return FAIL(error, "will not write over %s, which is an input", path);
+    return true;
+}
+
 bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Error *error)
 {
     const char *command = arguments->command->name, *path = arguments_get(arguments, "output");
@@ -59,7 +75,8 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
         return FAIL(error, "%s has no format '%s'; it has %s", command, name,
                     text_join(arena, &offered, ", "));
     }
-    return !output->path || file_check_writable(arena, output->path, error);
+    return !output->path || (check_not_input(output->path, &arguments->operands, error) &&
+                             file_check_writable(arena, output->path, error));
 }
 
 Document output_document(Arena *arena, const Arguments *arguments, const Output *output)

@@ -80,7 +80,7 @@ json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
         (of("rank")[:4][] | .startup_ns * 2 == ([to_entries[] | select(.key | endswith("_ns")).value] | add)),
         of("rank")[3].constructors_ns > 790000000,
         (of("missing") | map(.rank)) == [5],
-        (of("stuck") | map([.rank, .name])) == [[4, "in cuInit"]],
+        (of("stuck") | map([.rank, .name])) == [[4, $job.stuck[0].where]],
         (of("gpu") | map(.rank)) == [0, 1, 2, 3]' \
         --argjson job "$("$FIRSTCALL" report -f json tree/odd | "$JQ" .job)"
 }

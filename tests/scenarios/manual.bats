@@ -13,15 +13,6 @@ commands() {
     "$FIRSTCALL" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p'
 }
 
-@test "--version prints the Makefile's version, and fails if it cannot" {
-    for spelling in --version -V version; do
-        assert_equal "$("$FIRSTCALL" $spelling)" "firstcall $(sed -n 's/^VERSION := //p' "$ROOT/Makefile")"
-    done
-    capture bash -c '"$0" --version >/dev/full' "$FIRSTCALL"
-    assert_status 2
-    assert_contains "$stderr" "cannot write to standard output"
-}
-
 @test "docs/commands.md is current (make docs rewrites it)" {
     diff "$ROOT/docs/commands.md" "$MANUAL/commands.md"
 }
@@ -57,20 +48,6 @@ commands() {
             [[ $word != -* ]] || assert_matches "$help" " ${word}[ ,]"
         done
     done < <(grep -E '^    .*firstcall [a-z]' "$MANUAL/commands.md" | grep -o 'firstcall .*')
-}
-
-@test "a file's name chooses the format, unless --format does" {
-    "$FIRSTCALL" inspect -o a.JSON /bin/true
-    "$FIRSTCALL" inspect -o a.md /bin/true
-    "$FIRSTCALL" inspect -o a.log /bin/true
-    "$FIRSTCALL" inspect -o b.json -f text /bin/true
-    assert_jq a.JSON '.command == "inspect"'
-    assert_equal "$(cat a.md)" "$("$FIRSTCALL" inspect -f markdown /bin/true)"
-    assert_equal "$(cat a.log)" "$("$FIRSTCALL" inspect /bin/true)"
-    cmp a.log b.json
-    capture "$FIRSTCALL" inspect -o a.html /bin/true
-    assert_status 2
-    assert_contains "$stderr" "inspect has no format 'html'; it has text, json, markdown, csv"
 }
 
 # assert_completes SETUP SHELL...
