@@ -29,8 +29,9 @@ $(ANALYZER_ARCHIVE): $(filter-out $(ANALYZER_MAIN),$(ANALYZER_OBJECTS))
 	@rm -f $@
 	$(AR) qcs $@ $^
 
+# The whole archive is linked, so that two definitions of one name are an error.
 $(ANALYZER): $(ANALYZER_MAIN) $(ANALYZER_ARCHIVE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(LDLIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--whole-archive $^ -Wl,--no-whole-archive $(ANALYZER_LIBS) $(LDLIBS) -o $@
 
 -include $(wildcard analyzer/*/*.mk) $(ANALYZER_OBJECTS:.o=.d)
