@@ -43,8 +43,8 @@ static struct option *getopt_tables(Arena *arena, const Command *command, const 
 }
 
 /* Mail and word processors turn "--" into a dash, and other tools take "-format". Read as letters,
- * "-output" would name the directory "utput". */
-static char *with_proper_dashes(Arena *arena, const struct option *table, char *word)
+ * "-output" would name the directory "utput". A plural, as in --ranks, is the same option. */
+static char *properly_spelt(Arena *arena, const struct option *table, char *word)
 {
     static const char en_dash[] = "\xe2\x80\x93", em_dash[] = "\xe2\x80\x94";
     const char *name = word;
@@ -52,11 +52,14 @@ static char *with_proper_dashes(Arena *arena, const struct option *table, char *
         name += *name == '-' ? 1 : strlen(en_dash);
     if (name == word || text_equal(word, "-"))
         return word;
-    bool is_long = !*name;
-    for (const char *bare = arena_strndup(arena, name, strcspn(name, "=")); table->name; table++)
-        is_long |= text_equal(bare, table->name);
-    if (is_long)
-        return arena_printf(arena, "--%s", name);
+    const char *rest = name + strcspn(name, "=");
+    const char *bare = arena_strndup(arena, name, (size_t)(rest - name));
+    for (; table->name; table++)
+        if (text_equal(bare, table->name) ||
+            text_equal(bare, arena_printf(arena, "%ss", table->name)))
+            return arena_printf(arena, "--%s%s", table->name, rest);
+    if (!*name)
+        return arena_strdup(arena, "--");
     return *word == '-' ? word : arena_printf(arena, "-%s", name);
 }
 
@@ -98,7 +101,7 @@ bool arguments_parse(Arena *arena, const Command *command, int argc, char **argv
     optind = 0;
     for (;;) {
         char **next = &argv[optind ? optind : 1];
-        const char *word = *next = *next ? with_proper_dashes(arena, table, *next) : NULL;
+        const char *word = *next = *next ? properly_spelt(arena, table, *next) : NULL;
         int code = getopt_long(argc, argv, letters, table, NULL);
         if (code == -1 || !word)
             break;

@@ -47,8 +47,9 @@ static bool is_inert(const char *word, const char *at)
     case '_':
         return isalnum(before) && isalnum(after);
     case '<': /* "<1%" */
-    case '~': /* "~412 ms" */
         return !before && isdigit(after);
+    case '~': /* "~412 ms", "~+3 ms" */
+        return !before && (isdigit(after) || after == '+' || after == '-');
     case '%':
         return isdigit(before);
     case ':':
@@ -106,14 +107,27 @@ static const char *safe_word(Arena *arena, const char *word, Place place)
                         word + end);
 }
 
+/* Takes a command that is quoted as in "see 'firstcall report DIR'." from the start of `*rest`. */
+static const char *take_command(Arena *arena, char **rest, Place place)
+{
+    char *end = text_starts_with(*rest, "'firstcall ") ? strchr(*rest + 1, '\'') : NULL;
+    if (!end || strcspn(end + 1, " ") > strspn(end + 1, ".,;:)"))
+        return NULL;
+    const char *command = *rest + 1;
+    *end = '\0';
+    *rest = end + 1;
+    return arena_printf(arena, "%s%s", code_span(arena, command, place), strsep(rest, " "));
+}
+
 static const char *safe_text(Arena *arena, const char *text, Place place)
 {
     Strings words = {0};
     for (char *rest = arena_strdup(arena, text_printable(arena, text)); rest;) {
-        const char *word = strsep(&rest, " ");
+        const char *command = take_command(arena, &rest, place);
+        const char *word = command ? command : strsep(&rest, " ");
         if (!*word)
             continue;
-        *ARRAY_PUSH(arena, &words) = safe_word(arena, word, place);
+        *ARRAY_PUSH(arena, &words) = command ? command : safe_word(arena, word, place);
         place = place == AT_LINE_START ? IN_LINE : place;
     }
     return text_join(arena, &words, " ");

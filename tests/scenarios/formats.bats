@@ -41,6 +41,10 @@ json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
     assert_contains "$("$FIRSTCALL" report -f markdown "$BATS_TEST_TMPDIR/true")" '- `/bin/true`'
 }
 
+@test "markdown: a quoted command is one code span" {
+    assert_contains "$("$FIRSTCALL" inspect -f markdown /bin/true)" ' `firstcall run` measures'
+}
+
 @test "markdown: hostile names stay text" {
     need cmark-gfm
     python3 "$BATS_TEST_DIRNAME/formats/hostile.py" markdown "$FIRSTCALL" "$PWD/small.so" "$BATS_TEST_TMPDIR"

@@ -33,7 +33,7 @@ setup() {
 @test "an option may have one dash, a dash from a mail, or an equals sign" {
     wanted=$("$FIRSTCALL" inspect --format json /bin/true)
     en=$'\xe2\x80\x93' em=$'\xe2\x80\x94'
-    for words in "-format json" -format=json -f=json -fjson "${en}format json" "${em}format=json" \
+    for words in "-format json" -format=json -f=json -fjson --formats=json "${en}format json" "${em}format=json" \
         "$en-format JSON" "${en}f json" "-f json $en"; do
         read -ra options <<<"$words"
         assert_equal "$("$FIRSTCALL" inspect "${options[@]}" /bin/true)" "$wanted"
