@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <linux/futex.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <sys/resource.h>
@@ -32,9 +33,10 @@ uint32_t system_filesystem(const char *path)
 
 bool system_readable(uintptr_t address)
 {
-    /* The kernel reads the signal set before it looks at the meaningless `how`, so this fails with
-     * EFAULT or with EINVAL, and changes nothing. */
-    return address && SYSTEM_CALL(SYS_rt_sigprocmask, -1, address, NULL, 8) != -EFAULT;
+    /* The kernel reads the word to compare it, and is then to wake and move no waiter. */
+    static int unused;
+    return address && SYSTEM_CALL(SYS_futex, address & ~(uintptr_t)3, FUTEX_CMP_REQUEUE_PRIVATE, 0,
+                                  0, &unused, 0) != -EFAULT;
 }
 
 uint64_t system_soft_limit(int resource)

@@ -19,7 +19,7 @@ static bool read_stack(Unwinder *unwinder, uintptr_t address, uintptr_t *word)
 {
     uintptr_t page = address & ~(uintptr_t)(SMALLEST_PAGE - 1);
     if (address % sizeof *word || !page ||
-        (page != unwinder->readable_page && !system_readable(page)))
+        (page != unwinder->readable_page && !system_readable(address)))
         return false;
     unwinder->readable_page = page;
     *word = *(const uintptr_t *)address;
