@@ -101,10 +101,11 @@ static void follow(Thread *thread, Library *library)
         lifetime_watch_end(library);
     if (starting)
         dl_note_library(library);
-    if (span_wants_loader_steps(thread))
+    bool is_loader = library->flags & LIBRARY_LOADER;
+    if (!is_loader && span_wants_loader_steps(thread))
         relocation_watch(library, bind_now && honours_bind_now);
-    else if (only_watcher)
-        relocation_prevent_leak(library);
+    else if (is_loader ? starting && honours_bind_now : only_watcher)
+        relocation_prevent_allocation(library);
     constructors_watch(thread, library);
 }
 

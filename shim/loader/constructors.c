@@ -22,13 +22,13 @@ static const Handler last_handler = {on_last_constructor, NULL};
 void constructors_watch(Thread *thread, Library *library)
 {
     Load *load = &library->load;
-    if (!load->steerable || library->flags & LIBRARY_LOADER)
+    if (!load->steerable)
         return;
     load->waiting_on = thread;
     load->next_unprepared = thread->unprepared;
     thread->unprepared = library;
-    /* libc calls the program's constructors, and lifetime.c times them. */
-    if (library->flags & LIBRARY_PROGRAM)
+    /* libc calls the program's constructors, and lifetime.c times them. ld.so has none. */
+    if (library->flags & (LIBRARY_PROGRAM | LIBRARY_LOADER))
         return;
     uintptr_t base = library->image.base, offset = image_value(&library->image, DT_INIT);
     load->constructor_hook =

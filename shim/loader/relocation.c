@@ -26,8 +26,8 @@ static Action on_relocated(Call *call)
     return JUMP_TO_TARGET;
 }
 
-/* Next, ld.so would allocate a table for auditing the library's PLT, which dlclose never frees. It
- * does without if the PLT's size is unknown. */
+/* Next, ld.so would allocate a table for auditing the library's PLT. It does without if the PLT's
+ * size is unknown. */
 static Action on_relocated_unwatched(Call *call)
 {
     Load *load = &call->hook->owner->load;
@@ -99,7 +99,7 @@ static void mark(Library *library, const Handler *handler, bool bind_now)
 {
     static uintptr_t discarded_result;
     const Image *image = &library->image;
-    if (!library->load.steerable || library->flags & LIBRARY_LOADER)
+    if (!library->load.steerable)
         return;
     Hook *hook = hook_new(handler, (uintptr_t)hook_nothing, library);
     if (!hook)
@@ -108,7 +108,7 @@ static void mark(Library *library, const Handler *handler, bool bind_now)
                          ELF64_R_INFO(0, ARCH_IRELATIVE),
                          (int64_t)(hook_address(hook) - image->base)};
     if (image->relocation_count + image->plt_count <= LARGEST_CHEAP_COPY ||
-        !mark_in_place(image, &marker))
+        library->flags & LIBRARY_LOADER || !mark_in_place(image, &marker))
         mark_in_copy(library, &marker, bind_now && image->plt_count && !ARCH_DEFERS_IRELATIVE);
 }
 
@@ -118,7 +118,7 @@ void relocation_watch(Library *library, bool bind_now)
     mark(library, &handler, bind_now);
 }
 
-void relocation_prevent_leak(Library *library)
+void relocation_prevent_allocation(Library *library)
 {
     static const Handler handler = {on_relocated_unwatched, NULL};
     if (library->image.plt_count)

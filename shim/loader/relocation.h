@@ -7,8 +7,9 @@
 
 /* `bind_now` says whether ld.so will bind the library's PLT while relocating it. */
 void relocation_watch(Library *library, bool bind_now);
-/* For a load that is not timed: gives up counting its lazy bindings, for which ld.so leaks 32 bytes
- * a PLT entry. Only from glibc 2.35 on, and only if nothing else audits or profiles the PLT. */
-void relocation_prevent_leak(Library *library);
+/* Gives up counting a library's lazy bindings, for which ld.so would call the program's calloc. At
+ * each load that leaks 32 bytes a PLT entry, and for ld.so itself the call comes before libc is
+ * ready. Only from glibc 2.35 on and, if binding is lazy, only if nothing else watches the PLT. */
+void relocation_prevent_allocation(Library *library);
 /* After relocation: gives ld.so the library's own tables back. */
 void relocation_unwatch(Library *library);

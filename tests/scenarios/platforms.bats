@@ -6,7 +6,7 @@ load helpers
 
 CASES='planted costs|arguments on the stack|race for the first call|RTLD_NEXT|RUNPATH|exceptions pass'
 CASES+='|constructors and destructors|forked child|hang in a CUDA call|any amount of static TLS'
-CASES+='|takes preload mode'
+CASES+='|takes preload mode|own allocator|in a gap'
 
 passes_on() {
     [[ $BUILD != */sanitize ]] || skip "the shim is the same as in the build without sanitizers"
@@ -17,27 +17,27 @@ passes_on() {
 }
 
 @test "glibc 2.17" {
-    passes_on glibc-2.17 11
+    passes_on glibc-2.17 13
 }
 
 @test "glibc 2.28" {
-    passes_on glibc-2.28 11
+    passes_on glibc-2.28 13
 }
 
 @test "glibc 2.34" {
-    passes_on glibc-2.34 11
+    passes_on glibc-2.34 13
 }
 
 @test "glibc 2.39" {
-    passes_on glibc-2.39 11
+    passes_on glibc-2.39 13
 }
 
 @test "aarch64, emulated" {
-    passes_on aarch64 9
+    passes_on aarch64 11
 }
 
 @test "ppc64le, emulated" {
-    passes_on powerpc64le 9
+    passes_on powerpc64le 11
 }
 
 @test "the shim needs no library and no symbol version" {

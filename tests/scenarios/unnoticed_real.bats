@@ -78,6 +78,8 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     ! audits_well || recorded_in run 'only.mode == "audit"'
     OTHER_PRELOAD=$jemalloc alike 0 "$FAKES/client-13" free
     recorded 'only | calls("cuInit") == 1 and library("libjemalloc.so.2") != null'
+    MALLOC_CONF=no_such_option:1 OTHER_PRELOAD=$jemalloc alike 0 "$FAKES/client-13" free
+    assert_contains "$stderr" "Invalid conf pair"
 }
 
 @test "AddressSanitizer starts, finds no leak of ours, and still finds the program's faults" {
@@ -109,4 +111,18 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
         assert_matches "$output" '#0 [^#]*cuInit.* cudaFree .* main .*done.*exited normally'
     done
     recorded 'process("client-13") | .complete and calls("cuInit") == 1'
+}
+
+@test "clang's ThreadSanitizer" {
+    need clang
+    CC=clang build threads threads.c -fsanitize=thread "${RUNTIME[@]}" 2>/dev/null &&
+        LD_LIBRARY_PATH=$FAKES ./threads race 1 &>/dev/null || skip "ThreadSanitizer does not work here"
+    LD_LIBRARY_PATH=$FAKES alike 0 ./threads race 4
+    recorded 'any(.processes[]; .complete and calls("cudaFree") == 4)'
+}
+
+@test "Valgrind knows every system call that the shim makes" {
+    need valgrind
+    alike 0 valgrind -q --tool=none "$FAKES/client-13" free launch
+    recorded 'any(.processes[]; .complete and calls("cuLaunchKernel") == 1)'
 }

@@ -90,6 +90,12 @@ load unnoticed
     alike 0 ./steps open=./libtls.so open=./libone.so open=./libtls.so call=first_byte
 }
 
+@test "a program's own allocator is not called before libc is ready" {
+    build allocator allocator.c
+    alike 0 ./allocator
+    assert_equal "$output" "early calls: 0"
+}
+
 @test "a program that is built for gprof runs" {
     build libplugin.so steps.c
     build steps steps.c -pg -no-pie
