@@ -15,14 +15,17 @@ enum {
     UNLOCKED,
     LOCKED,
     CONTENDED,
-    /* The holder may never come back: a signal handler can longjmp out of the shim. */
-    LOCK_WAIT_NS = 10000000,
-    LOCK_WAITS = 200,
+    LOCK_WAIT_NS = 250000000,
     QUICKEST_DISK_READ_NS = 100000
 };
 
+/* The holder may never come back: a signal handler can longjmp out of the shim. A waiter gives up
+ * when the lock has not changed hands for this long. */
+#define STUCK_NS INT64_C(4000000000)
+
 Recorder recorder = {.stopped = true};
 static int lock_state, recorded_pid;
+static uint32_t handovers;
 static int64_t forked_ns;
 static __thread bool inside;
 
@@ -32,12 +35,16 @@ static bool lock(void)
     if (__atomic_compare_exchange_n(&lock_state, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
                                     __ATOMIC_RELAXED))
         return true;
-    for (int timeouts = 0; timeouts < LOCK_WAITS && !recorder.stopped;) {
+    for (int64_t moved_ns = clock_now_ns(); !recorder.stopped;) {
         if (__atomic_exchange_n(&lock_state, CONTENDED, __ATOMIC_ACQUIRE) == UNLOCKED)
             return true;
+        if (clock_now_ns() - moved_ns > STUCK_NS)
+            break;
         struct timespec wait = {0, LOCK_WAIT_NS};
-        timeouts +=
-            SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAIT_PRIVATE, CONTENDED, &wait) == -ETIMEDOUT;
+        uint32_t before = __atomic_load_n(&handovers, __ATOMIC_RELAXED);
+        SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAIT_PRIVATE, CONTENDED, &wait);
+        if (__atomic_load_n(&handovers, __ATOMIC_RELAXED) != before)
+            moved_ns = clock_now_ns();
     }
     if (!__atomic_exchange_n(&recorder.stopped, true, __ATOMIC_RELAXED))
         system_complain("the recording is cut short: a thread was stuck while writing it", NULL);
@@ -46,6 +53,7 @@ static bool lock(void)
 
 static void unlock(void)
 {
+    __atomic_store_n(&handovers, handovers + 1, __ATOMIC_RELAXED);
     if (__atomic_exchange_n(&lock_state, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
         SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAKE_PRIVATE, 1);
 }
