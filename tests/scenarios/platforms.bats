@@ -33,11 +33,11 @@ passes_on() {
 }
 
 @test "aarch64, emulated" {
-    passes_on aarch64 11
+    passes_on aarch64 10
 }
 
 @test "ppc64le, emulated" {
-    passes_on powerpc64le 11
+    passes_on powerpc64le 10
 }
 
 @test "the shim needs no library and no symbol version" {

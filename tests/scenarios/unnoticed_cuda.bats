@@ -63,7 +63,7 @@ linked() {
             FAKE_CUDA_TRACE=$PWD/$client.$mode observe "$mode" "$FAKES/client-$client" "${steps[@]}"
             assert_status 0
             # What the shim asks for itself.
-            grep -vE 'GetVersion|DeviceGet|LoadingMode' "$client.$mode" >"calls.$mode"
+            grep -vE 'GetVersion|DeviceGet|CtxGet|LoadingMode' "$client.$mode" >"calls.$mode"
             cmp calls.bare "calls.$mode"
         done
         grep -q _ptds calls.bare
@@ -137,8 +137,7 @@ in_threads() {
 
 planted_costs_in() {
     local mode=$1 figures
-    ON_LOAD_slow=nap=300 FAKE_CUDA_FIRST_DELAY=cuInit=200 \
-        observe "$mode" ./steps open=libcudart.so.13 call=cudaFree
+    FAKE_CUDA_FIRST_DELAY=cuInit=200 observe "$mode" ./steps open=libcudart.so.13 call=cudaFree
     recorded_in "$mode" 'only.complete'
     read -r -a figures < <("$JQ" -r '.processes[0] | [(.libraries[] |
         select(.path | endswith("/libslow.so")).init_ns),
@@ -148,7 +147,7 @@ planted_costs_in() {
 }
 
 @test "planted costs are measured" {
-    build libslow.so steps.c
+    build libslow.so nap.c
     build steps steps.c ./libslow.so "${RUNTIME[@]}"
     patiently planted_costs_in preload
     patiently planted_costs_in audit

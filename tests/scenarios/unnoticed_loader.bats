@@ -177,6 +177,7 @@ steps_and() {
 }
 
 @test "a library may land in a gap between the program's segments" {
+    need_real_cpu "qemu-user keeps the gaps for itself"
     build gap gap.c -no-pie -Wl,--section-start=.far=0x30000000
     build libgap.so binding.c -Wl,-Ttext-segment=0x20000000
     alike 0 ./gap

@@ -91,6 +91,7 @@ load unnoticed
 }
 
 @test "a program's own allocator is not called before libc is ready" {
+    audit_only_where_safe
     build allocator allocator.c
     alike 0 ./allocator
     assert_equal "$output" "early calls: 0"

@@ -6,13 +6,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -40,23 +38,6 @@ static void tell_symbol(const char *step, const char *value, const void *symbol)
     tell(step, value, symbol ? "found" : "missing");
     if (symbol)
         printf("%s is in %s\n", value, file_of(symbol));
-}
-
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-/* Logs how long it really took, as the fakes do. */
-static void nap(const char *milliseconds)
-{
-    FILE *log = fopen(getenv("FAKE_CUDA_LOG"), "a");
-    int64_t start_ns = now_ns();
-    usleep((useconds_t)strtol(milliseconds, NULL, 10) * 1000);
-    fprintf(log, "nap %" PRId64 "\n", now_ns() - start_ns);
-    fclose(log);
 }
 
 /* The shim's own frame is one of its stated limits. */
@@ -126,8 +107,6 @@ static void take_other_step(const char *step, const char *value)
         printf("%s gives %d\n", value, ((int (*)(void *))dlsym(handle, value))(NULL));
     else if (!strcmp(step, "namespace") && !dlinfo(handle, RTLD_DI_LMID, &namespace))
         puts(namespace == LM_ID_BASE ? "in the first namespace" : "in another namespace");
-    else if (!strcmp(step, "nap"))
-        nap(value);
     else if (!strcmp(step, "peak") && !getrusage(RUSAGE_SELF, &usage))
         printf("%ld\n", usage.ru_maxrss);
     else if (!strcmp(step, "backtrace"))
