@@ -35,16 +35,18 @@ static bool lock(void)
     if (__atomic_compare_exchange_n(&lock_state, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
                                     __ATOMIC_RELAXED))
         return true;
-    for (int64_t moved_ns = clock_now_ns(); !recorder.stopped;) {
+    for (int64_t waited_ns = 0; waited_ns < STUCK_NS && !recorder.stopped;) {
         if (__atomic_exchange_n(&lock_state, CONTENDED, __ATOMIC_ACQUIRE) == UNLOCKED)
             return true;
-        if (clock_now_ns() - moved_ns > STUCK_NS)
-            break;
-        struct timespec wait = {0, LOCK_WAIT_NS};
         uint32_t before = __atomic_load_n(&handovers, __ATOMIC_RELAXED);
+        int64_t start_ns = clock_now_ns();
+        struct timespec wait = {0, LOCK_WAIT_NS};
         SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAIT_PRIVATE, CONTENDED, &wait);
+        /* A wait that took longer had the whole job suspended in it. */
+        int64_t took_ns = clock_now_ns() - start_ns;
+        waited_ns += took_ns < LOCK_WAIT_NS ? took_ns : LOCK_WAIT_NS;
         if (__atomic_load_n(&handovers, __ATOMIC_RELAXED) != before)
-            moved_ns = clock_now_ns();
+            waited_ns = 0;
     }
     if (!__atomic_exchange_n(&recorder.stopped, true, __ATOMIC_RELAXED))
         system_complain("the recording is cut short: a thread was stuck while writing it", NULL);
