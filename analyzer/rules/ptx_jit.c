@@ -47,6 +47,13 @@ static void explain(Review *review, Finding *finding, const Library *library, co
                     "Where it hands the driver PTX as text, have it load a cubin or a fat binary.");
 }
 
+/* NVIDIA's libraries hand the driver a little PTX on any GPU, which no other release would spare.
+ */
+static bool is_by_design(const Library *owner, const Span *module)
+{
+    return cure_is_nvidia_library(owner->name) && !strstr(module->text, "sm_");
+}
+
 void rule_ptx_jit(Review *review)
 {
     const Process *process = review->process;
@@ -55,7 +62,7 @@ void rule_ptx_jit(Review *review)
     ARRAY_EACH (piece, &process->timeline) {
         const Span *module = clue_jit_module(process, piece);
         const Library *owner = module ? module_owner(process, module) : NULL;
-        if (!owner)
+        if (!owner || is_by_design(owner, module))
             continue;
         size_t index = owner->traced->index;
         claim_piece(review, &claims[index], piece);

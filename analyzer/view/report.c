@@ -208,6 +208,16 @@ static void view_context(Document *document, const Run *run)
         document_add(document, BLOCK_NOTE, "%s", *note);
 }
 
+static bool blames_loader(const Findings *findings)
+{
+    ARRAY_EACH (finding, findings)
+        if (finding->startup_ns &&
+            (text_equal(finding->id, "library-search") || text_equal(finding->id, "relocation") ||
+             text_equal(finding->id, "slow-storage")))
+            return true;
+    return false;
+}
+
 void view_report(Document *document, const Run *run, const Findings *findings,
                  ReportOptions options)
 {
@@ -218,7 +228,8 @@ void view_report(Document *document, const Run *run, const Findings *findings,
     set_text(document->json, "summary", answer);
     document_add(document, BLOCK_LEAD, "%s", answer);
     if (process->trace->mode != MODE_LAUNCHER && process->startup.total_ns)
-        view_budget(document, &process->startup, process->first_call.span != NULL);
+        view_budget(document, &process->startup,
+                    process->first_call.span && !blames_loader(findings));
     view_findings(document, findings);
     view_detail(document, process, options.rows);
     view_others(document, run, options.rows);

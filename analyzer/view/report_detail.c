@@ -132,9 +132,13 @@ static void view_first_call(Document *document, const Process *process)
     if (!call->span || !call->parts.total_ns)
         return;
     const char *name = words_first_call(process),
-               *site = words_site(arena, process_site(process, call->last));
-    document_add(document, BLOCK_HEADING, "The first CUDA call%s%s%s%s%s: %s", name ? ", " : "",
-                 name ? name : "", call->static_runtime ? " (static runtime)" : "",
+               *site = site_name(arena, process_site(process, call->last));
+    /* A library's call that happens to come first pays for starting CUDA. */
+    const Span *outer = call->span->parent;
+    const char *within =
+        outer ? arena_printf(arena, ", within %s", process_span_name(arena, process, outer)) : "";
+    document_add(document, BLOCK_HEADING, "The first CUDA call%s%s%s%s%s%s: %s", name ? ", " : "",
+                 name ? name : "", call->static_runtime ? " (static runtime)" : "", within,
                  *site ? ", from " : "", site, text_duration(arena, call->parts.total_ns));
     view_budget(document, &call->parts, false);
 }
@@ -154,7 +158,7 @@ static void view_calls(Document *document, const Process *process, size_t rows)
         const Span *outer = call->first ? call->first->parent : NULL;
         const char *from = outer && outer->entry && !call->first->stack
                                ? arena_printf(arena, "within %s", outer->entry->name)
-                               : words_site(arena, process_site(process, call->first));
+                               : site_name(arena, process_site(process, call->first));
         const char *name = call->errors ? arena_printf(arena, "%s (%s failed)", call->name,
                                                        text_count(arena, call->errors))
                                         : call->name;
@@ -197,7 +201,7 @@ static void view_slow_calls(Document *document, const Process *process, size_t r
         DOCUMENT_ROW(document, table, process_span_name(arena, process, span),
                      text_duration(arena, span->start_ns - process->origin_ns),
                      text_duration(arena, span->net_ns),
-                     words_site(arena, process_site(process, span)));
+                     site_name(arena, process_site(process, span)));
     }
 }
 

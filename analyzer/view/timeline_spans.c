@@ -83,7 +83,7 @@ static void set_call_facts(const Drawing *drawing, json_t *facts, const Span *sp
 {
     Role role = span->entry->role;
     const Site *site = span->stack ? process_site(drawing->process, span) : NULL;
-    set_if_any(facts, "called_from", words_site(drawing->arena, site));
+    set_if_any(facts, "called_from", site_name(drawing->arena, site));
     set_if_any(facts, "runtime_call", site ? site->runtime_call : NULL);
     set_if_any(facts, role == ROLE_MODULE ? "targets" : "argument", span->text);
     if (span->amount &&

@@ -116,7 +116,7 @@ static void set_calls(Arena *arena, json_t *timeline, const Process *process, si
         set_figure(row, "max_ns", call->max_ns);
         set_figure(row, "total_ns", call->total_ns);
         set_flag(row, "estimated", call->estimated);
-        set_text(row, "site", words_site(arena, process_site(process, call->first)));
+        set_text(row, "site", site_name(arena, process_site(process, call->first)));
     }
 }
 

@@ -7,7 +7,6 @@
 const char *words_activity(Arena *arena, Phase phase, const Library *library);
 /* The library to name beside a phase in a table, or "". */
 const char *words_culprit(Phase phase, const Library *library);
-#define words_site site_name
 /* "the end of the first copy (cudaMemcpy)" */
 const char *words_ending(Arena *arena, const Process *process);
 /* "cudaFree"; NULL if it was a call to a static runtime that has no symbols */
