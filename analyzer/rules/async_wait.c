@@ -34,10 +34,10 @@ static void explain(Review *review, Finding *finding, const Call *call, const Sp
     if (count > 1)
         finding_say(arena, &finding->evidence, "It was one of %s such calls.",
                     text_count(arena, count));
-    finding->advice = "A launch returns at once, so a timer around launches alone misses their "
-                      "work. Synchronise before reading the clock, "
-                      "or time with CUDA events. That puts the time where it belongs; only faster "
-                      "kernels would save it.";
+    finding->saves_nothing = true;
+    finding->advice =
+        "Synchronise before reading a clock, or time with CUDA events: a launch returns at once, "
+        "so a timer around launches misses their work. Only faster kernels would save this time.";
     finding->command = "cudaDeviceSynchronize();";
 }
 

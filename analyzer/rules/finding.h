@@ -38,6 +38,7 @@ typedef struct {
     const char *command;  /* a shell line or a flag to paste, or NULL */
     Actor actor;
     Remedy remedy;
+    bool saves_nothing; /* the cure only shows where the time really goes */
     int64_t startup_ns; /* the part of cost_ns that lies within start-up */
     /* Time that this cure would save too, but that the finding of that id has counted; or NULL. */
     const char *shared_with;

@@ -1,4 +1,5 @@
 /* slow-storage: the process waited for its libraries to be read from their file system. */
+#include "base/map.h"
 #include "base/text.h"
 #include "model/names.h"
 #include "rules/rules.h"
@@ -8,8 +9,9 @@ enum {
     LONGEST_LOCAL_FAULT_NS = 10 * MILLISECOND,
     LONGEST_REMOTE_FAULT_NS = 100 * MILLISECOND,
     FAULT_CPU_NS = 30 * MICROSECOND, /* the kernel's own work on a read */
-    LEAST_PERCENT_TO_LIST = 3,
-    MOST_FILES_IN_COMMAND = 8
+    PERCENT_TO_COVER = 90,
+    MOST_WHOLE_PATHS = 3,
+    MOST_FILES_IN_COMMAND = 200
 };
 
 typedef struct {
@@ -49,28 +51,60 @@ static int by_time(const void *left, const void *right)
     return a->ns != b->ns ? ORDER(b->ns, a->ns) : ORDER(a->library, b->library);
 }
 
-static void list_files(Review *review, Finding *finding, const Paging *pagings, bool has_lump)
+static const char *directory_of(Arena *arena, const char *path)
+{
+    return arena_strndup(arena, path, (size_t)(text_basename(path) - path));
+}
+
+/* Many files are named directory by directory, which keeps the line short. */
+static void add_commands(Arena *arena, Finding *finding)
+{
+    Strings files = finding->remedy.preread;
+    files.count = (size_t)smaller((int64_t)files.count, MOST_FILES_IN_COMMAND);
+    if (files.count <= MOST_WHOLE_PATHS) {
+        finding->command = arena_printf(arena, "cat %s >/dev/null", text_shell_line(arena, &files));
+        return;
+    }
+    Map done = {0};
+    ARRAY_EACH (file, &files) {
+        const char *directory = directory_of(arena, *file);
+        if (map_get(&done, directory))
+            continue;
+        *map_at(arena, &done, directory) = finding;
+        Strings names = {0};
+        ARRAY_EACH (other, &files)
+            if (text_starts_with(*other, directory) &&
+                *other + strlen(directory) == text_basename(*other))
+                *ARRAY_PUSH(arena, &names) = text_basename(*other);
+        finding_add_command(arena, finding,
+                            arena_printf(arena, "(cd %s && cat -- %s) >/dev/null",
+                                         text_shell_word(arena, directory),
+                                         text_shell_line(arena, &names)));
+    }
+}
+
+/* The slowest files, until most of the wait is covered; for a lump, all that it may have been. */
+static void list_files(Review *review, Finding *finding, const Paging *pagings, bool is_lumped,
+                       bool remote)
 {
     Arena *arena = review->arena;
     Strings *files = &finding->remedy.preread;
-    int64_t bytes = 0;
+    int64_t bytes = 0, uncovered_ns = figure_share(finding->cost_ns, PERCENT_TO_COVER, 100);
     for (size_t i = 0; i < review->process->libraries.count; i++) {
         const Library *library = pagings[i].library;
-        if (pagings[i].ns > figure_share(finding->cost_ns, LEAST_PERCENT_TO_LIST, 100) ||
-            (has_lump && library_is(library, LIBRARY_AT_START) &&
-             !library_is(library, LIBRARY_SHIM))) {
-            *ARRAY_PUSH(arena, files) = library->path;
-            figure_add(&bytes, library->traced->file_bytes);
-        }
+        bool in_lump = library_is(library, LIBRARY_AT_START) &&
+                       !library_is(library, LIBRARY_SHIM) && is_remote(library) == remote;
+        if (is_lumped ? !in_lump : !pagings[i].ns || uncovered_ns <= 0)
+            continue;
+        *ARRAY_PUSH(arena, files) = library->path;
+        figure_add(&bytes, library->traced->file_bytes);
+        uncovered_ns -= pagings[i].ns;
     }
-    Strings first = {files->items, (size_t)smaller((int64_t)files->count, MOST_FILES_IN_COMMAND),
-                     0};
-    if (!first.count || has_lump)
+    if (!files->count)
         return;
-    finding->command = arena_printf(arena, "cat %s >/dev/null", text_shell_line(arena, &first));
-    finding_say(arena, &finding->evidence, "The %s %s.",
-                files->count == 1 ? "file is"
-                                  : arena_printf(arena, "%zu slowest files come to", files->count),
+    add_commands(arena, finding);
+    finding_say(arena, &finding->evidence, "Most of the wait was for %s (%s).",
+                text_counted(arena, (int64_t)files->count, "file", "files"),
                 text_bytes(arena, bytes));
 }
 
@@ -78,31 +112,35 @@ static void explain(Review *review, Finding *finding, const Paging *worst, int64
                     bool remote)
 {
     Arena *arena = review->arena;
-    const char *fault_count = text_counted(arena, faults, "major fault", "major faults");
+    const char *with_faults =
+        faults ? arena_printf(arena, ", with %s",
+                              text_counted(arena, faults, "major fault", "major faults"))
+               : "";
     finding->summary = "reading libraries from storage";
     if (!worst) {
-        finding_say(arena, &finding->evidence,
-                    "The libraries were not in the page cache: loading them took %s.", fault_count);
+        finding_say(arena, &finding->evidence, "ld.so waited for the libraries to be read%s.",
+                    with_faults);
     } else {
         const Library *library = worst->library;
         bool alone = worst->ns >= finding->cost_ns - finding->cost_ns / 10;
-        finding->summary = arena_printf(arena, "reading %s%s from storage", library->name,
-                                        alone ? "" : " and other libraries");
+        if (worst->ns > finding->cost_ns / 3)
+            finding->summary = arena_printf(arena, "reading %s%s from storage", library->name,
+                                            alone ? "" : " and other libraries");
         finding_say(arena, &finding->evidence,
-                    "The process waited %s for %s to be read from %s%s, with %s.",
+                    "The process waited %s for %s to be read from %s%s%s.",
                     text_duration(arena, worst->ns), library->name,
                     library->filesystem ? library->filesystem : "storage",
                     alone ? ""
                           : arena_printf(arena, ", and %s for other files",
                                          text_duration(arena, finding->cost_ns - worst->ns)),
-                    fault_count);
+                    with_faults);
     }
     finding->advice =
         remote ? "Copy the libraries to a node-local disk (with sbcast, a container image or "
                  "Spindle), or read them through before the start: reading in order is much faster "
                  "than paging."
-               : "This was a cold start, and the next on this node should be quicker. If every job "
-                 "starts cold, read the libraries through beforehand.";
+               : "Run it again: this was a cold start. If every job starts cold, read the "
+                 "libraries through beforehand, as in the job's prolog.";
 }
 
 void rule_slow_storage(Review *review)
@@ -131,5 +169,5 @@ void rule_slow_storage(Review *review)
     if (!finding)
         return;
     explain(review, finding, worst, faults, worst ? is_remote(worst->library) : any_remote);
-    list_files(review, finding, pagings, !worst);
+    list_files(review, finding, pagings, !worst, any_remote);
 }

@@ -11,7 +11,8 @@
 
 enum {
     INNOCENT_PERCENT = 10, /* of start-up: below this, the loader is cleared in so many words */
-    SMALL_PERCENT = 1
+    SMALL_PERCENT = 1,
+    LONG_LUMP_NS = 30 * MILLISECOND
 };
 
 static const char *share_sentence(Arena *arena, const Process *process, int64_t ns, bool estimated,
@@ -36,6 +37,9 @@ static const char *healthy_sentence(Arena *arena, const Process *process)
             arena,
             "%s%sCUDA itself took %s (driver and context), which any CUDA program pays here.", rest,
             *rest ? " " : "", text_duration(arena, floor_ns));
+    if (top && top->phase == PHASE_LOADER && process->trace->mode == MODE_PRELOAD &&
+        top->cost.wall_ns > LONG_LUMP_NS)
+        return arena_printf(arena, "%s Only audit mode can say why.", rest);
     bool own_code = top && top->phase == PHASE_PROGRAM && top->cost.wall_ns > 10 * MILLISECOND;
     return arena_printf(arena, "%s%s%s",
                         own_code ? "There is nothing to fix in the loader or CUDA."
@@ -55,10 +59,19 @@ static const char *finding_sentence(Arena *arena, const Process *process, const 
                         finding->summary);
 }
 
+/* Time that could be saved says more than time that is only booked in the wrong place. */
+static const Finding *leading_finding(const Findings *findings)
+{
+    ARRAY_EACH (finding, findings)
+        if (!finding->saves_nothing && finding->cost_ns)
+            return finding;
+    return findings->count ? findings->items : NULL;
+}
+
 static const char *headline(Arena *arena, const Process *process, const Findings *findings)
 {
     const char *total = text_duration(arena, process->startup.total_ns);
-    const Finding *top = findings->count ? findings->items : NULL;
+    const Finding *top = leading_finding(findings);
     if (process->trace->mode == MODE_LAUNCHER) {
         if (!process->outcome)
             return "The program is still running, or its launcher was killed, and the shim could "

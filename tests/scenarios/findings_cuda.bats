@@ -165,3 +165,8 @@ slow_plugin() {
     FAKE_CUDA_DELAY=MPI_Init=250 client mpi free to-device
     finding out.json mpi-init "$(blames libmpi.so.40), .estimated, .actor == \"site\", $(says 'mostly waited')"
 }
+
+@test "the first sentence gives time that can be saved before a longer wait for kernels" {
+    FAKE_CUDA_KERNEL_US=400000 FAKE_CUDA_FIRST_DELAY=cublasCreate=160 client free handle to-device launch to-host
+    assert_jq out.json '.findings[0].id == "async-wait", (.summary | test("the first cublasCreate"))'
+}

@@ -182,3 +182,11 @@ random_path() {
     record out -- ./app symbols
     finding out.json dlopen-churn "$(says '700,000 to dlsym'), (.advice | test(\"keep its address\"))"
 }
+
+@test "preload mode does not call a slow loader healthy" {
+    LD_LIBRARY_PATH=$(printf %s: "$SAMPLES"/empty/* "$SAMPLES"/empty/*/.)$SAMPLES/lib \
+        record out -m preload -- "$SAMPLES/library-search"
+    "$JQ" -e '.processes[0].startup.phases[0] | .phase == "loader" and .wall_ns > 30e6' out.json >/dev/null ||
+        skip "this machine makes 40,000 failed probes in under 30 ms"
+    assert_jq out.json '.summary | test("dynamic loader. Only audit mode can say why")'
+}

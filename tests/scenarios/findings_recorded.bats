@@ -34,6 +34,7 @@ setup() {
 @test "cold PyTorch training blames storage, and not cuDNN's own PTX, its handles or its launches" {
     "$FIRSTCALL" report -f json -o out.json "$CASES/others/pytorch-training"
     assert_jq "$(findings_in out.json)" 'map(.id) == ["slow-storage"], (.[0].library | endswith("/libtorch_cpu.so"))'
+    finding out.json slow-storage '.command | test("^[(]cd [^ ]*/torch/lib/ && cat -- libtorch_cpu.so .*[)] >/dev/null$")'
     assert_lacks "$("$FIRSTCALL" report "$CASES/others/pytorch-training")" "not the cause"
 }
 
