@@ -46,13 +46,15 @@ function barsOf(items, view, pixels, named) {
     }));
 }
 
-// A mark's name goes to its right or else to its left, wherever there is room. Later marks matter
-// more, so they choose first.
+// A mark's name goes to its right or else to its left, wherever there is room. Later marks choose
+// first, but one that follows start-up gives way to its end.
 function marksOf(timeline, scale, pixels) {
     let free = pixels;
     const marks = timeline.marks.filter((mark) => scale.at(mark.at_ns) >= 0 && scale.at(mark.at_ns) <= 1);
     return make("div.track.marks", marks.sort((a, b) => b.at_ns - a.at_ns).map((mark) => {
         const fraction = scale.at(mark.at_ns), at = fraction * pixels, width = mark.name.length * CHARACTER_PIXELS + 6;
+        const crowds = mark.at_ns > timeline.startup_ns && at - scale.at(timeline.startup_ns) * pixels < width;
+        if (crowds) return null;
         if (at + width <= free) {
             free = at;
             return make("span", {style: `left:${percent(fraction)}`}, mark.name);
@@ -66,8 +68,11 @@ function marksOf(timeline, scale, pixels) {
 // The budget of one timeline in a single bar, with its milestones beneath. What follows start-up
 // is pale.
 function stripOf(timeline, view, scale, pixels) {
-    const label = timeline.label ? [timeline.label, make("small", ` ${timeline.program}`)] : "start-up";
-    const strip = figureRow(".strip", label, `${timeline.finished ? "" : ">"}${duration(timeline.startup_ns)}`,
+    const extent = timeline.is_whole_run ? "whole run" : "start-up";
+    const remark = ` ${timeline.program}${timeline.is_whole_run ? ", whole run" : ""}`;
+    const label = timeline.label ? [timeline.label, make("small", remark)] : extent;
+    const atLeast = !timeline.finished && !timeline.is_whole_run;
+    const strip = figureRow(".strip", label, `${atLeast ? ">" : ""}${duration(timeline.startup_ns)}`,
         barsOf(timeline.pieces, view, pixels, true));
     const end = clamp(timeline.startup_ns, view.from, view.to);
     strip.lastChild.append(rangeAt("div.veil", scale, end, view.to));

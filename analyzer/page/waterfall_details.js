@@ -8,7 +8,8 @@ function placeOf(item) {
 function timeOf(ns, items) {
     const {timeline} = items[0], estimated = items.some((item) => item.estimated);
     const atLeast = items.some((item) => item.facts?.unfinished || item.facts?.end_unseen);
-    const inStartup = timeline.startup_ns > 0 && items.every((item) => item.end_ns <= timeline.startup_ns);
+    const inStartup = timeline.startup_ns > 0 && !timeline.is_whole_run &&
+        items.every((item) => item.end_ns <= timeline.startup_ns);
     const share = 100 * ns / timeline.startup_ns;
     return `${atLeast ? "at least " : ""}${duration(ns, estimated)}${estimated ? " (estimated)" : ""}` +
         (inStartup ? `, ${share < 0.5 ? "<1" : Math.round(share)}% of start-up` : "");

@@ -100,7 +100,7 @@ static void print_phases(Printer *printer)
     const json_t *labels = json_object_get(timeline, "phase_labels");
     int64_t tid = printer->spare_id++;
     name_track(printer, "thread", tid, "phases", 0);
-    begin_event(printer, 'X', tid, "start-up");
+    begin_event(printer, 'X', tid, field_flag(timeline, "is_whole_run") ? "whole run" : "start-up");
     print_start(printer, "start-up", 0);
     print_time(printer, "dur", (uint64_t)field_figure(timeline, "startup_ns"));
     end_event(printer,

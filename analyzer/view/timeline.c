@@ -53,6 +53,7 @@ static json_t *add_timeline(Document *document, const Process *process, const ch
     set_figure(timeline, "end_ns",
                larger(trace->last_ns, process->startup_end_ns) - process->origin_ns);
     set_flag(timeline, "finished", process->ending < ENDS_UNFINISHED);
+    set_flag(timeline, "is_whole_run", process->ending == ENDS_UNSEEN);
     json_t *threads = set_array(timeline, "threads"), *paths = set_array(timeline, "paths");
     ARRAY_EACH (id, &trace->thread_ids)
         json_array_append_new(threads, value_figure(*id));

@@ -5,6 +5,7 @@
  * among the others. A field that does not apply is left out.
  *
  *   label, program, command, host, pid, startup_ns, end_ns, finished, omitted_spans
+ *   is_whole_run  start-up's end could not be seen, and startup_ns runs to the exit
  *   phase_labels  by key
  *   threads[]     their ids
  *   paths[]       of the libraries; `library` below is an index into it

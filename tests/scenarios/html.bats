@@ -101,9 +101,11 @@ load html
 }
 
 @test "a program that the shim cannot enter, and a recording cut short, still make a page" {
-    page report "$FIXTURES/v1/loader-static"
-    browse 'read=texts(".strip").length'
-    assert_equal "$seen" '[1]'
+    "${CC:-cc}" -static -s -x c - -o "$BATS_TEST_TMPDIR/static" <<<'int main(void) { return 0; }'
+    "$FIRSTCALL" run -o "$BATS_TEST_TMPDIR/out" -- "$BATS_TEST_TMPDIR/static" 2>/dev/null
+    page report "$BATS_TEST_TMPDIR/out"
+    browse 'read=texts(".strip > span")'
+    assert_jq "$seen" '.[0][0] == "whole run", (.[0][1] | test("^[0-9]"))'
     head -c 6000 "$FIXTURES"/v1/big-dynamic-1/*.0.fcr >"$BATS_TEST_TMPDIR/cut.fcr"
     page report "$BATS_TEST_TMPDIR/cut.fcr"
     browse 'read=texts(".strip > .number")[0]' "$READ_ROWS"
