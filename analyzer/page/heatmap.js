@@ -22,7 +22,8 @@ class Heatmap {
         this.status = make("output");
         this.key = make("div");
         figure.append(this.controls(), this.rows, this.key,
-            hint("Drag to zoom. Arrow keys move from cell to cell, [Enter] or [+] zooms in, [-] out, and [0] shows all."));
+            hint("Drag to zoom. Arrow keys move from cell to cell, [Enter] or [+] zooms in, [-] out, " +
+                "[Shift] with an arrow pans, and [0] shows all."));
         this.zoom.attach(this.rows);
         this.listen();
         this.draw();

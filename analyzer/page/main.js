@@ -8,9 +8,10 @@ const FIGURES = {
     remedies: drawRemedies,
 };
 
-// Links to the sections that hold figures and inventories, whose headings are short.
+// Links to the sections that hold figures and inventories, and to the last.
 function fillNavigation() {
-    const sections = [...document.querySelectorAll("section:has(.figure, .pane), section:last-child:not(.opening)")];
+    const sections = [...document.querySelectorAll("section:not(.opening)")]
+        .filter((section) => section.querySelector(".figure, .pane") || !section.nextElementSibling);
     document.querySelector("nav").append(...sections.map((section) => {
         const text = section.querySelector("h2").textContent.replace(/ \(.*/, "");
         section.id = text.toLowerCase().replace(/\W+/g, "-");
@@ -33,7 +34,7 @@ for (const figure of document.querySelectorAll("[data-figure]")) {
 }
 document.querySelectorAll("table").forEach(enhanceTable);
 for (const section of document.querySelectorAll("section")) {
-    const panes = [...section.querySelectorAll(".pane:has(h3)")];
+    const panes = [...section.querySelectorAll(".pane > h3")].map((heading) => heading.parentElement);
     if (panes.length > 1) makeTabs(panes);
 }
 fillNavigation();
