@@ -3,12 +3,14 @@
 
 // Control and direction characters show as their bytes, as in the rest of the page.
 function printable(text) {
-    return text.replace(/[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
-        (character) => encodeURIComponent(character).replaceAll("%", "\\x").toLowerCase());
+    return text.replace(/[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) =>
+        encodeURIComponent(character).replaceAll("%", "\\x").toLowerCase(),
+    );
 }
 
-const data = JSON.parse(document.getElementById("data").textContent,
-    (key, value) => typeof value === "string" ? printable(value) : value);
+const data = JSON.parse(document.getElementById("data").textContent, (key, value) =>
+    typeof value === "string" ? printable(value) : value,
+);
 
 // make("span.dot.hollow", {title: "later"}, child...), where the attributes may be left out.
 function make(selector, ...children) {
@@ -42,13 +44,15 @@ const TIME_UNITS = ["ns", "us", "ms", "s"];
 function duration(ns, estimated) {
     if (ns == null) return "-";
     if (Math.round(ns) === 0) return "0";
-    let value = ns, unit = 0;
+    let value = ns,
+        unit = 0;
     for (; Math.abs(value) >= 999.5 && unit < TIME_UNITS.length - 1; unit++) value /= 1000;
     const decimals = unit === 0 || Math.abs(value) >= 99.95 ? 0 : Math.abs(value) >= 9.995 ? 1 : 2;
     return `${estimated ? "~" : ""}${value.toFixed(decimals)} ${TIME_UNITS[unit]}`;
 }
 
-const signedDuration = (ns, estimated) => `${estimated ? "~" : ""}${ns > 0 ? "+" : ""}${duration(ns)}`;
+const signedDuration = (ns, estimated) =>
+    `${estimated ? "~" : ""}${ns > 0 ? "+" : ""}${duration(ns)}`;
 
 // A point in time, with as many digits as it takes to tell it from one that is `step` away.
 function moment(ns, step) {
@@ -58,13 +62,21 @@ function moment(ns, step) {
     return `${(ns / 1000 ** unit).toFixed(decimals)} ${TIME_UNITS[unit]}`;
 }
 
-const button = (label, onclick, name) => make("button", {type: "button", onclick, "aria-label": name}, label);
-const legend = (...entries) => make("div.legend", entries.flat().map((entry) => entry && make("span", entry.key, entry.text)));
+const button = (label, onclick, name) =>
+    make("button", {type: "button", onclick, "aria-label": name}, label);
+const legend = (...entries) =>
+    make(
+        "div.legend",
+        entries.flat().map((entry) => entry && make("span", entry.key, entry.text)),
+    );
 const ESTIMATE_KEY = () => ({key: make("span.swatch.estimated"), text: "estimated"});
 
 // "Press [0]" shows 0 as a key.
 function hint(text) {
-    return make("p.note.hint", text.split(/[[\]]/).map((part, i) => i % 2 ? make("kbd", part) : part));
+    return make(
+        "p.note.hint",
+        text.split(/[[\]]/).map((part, i) => (i % 2 ? make("kbd", part) : part)),
+    );
 }
 
 const tooltip = {
@@ -73,8 +85,13 @@ const tooltip = {
     // `details` is {title, facts: [[name, text]...]}; a fact with no text is left out.
     show({title, facts}, x, y) {
         const {element} = this;
-        element.replaceChildren(make("strong", title), make("dl",
-            facts.map(([name, text]) => text && [make("dt", name), make("dd", text)])));
+        element.replaceChildren(
+            make("strong", title),
+            make(
+                "dl",
+                facts.map(([name, text]) => text && [make("dt", name), make("dd", text)]),
+            ),
+        );
         element.hidden = false;
         const {width, height} = element.getBoundingClientRect();
         const fitsBelow = y + 16 + height <= innerHeight || y < height + 16;

@@ -6,8 +6,12 @@ const CHARTED_CAUSES = 12;
 function barRow(label, {ns, low, high, look, estimated}, format) {
     const interval = low != null && high != null;
     return {
-        label, extent: [ns ?? 0, low ?? 0, high ?? 0],
-        value: [format(ns, estimated), interval && make("small", ` (${format(low)} to ${format(high)})`)],
+        label,
+        extent: [ns ?? 0, low ?? 0, high ?? 0],
+        value: [
+            format(ns, estimated),
+            interval && make("small", ` (${format(low)} to ${format(high)})`),
+        ],
         shapes: (scale) => [
             ns != null && rangeAt(`div.stretch${look}`, scale, 0, ns),
             interval && rangeAt("i.whisker", scale, low, high),
@@ -16,12 +20,22 @@ function barRow(label, {ns, low, high, look, estimated}, format) {
 }
 
 function addBarChart(figure, title, rows) {
-    addChart(figure, title, (pixels) => scaleAroundZero(rows.flatMap((row) => row.extent), pixels), rows);
+    addChart(
+        figure,
+        title,
+        (pixels) =>
+            scaleAroundZero(
+                rows.flatMap((row) => row.extent),
+                pixels,
+            ),
+        rows,
+    );
 }
 
 function intervalKey(figure) {
     const level = data.confidence ? `${Math.round(data.confidence * 100)}% ` : "";
-    return figure.querySelector(".whisker") ? {key: make("i.whisker"), text: `${level}confidence interval`}
+    return figure.querySelector(".whisker")
+        ? {key: make("i.whisker"), text: `${level}confidence interval`}
         : {text: "There are too few runs for intervals."};
 }
 
@@ -40,38 +54,77 @@ function addRuns(figure, sides) {
 
 function differenceRow(label, cause) {
     const {delta_ns: ns, delta_low_ns: low, delta_high_ns: high, phase, estimated} = cause;
-    return barRow(label, {ns, low, high, look: phaseClass(phase, estimated), estimated}, signedDuration);
+    return barRow(
+        label,
+        {ns, low, high, look: phaseClass(phase, estimated), estimated},
+        signedDuration,
+    );
 }
 
 function drawDifferences(figure) {
     const least = largest(data.causes.map((cause) => Math.abs(cause.delta_ns))) / 200;
-    const shown = data.causes.filter((cause) => Math.abs(cause.delta_ns) > least).slice(0, CHARTED_CAUSES);
+    const shown = data.causes
+        .filter((cause) => Math.abs(cause.delta_ns) > least)
+        .slice(0, CHARTED_CAUSES);
     const rest = data.causes.filter((cause) => !shown.includes(cause));
-    const rows = shown.map((cause) => differenceRow(
-        [phaseLabel(cause.phase), make("small", ` ${basename(cause.library ?? "")}`)], cause));
+    const rows = shown.map((cause) =>
+        differenceRow(
+            [phaseLabel(cause.phase), make("small", ` ${basename(cause.library ?? "")}`)],
+            cause,
+        ),
+    );
     if (rest.length) {
-        rows.push(differenceRow(make("small", counted(rest.length, "smaller cause", "smaller causes")),
-            {delta_ns: sum(rest, (cause) => cause.delta_ns)}));
+        rows.push(
+            differenceRow(make("small", counted(rest.length, "smaller cause", "smaller causes")), {
+                delta_ns: sum(rest, (cause) => cause.delta_ns),
+            }),
+        );
     }
     addBarChart(figure, "B less A", [{...differenceRow("start-up", data), heading: true}, ...rows]);
-    figure.append(legend({text: "To the right of zero, B is slower."}, intervalKey(figure),
-        figure.querySelector(".estimated") && ESTIMATE_KEY()));
-    addRuns(figure, [["A", data.a], ["B", data.b]]);
+    figure.append(
+        legend(
+            {text: "To the right of zero, B is slower."},
+            intervalKey(figure),
+            figure.querySelector(".estimated") && ESTIMATE_KEY(),
+        ),
+    );
+    addRuns(figure, [
+        ["A", data.a],
+        ["B", data.b],
+    ]);
 }
 
 function remedyRows(remedy) {
     const {saved_ns: ns, saved_low_ns: low, saved_high_ns: high, predicted_ns: predicted} = remedy;
     const works = remedy.verdict === "faster" && !remedy.rejected;
-    const remark = works ? remedy.description : remedy.rejected ? "rejected" : remedy.verdict ?? "not tried";
-    const row = barRow([remedy.id, make("small", ` ${remark}`)], {ns, low, high, look: works ? ".saving" : ""}, duration);
+    const remark = works
+        ? remedy.description
+        : remedy.rejected
+          ? "rejected"
+          : (remedy.verdict ?? "not tried");
+    const row = barRow(
+        [remedy.id, make("small", ` ${remark}`)],
+        {ns, low, high, look: works ? ".saving" : ""},
+        duration,
+    );
     return {
-        ...row, heading: remedy === data.together, extent: [...row.extent, predicted ?? 0],
-        shapes: (scale) => [row.shapes(scale), predicted != null && pointAt("i.dot.hollow.diamond", scale, predicted)],
+        ...row,
+        heading: remedy === data.together,
+        extent: [...row.extent, predicted ?? 0],
+        shapes: (scale) => [
+            row.shapes(scale),
+            predicted != null && pointAt("i.dot.hollow.diamond", scale, predicted),
+        ],
     };
 }
 
 function drawRemedies(figure) {
     addBarChart(figure, "saved", [...data.remedies, data.together].filter(Boolean).map(remedyRows));
-    figure.append(legend({key: make("span.swatch.saving"), text: "measured saving"},
-        {key: make("i.dot.hollow.diamond"), text: "predicted"}, intervalKey(figure)));
+    figure.append(
+        legend(
+            {key: make("span.swatch.saving"), text: "measured saving"},
+            {key: make("i.dot.hollow.diamond"), text: "predicted"},
+            intervalKey(figure),
+        ),
+    );
 }

@@ -10,13 +10,16 @@ const FIGURES = {
 
 // Links to the sections that hold figures and inventories, and to the last.
 function fillNavigation() {
-    const sections = [...document.querySelectorAll("section:not(.opening)")]
-        .filter((section) => section.querySelector(".figure, .pane") || !section.nextElementSibling);
-    document.querySelector("nav").append(...sections.map((section) => {
-        const text = section.querySelector("h2").textContent.replace(/ \(.*/, "");
-        section.id = text.toLowerCase().replace(/\W+/g, "-");
-        return make("a", {href: `#${section.id}`}, text);
-    }));
+    const sections = [...document.querySelectorAll("section:not(.opening)")].filter(
+        (section) => section.querySelector(".figure, .pane") || !section.nextElementSibling,
+    );
+    document.querySelector("nav").append(
+        ...sections.map((section) => {
+            const text = section.querySelector("h2").textContent.replace(/ \(.*/, "");
+            section.id = text.toLowerCase().replace(/\W+/g, "-");
+            return make("a", {href: `#${section.id}`}, text);
+        }),
+    );
 }
 
 document.body.append(tooltip.element);
@@ -34,7 +37,9 @@ for (const figure of document.querySelectorAll("[data-figure]")) {
 }
 document.querySelectorAll("table").forEach(enhanceTable);
 for (const section of document.querySelectorAll("section")) {
-    const panes = [...section.querySelectorAll(".pane > h3")].map((heading) => heading.parentElement);
+    const panes = [...section.querySelectorAll(".pane > h3")].map(
+        (heading) => heading.parentElement,
+    );
     if (panes.length > 1) makeTabs(panes);
 }
 fillNavigation();

@@ -16,31 +16,41 @@ function sortedRows(rows, header, descending) {
     return rows
         .map((row) => ({row, text: row.cells[header.cellIndex].textContent}))
         .map(({row, text}) => ({row, key: numeric ? figureIn(text) : text || null}))
-        .sort((a, b) => a.key === null || b.key === null ? (a.key === null) - (b.key === null)
-            : order(a.key, b.key) * (descending ? -1 : 1))
+        .sort((a, b) =>
+            a.key === null || b.key === null
+                ? (a.key === null) - (b.key === null)
+                : order(a.key, b.key) * (descending ? -1 : 1),
+        )
         .map(({row}) => row);
 }
 
 function makeSortable(table, onsorted) {
-    const headers = [...table.querySelectorAll("th")], rows = [...table.tBodies[0].rows];
+    const headers = [...table.querySelectorAll("th")];
+    const rows = [...table.tBodies[0].rows];
     for (const header of headers) {
-        header.replaceChildren(button(header.textContent, () => {
-            const was = header.getAttribute("aria-sort");
-            const descending = was ? was === "ascending" : header.classList.contains("number");
-            for (const other of headers) other.removeAttribute("aria-sort");
-            header.setAttribute("aria-sort", descending ? "descending" : "ascending");
-            table.tBodies[0].append(...sortedRows(rows, header, descending));
-            onsorted();
-        }));
+        header.replaceChildren(
+            button(header.textContent, () => {
+                const was = header.getAttribute("aria-sort");
+                const descending = was ? was === "ascending" : header.classList.contains("number");
+                for (const other of headers) other.removeAttribute("aria-sort");
+                header.setAttribute("aria-sort", descending ? "descending" : "ascending");
+                table.tBodies[0].append(...sortedRows(rows, header, descending));
+                onsorted();
+            }),
+        );
     }
 }
 
-// Returns the function that shows the rows anew. A row matches if it holds every word of the filter.
+// A row matches if it holds every word of the filter. Returns what shows the rows anew.
 function makeFilterable(table) {
     let folded = true;
     const subject = table.querySelector("th:not(.number)")?.textContent;
-    const filter = make("input", {type: "search", placeholder: "Filter", oninput: update,
-        "aria-label": `Filter the ${subject ?? ""} table`});
+    const filter = make("input", {
+        type: "search",
+        placeholder: "Filter",
+        oninput: update,
+        "aria-label": `Filter the ${subject ?? ""} table`,
+    });
     const toggle = button("", () => {
         folded = !folded;
         update();
@@ -48,11 +58,13 @@ function makeFilterable(table) {
     const status = make("output");
 
     function update() {
-        const words = filter.value.toLowerCase().split(/\s+/), rows = [...table.tBodies[0].rows];
+        const words = filter.value.toLowerCase().split(/\s+/);
+        const rows = [...table.tBodies[0].rows];
         let matches = 0;
         for (const row of rows) {
             const text = [...row.cells].map((cell) => cell.textContent.toLowerCase()).join(" ");
-            row.hidden = !words.every((word) => text.includes(word)) || (++matches > FOLDED_ROWS && folded);
+            row.hidden =
+                !words.every((word) => text.includes(word)) || (++matches > FOLDED_ROWS && folded);
         }
         toggle.hidden = matches <= FOLDED_ROWS;
         toggle.textContent = folded ? `Show all ${count(matches)}` : "Show fewer";
@@ -66,7 +78,9 @@ function makeFilterable(table) {
 
 // The library table leaves out where each file lies until that is asked for.
 function makeBrief(table) {
-    const toggle = button("Show paths", () => toggle.setAttribute("aria-pressed", !table.classList.toggle("brief")));
+    const toggle = button("Show paths", () =>
+        toggle.setAttribute("aria-pressed", !table.classList.toggle("brief")),
+    );
     toggle.setAttribute("aria-pressed", false);
     table.classList.add("brief");
     for (const row of table.tBodies[0].rows) row.cells[0].title = row.lastChild.textContent;
@@ -74,17 +88,19 @@ function makeBrief(table) {
 }
 
 function enhanceTable(table) {
-    const rows = table.tBodies[0].rows.length, ofLibraries = table.matches(".libraries");
+    const rows = table.tBodies[0].rows.length;
+    const ofLibraries = table.matches(".libraries");
     if (!table.tHead || table.closest(".opening") || (rows < 3 && !ofLibraries)) return;
     makeSortable(table, rows > FOLDED_ROWS || ofLibraries ? makeFilterable(table) : () => {});
     if (ofLibraries) makeBrief(table);
 }
 
 function makeTabs(panes) {
-    const show = (chosen) => panes.forEach((pane, i) => {
-        pane.hidden = pane !== chosen;
-        tabs[i].setAttribute("aria-pressed", pane === chosen);
-    });
+    const show = (chosen) =>
+        panes.forEach((pane, i) => {
+            pane.hidden = pane !== chosen;
+            tabs[i].setAttribute("aria-pressed", pane === chosen);
+        });
     const tabs = panes.map((pane) => {
         const heading = pane.querySelector("h3");
         heading.hidden = true;

@@ -2,6 +2,24 @@
 
 const HOVER_REACH_PIXELS = 3;
 
+function waterfallNotes() {
+    const omitted = sum(data.timelines, (timeline) => timeline.omitted_spans);
+    const notes = [
+        data.command !== "report" &&
+            "This is one typical run of each, as it was recorded: " +
+                "with firstcall's own time, and with the estimates that a single run allows.",
+        omitted && `The briefest ${count(omitted)} spans have no row. --format trace has them all.`,
+    ];
+    return [
+        ...notes.filter(Boolean).map((note) => make("p.note", note)),
+        hint(
+            "Drag, double-click a row, or use [Ctrl] and the wheel to zoom. " +
+                "Arrow keys walk the rows, [Enter] zooms to one, [+] and [-] zoom, " +
+                "[Shift] with an arrow pans, and [0] goes back.",
+        ),
+    ];
+}
+
 class Waterfall {
     constructor(figure) {
         const {timelines} = data;
@@ -11,23 +29,28 @@ class Waterfall {
         this.choices = new Map();
         this.zoom = new Zoom({end, home, least: 1000, onchange: () => this.draw()});
         this.head = make("div");
-        this.tree = make("div", {role: "tree", "aria-label": "Libraries and calls, in order of time"});
+        this.tree = make("div", {
+            role: "tree",
+            "aria-label": "Libraries and calls, in order of time",
+        });
         this.rows = make("div.rows.waterfall", this.head, this.tree);
         this.status = make("output");
         this.key = make("div");
-        const omitted = sum(timelines, (timeline) => timeline.omitted_spans);
-        figure.append(
-            make("div.controls", button("Start-up", () => this.zoom.reset()),
-                end > home && button("Whole run", () => this.zoom.show(0, end)), this.zoom.buttons(), this.status),
-            this.rows, this.key,
-            hint("Drag, double-click a row, or use [Ctrl] and the wheel to zoom. Arrow keys walk the rows, " +
-                "[Enter] zooms to one, [+] and [-] zoom, [Shift] with an arrow pans, and [0] goes back."));
-        if (data.command !== "report") figure.prepend(make("p.note", "One typical run of each, as it was recorded: " +
-            "with firstcall's own time, and with the estimates that a single run allows."));
-        if (omitted) figure.append(make("p.note", `The briefest ${count(omitted)} spans have no row. --format trace has them all.`));
+        figure.append(this.controls(), this.rows, this.key, ...waterfallNotes());
         this.zoom.attach(this.rows);
         this.listen();
         this.draw();
+    }
+
+    controls() {
+        const {zoom} = this;
+        return make(
+            "div.controls",
+            button("Start-up", () => zoom.reset()),
+            zoom.end > zoom.home && button("Whole run", () => zoom.show(0, zoom.end)),
+            zoom.buttons(),
+            this.status,
+        );
     }
 
     listen() {
@@ -37,13 +60,18 @@ class Waterfall {
             if (event.target.closest(".label")) this.setOpen(rowAt(event), !rowAt(event).open);
         });
         this.tree.addEventListener("dblclick", (event) => {
-            if (event.target.closest(".track")) this.zoomTo([this.itemAt(event) ?? rowAt(event).items].flat());
+            if (event.target.closest(".track"))
+                this.zoomTo([this.itemAt(event) ?? rowAt(event).items].flat());
         });
         this.tree.addEventListener("focusin", ({target}) => {
             this.currentId = target.row.node.id;
-            for (const element of this.tree.children) element.tabIndex = element === target ? 0 : -1;
+            for (const element of this.tree.children)
+                element.tabIndex = element === target ? 0 : -1;
             if (target.matches(":focus-visible"))
-                tooltip.showAt(rowDetails(target.row), target.querySelector(".stretch") ?? target.lastChild);
+                tooltip.showAt(
+                    rowDetails(target.row),
+                    target.querySelector(".stretch") ?? target.lastChild,
+                );
         });
         onKey(this.tree, (event) => this.handleKey(event));
         onResize(this.rows, () => this.draw());
@@ -51,25 +79,38 @@ class Waterfall {
 
     itemAt(event) {
         const items = event.target.closest(".track")?.parentElement.items ?? [];
-        return itemNear(items, this.zoom.valueAt(event), this.zoom.width * HOVER_REACH_PIXELS / this.pixels);
+        return itemNear(
+            items,
+            this.zoom.valueAt(event),
+            (this.zoom.width * HOVER_REACH_PIXELS) / this.pixels,
+        );
     }
 
     hover(event) {
-        const item = this.itemAt(event), row = event.target.closest(".row")?.row;
+        const item = this.itemAt(event);
+        const row = event.target.closest(".row")?.row;
         const onBars = event.target.closest(".track");
         if (event.buttons || !(item || (row && !onBars))) tooltip.hide();
         else tooltip.show(item ? itemDetails(item) : rowDetails(row), event.clientX, event.clientY);
     }
 
     handleKey(event) {
-        const element = event.target, {row} = element, elements = [...this.tree.children];
-        const middle = clamp(row.longest.start_ns + lengthOf(row.longest) / 2, this.zoom.from, this.zoom.to);
-        const parent = elements.slice(0, elements.indexOf(element)).findLast((other) => other.row.depth < row.depth);
+        const element = event.target;
+        const {row} = element;
+        const elements = [...this.tree.children];
+        const middle = clamp(
+            row.longest.start_ns + lengthOf(row.longest) / 2,
+            this.zoom.from,
+            this.zoom.to,
+        );
+        const parent = elements
+            .slice(0, elements.indexOf(element))
+            .findLast((other) => other.row.depth < row.depth);
         const actions = {
             ArrowDown: () => element.nextSibling?.focus(),
             ArrowUp: () => element.previousSibling?.focus(),
-            ArrowRight: () => row.open ? element.nextSibling.focus() : this.setOpen(row, true),
-            ArrowLeft: () => row.open ? this.setOpen(row, false) : parent?.focus(),
+            ArrowRight: () => (row.open ? element.nextSibling.focus() : this.setOpen(row, true)),
+            ArrowLeft: () => (row.open ? this.setOpen(row, false) : parent?.focus()),
             Home: () => elements[0].focus(),
             End: () => elements.at(-1).focus(),
             Enter: () => this.zoomTo(row.items),
@@ -87,7 +128,8 @@ class Waterfall {
     }
 
     zoomTo(items) {
-        const start = smallest(items.map((item) => item.start_ns)), end = largest(items.map((item) => item.end_ns));
+        const start = smallest(items.map((item) => item.start_ns));
+        const end = largest(items.map((item) => item.end_ns));
         this.zoom.show(start - (end - start) * 0.02, end + (end - start) * 0.02);
     }
 
@@ -95,10 +137,12 @@ class Waterfall {
         const {node, items} = row;
         const unfinished = items.some((item) => item.facts?.unfinished);
         const estimated = !node.isGroup && items.some((item) => item.estimated);
-        const element = figureRow(node.isRoot ? ".heading" : node.isFold ? ".minor" : "",
+        const element = figureRow(
+            node.isRoot ? ".heading" : node.isFold ? ".minor" : "",
             [make("span.twisty"), node.name, make("small", ` ${remarkOn(row)}`)],
             node.isRoot ? "" : `${unfinished ? ">" : ""}${duration(sum(items, netNs), estimated)}`,
-            barsOf(node.isRoot && row.open ? [] : items, this.zoom, this.pixels, false));
+            barsOf(node.isRoot && row.open ? [] : items, this.zoom, this.pixels, false),
+        );
         element.setAttribute("role", "treeitem");
         element.setAttribute("aria-level", row.depth + 1);
         if (row.open !== null) element.setAttribute("aria-expanded", row.open);
@@ -107,18 +151,26 @@ class Waterfall {
     }
 
     draw() {
-        const {zoom} = this, hadFocus = this.rows.contains(document.activeElement);
-        const pixels = this.pixels = trackPixels(this.rows), scale = linearScale(zoom.from, zoom.to, pixels);
+        const {zoom} = this;
+        const hadFocus = this.rows.contains(document.activeElement);
+        const pixels = (this.pixels = trackPixels(this.rows));
+        const scale = linearScale(zoom.from, zoom.to, pixels);
         tooltip.hide();
-        this.head.replaceChildren(...axisOf(scale, pixels, ""),
-            ...data.timelines.flatMap((timeline) => stripOf(timeline, zoom, scale, pixels)));
-        const elements = visibleRows(this.roots, zoom, this.choices).map((row) => this.rowElement(row));
+        this.head.replaceChildren(
+            ...axisOf(scale, pixels, ""),
+            ...data.timelines.flatMap((timeline) => stripOf(timeline, zoom, scale, pixels)),
+        );
+        const elements = visibleRows(this.roots, zoom, this.choices).map((row) =>
+            this.rowElement(row),
+        );
         this.tree.replaceChildren(...elements);
         this.key.replaceChildren(phaseLegend(this.rows));
         this.status.textContent = `${moment(zoom.from, zoom.width / 100)} to ${moment(zoom.to, zoom.width / 100)} after exec`;
         // Where no row is left to hold the focus, the first button takes it.
-        const current = elements.find((element) => element.row.node.id === this.currentId) ?? elements[0];
+        const current =
+            elements.find((element) => element.row.node.id === this.currentId) ?? elements[0];
         if (current) current.tabIndex = 0;
-        if (hadFocus) (current ?? this.status.parentElement.firstChild).focus({preventScroll: true});
+        if (hadFocus)
+            (current ?? this.status.parentElement.firstChild).focus({preventScroll: true});
     }
 }

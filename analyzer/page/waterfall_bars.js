@@ -16,13 +16,15 @@ function visitOwnTime(item, visit) {
 // Each pixel goes to the phase with most of its time, so that a row of any number of items takes
 // few elements. Returns runs of like pixels: [{kind, item, first, end}].
 function pixelRuns(items, view, pixels) {
-    const shares = Array.from({length: pixels}, () => null), samples = new Map();
+    const shares = Array.from({length: pixels}, () => null);
+    const samples = new Map();
     const visit = (item, start, end) => {
         const kind = phaseClass(item.phase, item.estimated);
-        const left = (start - view.from) / view.width * pixels, right = (end - view.from) / view.width * pixels;
+        const left = ((start - view.from) / view.width) * pixels;
+        const right = ((end - view.from) / view.width) * pixels;
         samples.set(kind, item);
         for (let pixel = Math.max(Math.floor(left), 0); pixel < Math.min(right, pixels); pixel++) {
-            const share = shares[pixel] ??= {};
+            const share = (shares[pixel] ??= {});
             share[kind] = (share[kind] ?? 0) + Math.min(right, pixel + 1) - Math.max(left, pixel);
         }
     };
@@ -30,7 +32,8 @@ function pixelRuns(items, view, pixels) {
     const runs = [];
     shares.forEach((share, pixel) => {
         if (!share) return;
-        const kind = Object.keys(share).reduce((a, b) => share[b] > share[a] ? b : a), last = runs.at(-1);
+        const kind = Object.keys(share).reduce((a, b) => (share[b] > share[a] ? b : a));
+        const last = runs.at(-1);
         if (last?.kind === kind && last.end === pixel) last.end++;
         else runs.push({kind, item: samples.get(kind), first: pixel, end: pixel + 1});
     });
@@ -39,30 +42,46 @@ function pixelRuns(items, view, pixels) {
 
 function barsOf(items, view, pixels, named) {
     const scale = {at: (pixel) => pixel / pixels};
-    return make("div.track", pixelRuns(items, view, pixels).map(({kind, item, first, end}) => {
-        const element = rangeAt(`div.stretch${kind}`, scale, first, end), name = phaseLabel(item.phase);
-        if (named && end - first > name.length * CHARACTER_PIXELS + 12) element.append(make("span", name));
-        return element;
-    }));
+    return make(
+        "div.track",
+        pixelRuns(items, view, pixels).map(({kind, item, first, end}) => {
+            const element = rangeAt(`div.stretch${kind}`, scale, first, end);
+            const name = phaseLabel(item.phase);
+            if (named && end - first > name.length * CHARACTER_PIXELS + 12)
+                element.append(make("span", name));
+            return element;
+        }),
+    );
 }
 
 // A mark's name goes to its right or else to its left, wherever there is room. Later marks choose
 // first, but one that follows start-up gives way to its end.
 function marksOf(timeline, scale, pixels) {
     let free = pixels;
-    const marks = timeline.marks.filter((mark) => scale.at(mark.at_ns) >= 0 && scale.at(mark.at_ns) <= 1);
-    return make("div.track.marks", marks.sort((a, b) => b.at_ns - a.at_ns).map((mark) => {
-        const fraction = scale.at(mark.at_ns), at = fraction * pixels, width = mark.name.length * CHARACTER_PIXELS + 6;
-        const crowds = mark.at_ns > timeline.startup_ns && at - scale.at(timeline.startup_ns) * pixels < width;
-        if (crowds) return null;
-        if (at + width <= free) {
-            free = at;
-            return make("span", {style: `left:${percent(fraction)}`}, mark.name);
-        }
-        if (at > free || at < width) return pointAt("span.unnamed", scale, mark.at_ns);
-        free = at - width;
-        return make("span.leftwards", {style: `right:${percent(1 - fraction)}`}, mark.name);
-    }));
+    const marks = timeline.marks.filter(
+        (mark) => scale.at(mark.at_ns) >= 0 && scale.at(mark.at_ns) <= 1,
+    );
+    return make(
+        "div.track.marks",
+        marks
+            .sort((a, b) => b.at_ns - a.at_ns)
+            .map((mark) => {
+                const fraction = scale.at(mark.at_ns);
+                const at = fraction * pixels;
+                const width = mark.name.length * CHARACTER_PIXELS + 6;
+                const crowds =
+                    mark.at_ns > timeline.startup_ns &&
+                    at - scale.at(timeline.startup_ns) * pixels < width;
+                if (crowds) return null;
+                if (at + width <= free) {
+                    free = at;
+                    return make("span", {style: `left:${percent(fraction)}`}, mark.name);
+                }
+                if (at > free || at < width) return pointAt("span.unnamed", scale, mark.at_ns);
+                free = at - width;
+                return make("span.leftwards", {style: `right:${percent(1 - fraction)}`}, mark.name);
+            }),
+    );
 }
 
 // The budget of one timeline in a single bar, with its milestones beneath. What follows start-up
@@ -72,8 +91,12 @@ function stripOf(timeline, view, scale, pixels) {
     const remark = ` ${timeline.program}${timeline.is_whole_run ? ", whole run" : ""}`;
     const label = timeline.label ? [timeline.label, make("small", remark)] : extent;
     const atLeast = !timeline.finished && !timeline.is_whole_run;
-    const strip = figureRow(".strip", label, `${atLeast ? ">" : ""}${duration(timeline.startup_ns)}`,
-        barsOf(timeline.pieces, view, pixels, true));
+    const strip = figureRow(
+        ".strip",
+        label,
+        `${atLeast ? ">" : ""}${duration(timeline.startup_ns)}`,
+        barsOf(timeline.pieces, view, pixels, true),
+    );
     const end = clamp(timeline.startup_ns, view.from, view.to);
     strip.lastChild.append(rangeAt("div.veil", scale, end, view.to));
     strip.items = timeline.pieces;
@@ -81,7 +104,11 @@ function stripOf(timeline, view, scale, pixels) {
 }
 
 function phaseLegend(element) {
-    const drawn = Object.keys(data.timelines[0].phase_labels).filter((key) => element.querySelector(`.phase-${key}`));
-    return legend(drawn.map((key) => ({key: make(`span.swatch${phaseClass(key)}`), text: phaseLabel(key)})),
-        element.querySelector(".estimated") && ESTIMATE_KEY());
+    const drawn = Object.keys(data.timelines[0].phase_labels).filter((key) =>
+        element.querySelector(`.phase-${key}`),
+    );
+    return legend(
+        drawn.map((key) => ({key: make(`span.swatch${phaseClass(key)}`), text: phaseLabel(key)})),
+        element.querySelector(".estimated") && ESTIMATE_KEY(),
+    );
 }

@@ -6,35 +6,49 @@ function placeOf(item) {
 }
 
 function timeOf(ns, items) {
-    const {timeline} = items[0], estimated = items.some((item) => item.estimated);
+    const {timeline} = items[0];
+    const estimated = items.some((item) => item.estimated);
     const atLeast = items.some((item) => item.facts?.unfinished || item.facts?.end_unseen);
-    const inStartup = timeline.startup_ns > 0 && !timeline.is_whole_run &&
+    const inStartup =
+        timeline.startup_ns > 0 &&
+        !timeline.is_whole_run &&
         items.every((item) => item.end_ns <= timeline.startup_ns);
-    const share = 100 * ns / timeline.startup_ns;
-    return `${atLeast ? "at least " : ""}${duration(ns, estimated)}${estimated ? " (estimated)" : ""}` +
-        (inStartup ? `, ${share < 0.5 ? "<1" : Math.round(share)}% of start-up` : "");
+    const share = (100 * ns) / timeline.startup_ns;
+    return (
+        `${atLeast ? "at least " : ""}${duration(ns, estimated)}${estimated ? " (estimated)" : ""}` +
+        (inStartup ? `, ${share < 0.5 ? "<1" : Math.round(share)}% of start-up` : "")
+    );
 }
 
 function itemDetails(item) {
-    const facts = item.facts ?? {}, name = item.name ?? `${item.mixed ? "mostly " : ""}${phaseLabel(item.phase)}`;
-    return {title: `${name} ${item.subject ?? ""}`, facts: [
-        ["took", timeOf(netNs(item), [item])],
-        ["state", facts.unfinished ? "the recording ends in here" : facts.end_unseen && "its end was not seen"],
-        ["when", placeOf(item)],
-        ["phase", item.name && phaseLabel(item.phase)],
-        ["CPU time", facts.cpu_ns != null && duration(facts.cpu_ns)],
-        ["major faults", facts.major_faults && count(facts.major_faults)],
-        ["failed probes", facts.failed_probes && count(facts.failed_probes)],
-        ["found by", facts.found_by],
-        ["outcome", facts.outcome],
-        ["error", facts.error && String(facts.error)],
-        ["bytes", facts.bytes && count(facts.bytes)],
-        ["targets", facts.targets],
-        ["argument", facts.argument],
-        ["library", item.timeline.paths[item.library]],
-        ["within", facts.runtime_call],
-        ["called from", facts.called_from],
-    ]};
+    const facts = item.facts ?? {};
+    const name = item.name ?? `${item.mixed ? "mostly " : ""}${phaseLabel(item.phase)}`;
+    return {
+        title: `${name} ${item.subject ?? ""}`,
+        facts: [
+            ["took", timeOf(netNs(item), [item])],
+            [
+                "state",
+                facts.unfinished
+                    ? "the recording ends in here"
+                    : facts.end_unseen && "its end was not seen",
+            ],
+            ["when", placeOf(item)],
+            ["phase", item.name && phaseLabel(item.phase)],
+            ["CPU time", facts.cpu_ns != null && duration(facts.cpu_ns)],
+            ["major faults", facts.major_faults && count(facts.major_faults)],
+            ["failed probes", facts.failed_probes && count(facts.failed_probes)],
+            ["found by", facts.found_by],
+            ["outcome", facts.outcome],
+            ["error", facts.error && String(facts.error)],
+            ["bytes", facts.bytes && count(facts.bytes)],
+            ["targets", facts.targets],
+            ["argument", facts.argument],
+            ["library", item.timeline.paths[item.library]],
+            ["within", facts.runtime_call],
+            ["called from", facts.called_from],
+        ],
+    };
 }
 
 const isCall = ({node, items}) => !node.isGroup && items[0].name && !items[0].is_step;
@@ -51,24 +65,38 @@ function remarkOn(row) {
 // Of a library, the time of each step. Of repeated calls, the first and the longest.
 function rowDetails({node, items}) {
     if (items.length === 1 && !node.isGroup) return itemDetails(items[0]);
-    const [first] = items, ofCalls = isCall({node, items});
-    const steps = node.isGroup ? [] : [...new Set(items.filter((item) => item.is_step).map((item) => item.name))];
+    const [first] = items;
+    const ofCalls = isCall({node, items});
+    const steps = node.isGroup
+        ? []
+        : [...new Set(items.filter((item) => item.is_step).map((item) => item.name))];
     const probes = sum(items, (item) => item.facts?.failed_probes ?? 0);
-    return {title: `${node.name} ${node.subject}`, facts: [
-        ["in view", timeOf(sum(items, netNs), items)],
-        ...steps.map((step) => [step, duration(sum(items.filter((item) => item.name === step), netNs))]),
-        ["failed probes", probes && count(probes)],
-        ["calls drawn", ofCalls && count(items.length)],
-        ["earliest", ofCalls && duration(netNs(first))],
-        ["longest", ofCalls && duration(largest(items.map(netNs)))],
-        ["library", !node.isGroup && first.timeline.paths[first.library]],
-        ["called from", ofCalls && first.facts.called_from],
-    ]};
+    return {
+        title: `${node.name} ${node.subject}`,
+        facts: [
+            ["in view", timeOf(sum(items, netNs), items)],
+            ...steps.map((step) => [
+                step,
+                duration(
+                    sum(
+                        items.filter((item) => item.name === step),
+                        netNs,
+                    ),
+                ),
+            ]),
+            ["failed probes", probes && count(probes)],
+            ["calls drawn", ofCalls && count(items.length)],
+            ["earliest", ofCalls && duration(netNs(first))],
+            ["longest", ofCalls && duration(largest(items.map(netNs)))],
+            ["library", !node.isGroup && first.timeline.paths[first.library]],
+            ["called from", ofCalls && first.facts.called_from],
+        ],
+    };
 }
 
 // The item under the pointer, or else the nearest within `reach`.
 function itemNear(items, ns, reach) {
     const distance = (item) => Math.max(item.start_ns - ns, ns - item.end_ns, 0);
-    const nearest = items.reduce((a, b) => distance(b) < distance(a) ? b : a, items[0]);
+    const nearest = items.reduce((a, b) => (distance(b) < distance(a) ? b : a), items[0]);
     return nearest && distance(nearest) <= reach ? nearest : null;
 }

@@ -2,17 +2,19 @@
 // span shows. A node is one row: the steps of loading one library, or the repeats of one call.
 
 const FOLD_SHARE = 0.005; // of the view: rows below this are folded into one
-const OPEN_SHARE = 0.03;  // rows above this start unfolded
+const OPEN_SHARE = 0.03; // rows above this start unfolded
 
 const lengthOf = (item) => item.end_ns - item.start_ns;
 const netNs = (item) => item.facts?.net_ns ?? lengthOf(item);
 const byStart = (a, b) => a.start_ns - b.start_ns;
 
-// Gives each item its `children` and its `timeline`, and returns the outermost items of each thread.
+// Gives each item its `children` and its `timeline`, and returns each thread's outermost items.
 function linkItems(timeline) {
     const threads = (timeline.threads.length ? timeline.threads : [timeline.pid]).map(() => []);
-    for (const item of [...timeline.spans, ...timeline.pieces]) Object.assign(item, {children: [], timeline});
-    for (const span of timeline.spans) (timeline.spans[span.parent]?.children ?? threads[span.thread]).push(span);
+    for (const item of [...timeline.spans, ...timeline.pieces])
+        Object.assign(item, {children: [], timeline});
+    for (const span of timeline.spans)
+        (timeline.spans[span.parent]?.children ?? threads[span.thread]).push(span);
     for (const piece of timeline.pieces) {
         if (piece.span != null) timeline.spans[piece.span].children.push(piece);
         else if (piece.outside) threads[0].push(piece);
@@ -26,15 +28,20 @@ function libraryName(item) {
 }
 
 function rowNameOf(item) {
-    if (item.is_step) return {name: item.subject ?? "a library", subject: "", library: item.library};
+    if (item.is_step)
+        return {name: item.subject ?? "a library", subject: "", library: item.library};
     if (item.name) return {name: item.name, subject: item.subject ?? ""};
-    return {name: phaseLabel(item.phase), subject: item.phase === "device-code-load" ? libraryName(item) : ""};
+    return {
+        name: phaseLabel(item.phase),
+        subject: item.phase === "device-code-load" ? libraryName(item) : "",
+    };
 }
 
 function nodesOf(items, parentId) {
     const nodes = new Map();
     for (const item of items) {
-        const names = rowNameOf(item), id = `${parentId}/${JSON.stringify(Object.values(names))}`;
+        const names = rowNameOf(item);
+        const id = `${parentId}/${JSON.stringify(Object.values(names))}`;
         if (!nodes.has(id)) nodes.set(id, {id, ...names, items: []});
         nodes.get(id).items.push(item);
     }
@@ -42,17 +49,33 @@ function nodesOf(items, parentId) {
 }
 
 function childrenOf(node) {
-    return node.children ??= nodesOf(node.items.flatMap((item) => item.children), node.id);
+    return (node.children ??= nodesOf(
+        node.items.flatMap((item) => item.children),
+        node.id,
+    ));
 }
 
 function rootOf(timeline, index) {
-    const [main, ...others] = linkItems(timeline), id = `${index}`;
+    const [main, ...others] = linkItems(timeline);
+    const id = `${index}`;
     const threads = others.map((items, i) => ({
-        id: `${id}/thread ${i}`, name: "thread", subject: `${timeline.threads[i + 1]}`, isGroup: true, items,
+        id: `${id}/thread ${i}`,
+        name: "thread",
+        subject: `${timeline.threads[i + 1]}`,
+        isGroup: true,
+        items,
         children: nodesOf(items, `${id}/thread ${i}`),
     }));
-    return {id, name: timeline.label, subject: timeline.program, isGroup: true, isRoot: true, index,
-        items: main, children: [...nodesOf(main, id), ...threads]};
+    return {
+        id,
+        name: timeline.label,
+        subject: timeline.program,
+        isGroup: true,
+        isRoot: true,
+        index,
+        items: main,
+        children: [...nodesOf(main, id), ...threads],
+    };
 }
 
 // A node as a view sees it, or null if none of it is in view. `weight` is its share of the view.
@@ -60,20 +83,29 @@ function inView(node, view) {
     const items = node.items.filter((item) => item.end_ns > view.from && item.start_ns < view.to);
     if (!items.length) return null;
     const seenNs = (item) => Math.min(item.end_ns, view.to) - Math.max(item.start_ns, view.from);
-    const longest = items.reduce((a, b) => seenNs(b) > seenNs(a) ? b : a);
+    const longest = items.reduce((a, b) => (seenNs(b) > seenNs(a) ? b : a));
     return {node, items, longest, weight: sum(items, seenNs) / view.width};
 }
 
 // The rows under a node, in order of time, with the brief ones folded into a last row.
 function rowsUnder(node, view) {
-    const rows = childrenOf(node).map((child) => inView(child, view)).filter(Boolean)
+    const rows = childrenOf(node)
+        .map((child) => inView(child, view))
+        .filter(Boolean)
         .sort((a, b) => byStart(a.longest, b.longest));
-    const isBrief = (row) => row.weight < FOLD_SHARE && !row.items.some((item) => item.facts?.unfinished);
+    const isBrief = (row) =>
+        row.weight < FOLD_SHARE && !row.items.some((item) => item.facts?.unfinished);
     const brief = rows.filter(isBrief);
-    if (node.isFold || brief.length < 2 || (brief.length === rows.length && !node.isRoot)) return rows;
+    if (node.isFold || brief.length < 2 || (brief.length === rows.length && !node.isRoot))
+        return rows;
     const fold = {
-        id: `${node.id}/brief`, name: `${count(brief.length)} briefer rows`, subject: "", isGroup: true, isFold: true,
-        items: brief.flatMap((row) => row.items), children: brief.map((row) => row.node),
+        id: `${node.id}/brief`,
+        name: `${count(brief.length)} briefer rows`,
+        subject: "",
+        isGroup: true,
+        isFold: true,
+        items: brief.flatMap((row) => row.items),
+        children: brief.map((row) => row.node),
     };
     return [...rows.filter((row) => !isBrief(row)), inView(fold, view)];
 }
@@ -81,13 +113,18 @@ function rowsUnder(node, view) {
 function startsOpen(row, children) {
     if (row.node.isRoot) return row.node.index === 0 || data.timelines.length === 2;
     if (row.node.isFold) return false;
-    return children.some((child) => child.items.some((item) => item.facts?.unfinished) ||
-        (child.weight >= OPEN_SHARE && !child.node.isFold && !repeatsParent(child, row)));
+    return children.some(
+        (child) =>
+            child.items.some((item) => item.facts?.unfinished) ||
+            (child.weight >= OPEN_SHARE && !child.node.isFold && !repeatsParent(child, row)),
+    );
 }
 
 // The library that a dlopen names says nothing that the dlopen's own row does not.
 function repeatsParent(child, row) {
-    return child.node.name === row.node.subject && !child.items.some((item) => item.children.length);
+    return (
+        child.node.name === row.node.subject && !child.items.some((item) => item.children.length)
+    );
 }
 
 // Every row to draw. `choices` holds, by id, which nodes the reader has opened or closed.
@@ -95,11 +132,14 @@ function visibleRows(roots, view, choices) {
     const visible = [];
     const add = (row, depth) => {
         const children = rowsUnder(row.node, view);
-        const open = children.length ? choices.get(row.node.id) ?? startsOpen(row, children) : null;
+        const open = children.length
+            ? (choices.get(row.node.id) ?? startsOpen(row, children))
+            : null;
         visible.push({...row, depth, open});
         if (open) for (const child of children) add(child, depth + 1);
     };
-    const top = roots.length === 1 ? rowsUnder(roots[0], view) : roots.map((root) => inView(root, view));
+    const top =
+        roots.length === 1 ? rowsUnder(roots[0], view) : roots.map((root) => inView(root, view));
     for (const row of top) if (row) add(row, 0);
     return visible;
 }

@@ -1,4 +1,4 @@
-// The part of an axis that a figure shows, and the ways to change it: buttons, keys, drag and wheel.
+// The part of an axis that a figure shows, and the buttons, keys and gestures that change it.
 
 class Zoom {
     // The axis runs from 0 to `end`. No view is narrower than `least`.
@@ -61,12 +61,18 @@ class Zoom {
     // `rows` must outlive redrawing. The wheel alone is left to scroll the page.
     attach(rows) {
         this.overlay = rows.appendChild(make("div.selection"));
-        rows.addEventListener("wheel", (event) => {
-            if (event.ctrlKey || event.metaKey) this.scale(Math.exp(clamp(event.deltaY, -60, 60) / 150), this.valueAt(event));
-            else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.pan(event.deltaX / 800);
-            else return;
-            event.preventDefault();
-        }, {passive: false});
+        rows.addEventListener(
+            "wheel",
+            (event) => {
+                if (event.ctrlKey || event.metaKey)
+                    this.scale(Math.exp(clamp(event.deltaY, -60, 60) / 150), this.valueAt(event));
+                else if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
+                    this.pan(event.deltaX / 800);
+                else return;
+                event.preventDefault();
+            },
+            {passive: false},
+        );
         rows.addEventListener("mousedown", (event) => {
             if (event.button === 0 && this.fractionAt(event) >= 0) this.drag(event);
         });
@@ -77,21 +83,29 @@ class Zoom {
         const ends = (event) => [this.valueAt(start), this.valueAt(event)].sort((a, b) => a - b);
         const move = (event) => {
             const [left, right] = ends(event).map((value) => (value - this.from) / this.width);
-            this.overlay.replaceChildren(make("i", {style: `left:${percent(left)};width:${percent(right - left)}`}));
+            this.overlay.replaceChildren(
+                make("i", {style: `left:${percent(left)};width:${percent(right - left)}`}),
+            );
         };
         addEventListener("mousemove", move);
-        addEventListener("mouseup", (event) => {
-            removeEventListener("mousemove", move);
-            this.overlay.replaceChildren();
-            if (Math.abs(event.clientX - start.clientX) >= LEAST_PIXELS) this.show(...ends(event));
-        }, {once: true});
+        addEventListener(
+            "mouseup",
+            (event) => {
+                removeEventListener("mousemove", move);
+                this.overlay.replaceChildren();
+                if (Math.abs(event.clientX - start.clientX) >= LEAST_PIXELS)
+                    this.show(...ends(event));
+            },
+            {once: true},
+        );
     }
 }
 
 // Calls `handle` for keys that the browser has no use for. It says whether it took the key.
 function onKey(element, handle) {
     element.addEventListener("keydown", (event) => {
-        if (!event.ctrlKey && !event.metaKey && !event.altKey && handle(event)) event.preventDefault();
+        if (!event.ctrlKey && !event.metaKey && !event.altKey && handle(event))
+            event.preventDefault();
     });
 }
 
