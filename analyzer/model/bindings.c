@@ -83,7 +83,7 @@ static bool build_tree(Arena *arena, const Process *process, Catalog *catalog, T
 }
 
 /* FNV-1a over the files' identities. */
-static const char *key_of(Arena *arena, const Process *process)
+const char *bindings_key(Arena *arena, const Process *process)
 {
     uint64_t hash = 0xcbf29ce484222325U;
     ARRAY_EACH (library, &process->libraries)
@@ -96,7 +96,7 @@ static const char *key_of(Arena *arena, const Process *process)
 
 static const CatalogReferences *look_up(Arena *scratch, const Process *process, Catalog *catalog)
 {
-    const char *key = key_of(scratch, process);
+    const char *key = bindings_key(scratch, process);
     ARRAY_EACH (references, &catalog->references)
         if (text_equal(references->key, key))
             return references;
