@@ -53,7 +53,7 @@ Budget budget_between(Arena *arena, const Process *process, int64_t start_ns, in
             continue;
         uint32_t *place =
             &places[piece->library ? piece->library->traced->index + 1 : 0][piece->phase];
-        if (!*place) {
+        if (!*place || !sums.items) {
             ARRAY_PUSH(&scratch, &sums)->share = (Share){piece->phase, piece->library, {0}, 0};
             *place = (uint32_t)sums.count;
         }

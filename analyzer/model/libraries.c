@@ -106,7 +106,7 @@ void build_libraries(Arena *arena, Process *process)
             add_slice(cost, slice);
     }
     ARRAY_EACH (kernel, &trace->kernels)
-        if ((*kernel)->library)
+        if ((*kernel)->library && (*kernel)->library->index < process->libraries.count)
             process->libraries.items[(*kernel)->library->index].kernels_launched++;
     if (trace->mode != MODE_AUDIT || trace->forked)
         infer_requesters(process);

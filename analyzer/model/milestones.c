@@ -109,7 +109,7 @@ void build_milestones(Process *process)
     const Span *work = first_work(trace);
     bool stuck_in_cuda = false;
     ARRAY_EACH (span, &trace->spans)
-        stuck_in_cuda |= (*span)->open && is_cuda_call(*span) && !process->complete;
+        stuck_in_cuda |= is_cuda_call(*span) && (*span)->open && !process->complete;
     if (work && work->end_ns > main_ns && known(main_ns))
         end_at(process, ENDS_WITH_WORK, work->end_ns, work);
     else if (!known(main_ns) || (stuck_in_cuda && !work))

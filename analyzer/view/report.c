@@ -59,6 +59,18 @@ static const char *finding_sentence(Arena *arena, const Process *process, const 
                         finding->summary);
 }
 
+/* Whether the recording stops inside one of the loader's steps or a call that sets something up. A
+ * process that is killed in the middle of its work is often in a launch or a wait. */
+static bool is_stuck(const Process *process)
+{
+    ARRAY_EACH (span, &process->trace->spans)
+        if ((*span)->open && process->stopped &&
+            !((*span)->flags & SPAN_UNWATCHED && !(*span)->library) &&
+            process->span_phases[(*span)->index] != PHASE_CUDA_CALLS)
+            return true;
+    return false;
+}
+
 /* Time that could be saved says more than time that is only booked in the wrong place. */
 static const Finding *leading_finding(const Findings *findings)
 {
@@ -86,6 +98,10 @@ static const char *headline(Arena *arena, const Process *process, const Findings
     if (process->ending == ENDS_UNFINISHED)
         return arena_printf(arena, "Start-up did not finish: after %s the process was %s.", total,
                             process->stopped ? process->stopped : "still before main, and left");
+    if (is_stuck(process))
+        return arena_printf(arena,
+                            "Start-up took %s. The process did not finish, and was last seen %s.",
+                            total, process->stopped);
     const char *rest = !top           ? healthy_sentence(arena, process)
                        : top->summary ? finding_sentence(arena, process, top)
                                       : "See the findings below.";

@@ -5,7 +5,7 @@ MPICC := $(shell command -v mpicc)
 endif
 
 LOADER_PAIR := $(SAMPLES)/loader-dynamic $(SAMPLES)/loader-static
-CALLERS := $(LOADER_PAIR) $(addprefix $(SAMPLES)/,library-search relocation relocation-cured \
+CALLERS := $(LOADER_PAIR) $(addprefix $(SAMPLES)/,library-search relocation relocation-cured bind-now \
     slow-constructor unused-library unused-library-cured slow-storage straggler)
 HOST_SAMPLES := $(CALLERS) $(addprefix $(SAMPLES)/,dlopen-churn evict $(if $(MPICC),mpi-init))
 
@@ -20,11 +20,16 @@ $(SAMPLE_OBJ)/%.o: samples/host/%.c samples/sample.h | $(SAMPLE_FOLDERS)
 $(SAMPLE_OBJ)/symbols.o $(SAMPLE_OBJ)/hidden.o: samples/host/symbols.S | $(SAMPLE_FOLDERS)
 	$(CC) -DCOUNT=$(LOADER_RELOCATIONS) $(if $(filter hidden.o,$(@F)),-DHIDDEN) -c $< -o $@
 
+$(SAMPLE_OBJ)/calls.o: samples/host/calls.S | $(SAMPLE_FOLDERS)
+	$(CC) -DCOUNT=$(LOADER_RELOCATIONS) -c $< -o $@
+
 $(call shared_libraries,tables) $(SAMPLE_OBJ)/libtables.a: $(SAMPLE_OBJ)/tables.o
 $(call shared_libraries,symbols) $(SAMPLE_OBJ)/libsymbols.a: $(SAMPLE_OBJ)/symbols.o
 $(call shared_libraries,paged): $(SAMPLE_OBJ)/paged.o
 $(call shared_libraries,fabric): $(SAMPLE_OBJ)/fabric.o
 $(call shared_libraries,hidden): $(SAMPLE_OBJ)/hidden.o
+$(call shared_libraries,calls): $(SAMPLE_OBJ)/calls.o
+$(call shared_libraries,calls): LIBRARY_FLAGS := -s -Wl,-z,lazy
 $(call shared_libraries,symbols hidden): LIBRARY_FLAGS := -s
 
 # ld.so stops probing a directory that does not exist, so these must. The file in each keeps it
@@ -39,6 +44,7 @@ $(SAMPLES)/loader-static: $(LOADER_NAMES:%=$(SAMPLE_OBJ)/lib%.a)
 $(SAMPLES)/library-search: $(call shared_libraries,$(SMALL_LIBRARIES))
 $(SAMPLES)/relocation: $(call shared_libraries,$(SMALL_LIBRARIES) symbols)
 $(SAMPLES)/relocation-cured: $(call shared_libraries,$(SMALL_LIBRARIES) hidden)
+$(SAMPLES)/bind-now: $(call shared_libraries,$(SMALL_LIBRARIES) calls)
 $(SAMPLES)/slow-storage: $(call shared_libraries,paged)
 $(SAMPLES)/straggler: $(call shared_libraries,fabric)
 $(addprefix $(SAMPLES)/,slow-constructor unused-library unused-library-cured): \

@@ -84,7 +84,7 @@ static Action enter(Call *call)
     if (recorder.stopped || ((!thread || !hook->usage || span_is_stale(thread, call)) &&
                              !(thread = totals_prepare(call, kind->role))))
         return JUMP_TO_TARGET;
-    Tally *tally = tally_of(thread, hook->usage);
+    Tally *tally = tally_of(thread, call->hook->usage);
     tally->totals[CALLS_MADE]++;
     call->thread = thread;
     call->span = NULL;

@@ -57,6 +57,10 @@ gpu_case() {
     gpu_case transfer-bound
 }
 
+@test "gpu-sharing and its twin" {
+    gpu_case gpu-sharing
+}
+
 @test "a healthy start has nothing to fix, with either runtime and with cuBLAS in use" {
     for program in three-calls three-calls-shared-runtime unchosen-device; do
         "$SAMPLES/$program" >/dev/null

@@ -170,3 +170,8 @@ slow_plugin() {
     FAKE_CUDA_KERNEL_US=400000 FAKE_CUDA_FIRST_DELAY=cublasCreate=160 client free handle to-device launch to-host
     assert_jq out.json '.findings[0].id == "async-wait", (.summary | test("the first cublasCreate"))'
 }
+
+@test "a process that hangs after start-up is not said to have nothing to fix" {
+    FAKE_CUDA_HANG=cublasCreate "$FIRSTCALL" run -q -o out -- timeout -s KILL 2 "$FAKES/client-13" free to-device handle 3>&- || true
+    assert_jq "$("$FIRSTCALL" report -f json out | "$JQ" .summary)" 'test("did not finish.*in cublasCreate")'
+}

@@ -84,20 +84,11 @@ random_path() {
     assert_jq out.json '(.findings | map(.cost_ns) | add) <= .processes[0].startup_ns'
 }
 
-@test "LD_BIND_NOW is the user's to unset, and -z now the builder's" {
-    [[ $(uname -m) == x86_64 ]] || skip "the library is written for x86-64"
-    seq 100000 | sed 's/.*/.weak absent_function_&\ncall absent_function_&@PLT/' >calls.s
-    echo 'int get(void) { return 0; }' | cc -shared -fPIC -x c - -x none calls.s -Wl,-z,lazy,-z,noexecstack -o libcalls.so
-    small=("$SAMPLES"/lib/libsmall*.so)
-    program app 'int get(void); int main(void) { return get(); }' -lcalls "${small[@]}" -Wl,-rpath,"$SAMPLES/lib"
-    LD_BIND_NOW=1 record out -- ./app
-    "$JQ" -e '.processes[0].libraries | any(.relocate_ns > 12e6)' out.json >/dev/null ||
-        skip "under an auditor this glibc binds lazily whatever it is told"
-    finding out.json relocation '.command == "unset LD_BIND_NOW", .actor == "user", .library == null'
-    record out -- ./app
-    silent out.json relocation
-    echo 'int get(void) { return 0; }' | cc -shared -fPIC -x c - -x none calls.s -Wl,-z,now,-z,noexecstack -o libcalls.so
-    record out -- ./app
+@test "a library linked with -z now is the builder's to relink" {
+    need_bind_now
+    echo 'int calls(void) { return 0; }' >entry.c
+    cc -shared -fPIC -DCOUNT=100000 entry.c "$ROOT/samples/host/calls.S" -Wl,-z,now -o libcalls.so
+    LD_LIBRARY_PATH=$PWD record out -- "$SAMPLES/bind-now"
     finding out.json relocation "$(blames libcalls.so), (.command | test(\"-z,lazy\")), $(says 'linked with -z now')"
 }
 

@@ -10,7 +10,8 @@ setup() {
 }
 
 @test "every sample that needs a GPU gives its finding, and its twin does not" {
-    for name in $(awk -F '\t' '$3 ~ /gpu/ && $1 != "gpu-sharing" { print $1 }' "$ROOT/samples/cases.tsv"); do
+    names=$(awk -F '\t' '$3 ~ /gpu/ && $1 != "gpu-sharing" { print $1 }' "$ROOT/samples/cases.tsv")
+    for name in $names; do
         echo "$name"
         judge_case "$name" "$CASES/$name"
         assert_jq "$(findings_in slow.json)" "any(.[0, 1]; .id == \"$(id_of "$name")\")"

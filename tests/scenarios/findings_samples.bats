@@ -35,6 +35,15 @@ setup() {
     live_case late-device-choice
 }
 
+@test "bind-now and its twin" {
+    need_bind_now
+    live_case bind-now
+}
+
+@test "straggler and its twin" {
+    live_case straggler
+}
+
 @test "slow-storage and its twin" {
     capture run_case slow-storage .
     [[ $status != 77 ]] || skip "$output"
