@@ -148,6 +148,18 @@ Attempt contender_warm_up(const Session *session, Contender *contender, Arena *a
     return result;
 }
 
+/* The recording has the whole run only of a program that nothing wraps. */
+static void add_whole_run(const Contender *contender, const Kept *kept, int64_t *measures)
+{
+    if (!known(measures[MEASURE_WALL])) {
+        measures[MEASURE_WALL] = kept->wall_ns;
+        measures[MEASURE_USER] = kept->user_ns;
+        measures[MEASURE_SYSTEM] = kept->system_ns;
+    }
+    if (contender->times_whole_run)
+        measures[MEASURE_STARTUP] = measures[MEASURE_WALL];
+}
+
 Attempt contender_run(const Session *session, Contender *contender, Error *error)
 {
     Arena scratch = {0};
@@ -161,6 +173,7 @@ Attempt contender_run(const Session *session, Contender *contender, Error *error
         *ARRAY_PUSH(session->arena, &side->failures) = arena_strdup(session->arena, error->message);
     if (result == ATTEMPT_COUNTED) {
         side_add(session->arena, side, &run);
+        add_whole_run(contender, &kept, side->samples.items[side->samples.count - 1].measures);
         *ARRAY_PUSH(session->arena, &contender->blocks_read) = kept.blocks_read;
         side->stopped |= kept.until == KEPT_TO_STARTUP;
         contender->goal.startup_ns = run.subject->startup.total_ns;

@@ -13,6 +13,7 @@ typedef struct {
     Strings evicted, preread; /* before each run, in that order */
     bool fresh_jit_cache;     /* for each run */
     bool any_status;          /* the exit status of its first run is the right one, even if not 0 */
+    bool times_whole_run;     /* in the place of its start-up */
 
     int expected_status;
     Goal goal;

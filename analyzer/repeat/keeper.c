@@ -37,12 +37,16 @@ static _Noreturn void be_launcher(Launch launch, const char *log, Report *report
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     session_restore_signals();
     int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    int64_t start_ns = clock_now_ns();
     launch.streams = (const int[]){open("/dev/null", O_RDONLY | O_CLOEXEC), output, output};
     if (output < 0 || launch.streams[0] < 0) {
         error_set(&report->error, "cannot open %s: %s", output < 0 ? log : "/dev/null",
                   strerror(errno));
     } else if (launch_run(&arena, &launch, &launched, &report->error)) {
         report->kept.wait_status = (int)launched.outcome.wait_status;
+        report->kept.wall_ns = launched.outcome.end_ns - start_ns;
+        report->kept.user_ns = launched.outcome.user_ns;
+        report->kept.system_ns = launched.outcome.system_ns;
         report->ran = true;
     }
     _exit(EXIT_SUCCESS);

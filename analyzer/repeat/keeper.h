@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     KeptTo until;
     int wait_status;
+    int64_t wall_ns, user_ns, system_ns;
     int64_t blocks_read;
 } Kept;
 

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "compare/side.h"
+#include "job/job.h"
 
 /* How long a recording must stay quiet. */
 #define USUAL_PATIENCE_NS (2 * SECOND)
@@ -19,6 +20,12 @@ enum {
 static size_t count_arrived(const Run *run, const Goal *goal)
 {
     size_t count = 0;
+    if (run->job) {
+        ARRAY_EACH (rank, &run->job->ranks)
+            count +=
+                text_equal(rank->summary->exe, goal->exe) && rank->summary->ending <= goal->ending;
+        return count;
+    }
     ARRAY_EACH (process, &run->processes)
         count += text_equal((*process)->exe, goal->exe) && (*process)->ending <= goal->ending &&
                  (*process)->trace->forked == run->subject->trace->forked;
@@ -46,7 +53,27 @@ static size_t progress_of(Arena *arena, const Run *run)
         ARRAY_EACH (entry, &process->trace->entries)
             map_at(arena, &seen, arena_printf(arena, "%s %s", name, (*entry)->name));
     }
-    return seen.count;
+    size_t progress = seen.count;
+    if (run->job)
+        ARRAY_EACH (rank, &run->job->ranks)
+            progress += 1 + ENDS_UNSEEN - rank->summary->ending;
+    return progress;
+}
+
+/* A rank may be late, or may be one that never uses a GPU. */
+static int64_t patience_with_job(const Job *job)
+{
+    if (job->finished_count < job->ranks.count || job->stuck_count || job->missing.count)
+        return MORE_TO_COME_PATIENCE_NS;
+    return 0;
+}
+
+static bool all_ranks_work(const Job *job)
+{
+    ARRAY_EACH (rank, &job->ranks)
+        if (rank->summary->ending != ENDS_WITH_WORK)
+            return false;
+    return known(job->size) && !job->missing.count;
 }
 
 static bool is_inside_call(const Process *process)
@@ -70,7 +97,9 @@ static bool links_cuda(Arena *arena, const Process *process)
 static int64_t patience_with(Arena *arena, const Process *process, bool is_subject, bool is_quiet)
 {
     if (process->ending == ENDS_WITH_WORK)
-        return known(process->rank) ? USUAL_PATIENCE_NS : 0;
+        return placement_of(&process->trace->variables).size == 1 || !known(process->rank)
+                   ? 0
+                   : USUAL_PATIENCE_NS;
     if (process->complete || !(is_subject || known(process->rank) || process->first_call.span))
         return is_subject ? USUAL_PATIENCE_NS : 0;
     if (process->trace->mode == MODE_LAUNCHER)
@@ -85,6 +114,13 @@ static int64_t patience_with(Arena *arena, const Process *process, bool is_subje
     return is_quiet && links_cuda(arena, process) ? MORE_TO_COME_PATIENCE_NS : USUAL_PATIENCE_NS;
 }
 
+/* --patience takes the place of every guess, but not of a certainty. */
+static bool has_lasted(const Watch *watch, int64_t quiet_ns, int64_t patience_ns)
+{
+    bool is_guess = patience_ns && patience_ns != INT64_MAX;
+    return quiet_ns >= (is_guess && known(watch->patience_ns) ? watch->patience_ns : patience_ns);
+}
+
 static bool has_gone_quiet(Arena *arena, Watch *watch, const Run *run, int64_t now_ns)
 {
     size_t progress = progress_of(arena, run);
@@ -93,22 +129,19 @@ static bool has_gone_quiet(Arena *arena, Watch *watch, const Run *run, int64_t n
         watch->progress_ns = now_ns;
     }
     int64_t quiet_ns = now_ns - watch->progress_ns;
-    ARRAY_EACH (process, &run->processes) {
-        int64_t patience_ns =
-            patience_with(arena, *process, *process == run->subject, quiet_ns >= USUAL_PATIENCE_NS);
-        if (patience_ns && patience_ns != INT64_MAX && known(watch->patience_ns))
-            patience_ns = watch->patience_ns;
-        if (quiet_ns < patience_ns)
+    ARRAY_EACH (process, &run->processes)
+        if (!has_lasted(watch, quiet_ns,
+                        patience_with(arena, *process, *process == run->subject,
+                                      quiet_ns >= USUAL_PATIENCE_NS)))
             return false;
-    }
-    return true;
+    return !run->job || has_lasted(watch, quiet_ns, patience_with_job(run->job));
 }
 
 static bool has_arrived(const Watch *watch, const Run *run, int64_t now_ns)
 {
     const Goal *goal = &watch->goal;
     if (!goal->exe || goal->ending >= ENDS_UNFINISHED)
-        return false;
+        return run->job && all_ranks_work(run->job);
     if (run->subject->trace->mode == MODE_LAUNCHER && process_fact(run->subject, "fully_static"))
         return now_ns - watch->start_ns > STATIC_TIMES_USUAL * goal->startup_ns + STATIC_MARGIN_NS;
     return count_arrived(run, goal) >= goal->processes;

@@ -22,12 +22,16 @@ static Cure *add(Arena *arena, Cures *cures, const Finding *finding, CureKind ki
                        finding->id,
                        finding->library,
                        finding->evidence,
+                       finding->command,
+                       .whole_run = finding->after_startup,
                        .predicted_ns = UNKNOWN,
                        .preparation_ns = UNKNOWN,
                        .verdict = VERDICT_UNCLEAR,
                        .saved = NO_ESTIMATE};
     }
-    figure_add(&cure->predicted_ns, finding->cost_ns);
+    figure_add(&cure->predicted_ns, cure->whole_run ? finding->cost_ns : finding->startup_ns);
+    figure_add(&cure->predicted_ns, finding->shared_ns);
+    figure_add(&cure->shared_ns, finding->shared_ns);
     return cure;
 }
 
@@ -38,6 +42,7 @@ static void add_variables(Arena *arena, Cures *cures, const Finding *finding)
         *ARRAY_PUSH(arena, &names) = setting->name;
     Cure *cure = add(arena, cures, finding, CURE_VARIABLES, text_join(arena, &names, " "));
     cure->remedy.settings = finding->remedy.settings;
+    cure->remedy.cache_variable = finding->remedy.cache_variable;
     cure->remedy.fills_cache = finding->remedy.fills_cache;
 }
 
@@ -48,14 +53,19 @@ static void add_files(Arena *arena, Cures *cures, const Finding *finding, CureKi
         *ARRAY_PUSH(arena, &cure->remedy.preread) = *path;
 }
 
-Cures cures_from(Arena *arena, const Findings *findings)
+bool cure_exists(const Finding *finding, bool runs_are_whole)
+{
+    return !remedy_is_empty(&finding->remedy) && (runs_are_whole || !finding->after_startup);
+}
+
+Cures cures_from(Arena *arena, const Findings *findings, bool runs_are_whole)
 {
     Cures cures = {0};
     ARRAY_EACH (finding, findings) {
         const Remedy *remedy = &finding->remedy;
-        if (finding->after_startup)
+        if (!cure_exists(finding, runs_are_whole))
             continue;
-        if (remedy->settings.count)
+        if (remedy->settings.count || remedy->cache_variable)
             add_variables(arena, &cures, finding);
         if (remedy->preread.count) {
             add_files(arena, &cures, finding, CURE_PREREAD);

@@ -16,11 +16,13 @@ typedef enum {
 
 typedef struct {
     CureKind kind;
-    const char *key;                     /* the same for this cure in any run */
-    const char *id, *library, *evidence; /* of its costliest finding */
+    const char *key;                               /* the same for this cure in any run */
+    const char *id, *library, *evidence, *command; /* of its costliest finding */
     Remedy remedy;
     int64_t predicted_ns;
-    bool needs_cold; /* only the first run had the finding, so its files must be evicted */
+    int64_t shared_ns; /* the part of that which another cure would save too */
+    bool whole_run;    /* it saves time after start-up, so the whole run is timed */
+    bool needs_cold;   /* only the first run had the finding, so its files must be evicted */
 
     /* Set by cure_prepare(). */
     const char *description; /* "unset LD_BIND_NOW" */
@@ -38,8 +40,10 @@ typedef struct {
 
 typedef ARRAY(Cure) Cures;
 
+/* Whether a finding has a cure that these runs could measure. */
+bool cure_exists(const Finding *finding, bool runs_are_whole);
 /* Findings with the same remedy give one cure, and their costs add up. */
-Cures cures_from(Arena *arena, const Findings *findings);
+Cures cures_from(Arena *arena, const Findings *findings, bool runs_are_whole);
 Cure *cures_find(const Cures *cures, const char *key);
 
 /* In prepare.c. Makes the files that the cure needs in the session's scratch directory, or sets

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "compare/differences.h"
+#include "job/findings.h"
 #include "repeat/experiment.h"
-#include "rules/rules.h"
 
 #define USUAL_ALLOWANCE_NS (30 * SECOND)
 
@@ -39,7 +39,7 @@ static Attempt rehearse(const Bench *bench, Contender *cured, const Cure *parts,
     /* Each of several has passed alone, and together they would trip one another's checks. */
     const char *flaw = attempt == ATTEMPT_COUNTED && count == 1
                            ? cure_check(&scratch, parts, &as_is->typical, &first,
-                                        !as_is->stopped && !cured->side.stopped)
+                                        !as_is->stopped && !cured->side.stopped && !first.job)
                            : NULL;
     if (flaw)
         result->rejected = arena_strdup(bench->session->arena, flaw);
@@ -95,6 +95,7 @@ bool measure_cures(Bench *bench, const Cure *parts, size_t count, Cure *result, 
         if (part->needs_cold && !as_is->evicted.count)
             as_is->evicted = cured->evicted = part->remedy.preread;
     }
+    as_is->times_whole_run = cured->times_whole_run = result->whole_run;
     session_progress(session, "%s, warming up", result->id);
     Error problem = {""};
     Experiment experiment = {.failed = cured};
@@ -128,8 +129,8 @@ void measure_prediction(Cure *cure)
         Run run;
         Error ignored;
         if (sample_load(&scratch, &cure->as_is->samples.items[i * runs / wanted], &run, &ignored)) {
-            Findings findings = rules_apply(&scratch, run.subject);
-            Cures cures = cures_from(&scratch, &findings);
+            Findings findings = run_findings(&scratch, &run);
+            Cures cures = cures_from(&scratch, &findings, true);
             const Cure *same = cures_find(&cures, cure->key);
             if (same && known(same->predicted_ns))
                 costs[series.count++] = same->predicted_ns;

@@ -27,22 +27,26 @@ static const char *files_words(Arena *arena, const Strings *paths)
                              : text_counted(arena, (int64_t)paths->count, "file", "files");
 }
 
+static const char *setting_words(Arena *arena, const Setting *setting)
+{
+    if (!setting->value)
+        return arena_printf(arena, "unset %s", setting->name);
+    if (text_equal(setting->name, "LD_LIBRARY_PATH"))
+        return "prune LD_LIBRARY_PATH";
+    return strlen(setting->value) > LONGEST_SHOWN_VALUE
+               ? arena_printf(arena, "set %s", setting->name)
+               : arena_printf(arena, "%s=%s", setting->name, setting->value);
+}
+
 static void prepare_variables(Arena *arena, Cure *cure)
 {
     Strings words = {0};
-    Finding lines = {0};
-    ARRAY_EACH (setting, &cure->remedy.settings) {
-        lines.command = NULL;
-        finding_set_variable(arena, &lines, setting->name, setting->value);
-        *ARRAY_PUSH(arena, &cure->shell) = lines.command;
-        *ARRAY_PUSH(arena, &words) =
-            !setting->value                                ? lines.command
-            : text_equal(setting->name, "LD_LIBRARY_PATH") ? "prune LD_LIBRARY_PATH"
-            : strlen(setting->value) > LONGEST_SHOWN_VALUE
-                ? arena_printf(arena, "set %s", setting->name)
-                : arena_printf(arena, "%s=%s", setting->name, setting->value);
-    }
+    ARRAY_EACH (setting, &cure->remedy.settings)
+        *ARRAY_PUSH(arena, &words) = setting_words(arena, setting);
+    if (cure->remedy.cache_variable)
+        *ARRAY_PUSH(arena, &words) = arena_printf(arena, "move %s", cure->remedy.cache_variable);
     cure->description = text_join(arena, &words, ", ");
+    *ARRAY_PUSH(arena, &cure->shell) = cure->command;
 }
 
 static const Library *library_at(const Process *process, const char *path)
@@ -208,8 +212,9 @@ void cure_apply(const Session *session, const Cure *cure, Contender *contender)
     ARRAY_EACH (setting, &cure->remedy.settings)
         environment_set(arena, environment, setting->name, setting->value);
     /* Wherever the cure puts the cache, the trial's is its own. */
-    if (cure->remedy.fills_cache) {
-        environment_set(arena, environment, "CUDA_CACHE_PATH", cure->directory);
+    const char *cache = cure->remedy.cache_variable;
+    if (cache || cure->remedy.fills_cache) {
+        environment_set(arena, environment, cache ? cache : "CUDA_CACHE_PATH", cure->directory);
         contender->fresh_jit_cache = false;
     }
     if (cure->kind == CURE_PREREAD)

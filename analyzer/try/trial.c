@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "compare/differences.h"
+#include "job/findings.h"
 #include "model/files.h"
-#include "rules/rules.h"
 #include "try/measure.h"
 
 /* A command this slow is surveyed with one run. */
@@ -41,8 +41,8 @@ static bool survey(const Session *session, Contender *command, Run *first, Trial
 static void add_cold_cures(Arena *arena, const Run *first, Trial *trial)
 {
     files_attach(arena, first->subject);
-    Findings findings = rules_apply(arena, first->subject);
-    Cures cures = cures_from(arena, &findings);
+    Findings findings = run_findings(arena, first);
+    Cures cures = cures_from(arena, &findings, !trial->as_is->stopped);
     ARRAY_EACH (cure, &cures) {
         cure->needs_cold = true;
         if (cure->remedy.preread.count && !cures_find(&trial->cures, cure->key))
@@ -54,11 +54,11 @@ static void choose_cures(const Session *session, const Run *first, Trial *trial)
 {
     Arena *arena = session->arena;
     const Process *process = trial->as_is->typical.subject;
-    Findings findings = rules_apply(arena, process);
+    Findings findings = run_findings(arena, &trial->as_is->typical);
     ARRAY_EACH (finding, &findings)
-        if (finding->after_startup || remedy_is_empty(&finding->remedy))
+        if (!cure_exists(finding, !trial->as_is->stopped))
             *ARRAY_PUSH(arena, &trial->others) = *finding;
-    trial->cures = cures_from(arena, &findings);
+    trial->cures = cures_from(arena, &findings, !trial->as_is->stopped);
     if (trial->cures.count > MOST_CURES) {
         *ARRAY_PUSH(arena, &trial->notes) =
             arena_printf(arena, "Of %zu cures, the %d most promising were tried.",
@@ -106,9 +106,11 @@ static bool measure_together(Bench *bench, Trial *trial, Error *error)
                        .verdict = VERDICT_UNCLEAR,
                        .saved = NO_ESTIMATE};
     ARRAY_EACH (part, &parts) {
-        figure_add(&together->predicted_ns, part->predicted_ns);
+        figure_add(&together->predicted_ns,
+                   larger(or_zero(part->predicted_ns) - part->shared_ns, 0));
         figure_add(&together->preparation_ns,
                    part->kind == CURE_STAGE ? part->preparation_ns : UNKNOWN);
+        together->whole_run |= part->whole_run;
         together->needs_cold |= part->needs_cold;
         ARRAY_EACH (line, &part->shell)
             *ARRAY_PUSH(arena, &together->shell) = *line;

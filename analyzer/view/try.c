@@ -26,7 +26,9 @@ static const char *headline(Arena *arena, const Trial *trial)
                             ? arena_printf(arena, "%zu cures together save", trial->together_count)
                             : arena_printf(arena, "The cure for %s saves", advice->id),
                         text_duration(arena, advice->saved.value),
-                        advice->needs_cold ? "a cold start-up" : "start-up",
+                        advice->whole_run    ? "the whole run"
+                        : advice->needs_cold ? "a cold start-up"
+                                             : "start-up",
                         text_duration(arena, startup_ns(advice->as_is)),
                         text_duration(arena, startup_ns(advice->cured)));
 }
@@ -41,6 +43,7 @@ static void set_cure(Arena *arena, json_t *object, const Cure *cure, bool severa
     set_text(object, "description", cure->description);
     set_text(object, "evidence", cure->evidence);
     set_text(object, "verdict", verdict_name(cure->verdict));
+    set_text(object, "timed", cure->whole_run ? "whole-run" : "start-up");
     set_figure(object, "predicted_ns", cure->predicted_ns);
     view_estimate(arena, object, "saved", cure->saved);
     set_figure(object, "baseline_ns", startup_ns(cure->as_is));
@@ -106,7 +109,9 @@ static const char *outcome_of(Arena *arena, const Cure *cure)
         more = " That is what the library costs. The lasting cure is to link without it "
                "(-Wl,--as-needed), since any program that needs it fails with the stand-in.";
     return arena_printf(arena, "%s, in %s%s.%s", cure->description,
-                        text_counted(arena, (int64_t)cure->cured->samples.count, "run", "runs"),
+                        text_counted(arena, (int64_t)cure->cured->samples.count,
+                                     cure->whole_run ? "whole run" : "run",
+                                     cure->whole_run ? "whole runs" : "runs"),
                         cure->needs_cold ? " from a cold page cache, as the first run was" : "",
                         more);
 }

@@ -60,5 +60,7 @@ jq -rs --argjson base "$base_ns" '
     "start-up \($base / 1e4 | round / 100) ms; quartiles \(median(.spread))% apart",
     "against itself: \($wrong) of \($itself | length) wrong (\($itself | tally)); median \($itself | median(.runs)) runs a side",
     "5% planted: \($found) of \($planted | length) found in place (\($planted | tally)); median \($planted | median(.runs)) runs a side, measured as \($planted | median(.percent))%",
-    if $wrong * 20 > ($itself | length) or $found * 20 < 19 * ($planted | length)
+    if ($planted | median(.percent)) > 6
+    then "the load changed, so what was planted is not 5%: run it on a quiet machine\n" | halt_error(1)
+    elif $wrong * 20 > ($itself | length) or $found * 20 < 19 * ($planted | length)
     then "the target was missed\n" | halt_error(1) else empty end' results

@@ -25,7 +25,7 @@ static long long now_ns(void)
 
 static void waste_if_in(int place)
 {
-    for (long long end_ns = now_ns() + (place == PLANT_IN ? PLANT_NS : 0); now_ns() < end_ns;)
+    for (long long end_ns = now_ns() + PLANT_NS; place == PLANT_IN && now_ns() < end_ns;)
         continue;
 }
 
