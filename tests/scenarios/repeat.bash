@@ -48,9 +48,23 @@ copy_paged_sample() {
     [[ $(stat -f -c %T .) != @(tmpfs|ramfs) ]] || skip "the tests' folder is in memory"
     mkdir lib
     cp "$SAMPLES/slow-storage" .
-    cp "$SAMPLES/lib/libpaged.so" lib
+    cp --sparse=never "$SAMPLES/lib/libpaged.so" lib
     "$SAMPLES/evict" lib/libpaged.so
     "$FIRSTCALL" run -q -o probe -- ./slow-storage >/dev/null
     "$FIRSTCALL" compare -f json probe probe | "$JQ" -e .a.cold >/dev/null ||
         skip "files cannot be evicted from the page cache here"
+}
+
+# assert_cured FINDING COMMAND...: `try` finds a cure that works, and predicts its saving within 20%.
+# A burst of other work can spoil a short series, so there are three goes, each after $BEFORE.
+assert_cured() {
+    local cure='first(.remedies[] | select(.id == $id))' goes=3
+    local good="$cure"' | .verdict == "faster" and .saved_low_ns > 0 and
+        (.predicted_ns - .saved_ns | fabs) <= 0.2 * .saved_ns'
+    while ((goes--)); do
+        ${BEFORE-}
+        "$FIRSTCALL" try -o out.json --runs 13 -- "${@:2}"
+        "$JQ" -e --arg id "$1" "$good" out.json >/dev/null && return
+    done
+    assert_jq out.json "$good" --arg id "$1"
 }
