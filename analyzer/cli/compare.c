@@ -29,6 +29,19 @@ static bool split_operands(const Strings *operands, Strings *sides, Error *error
     return true;
 }
 
+static bool check_not_programs(Arena *arena, const Strings *operands, Error *error)
+{
+    ElfFacts facts;
+    Error ignored;
+    ARRAY_EACH (path, operands)
+        if (facts_read_headers(arena, *path, &facts, &ignored))
+            return FAIL(error,
+                        "%s is a program, not a recording; to run and compare two programs: "
+                        "firstcall compare --exec 'A' --exec 'B'",
+                        *path);
+    return true;
+}
+
 static bool compare_stored(Arena *arena, const Arguments *arguments, Experiment *experiment,
                            Error *error)
 {
@@ -39,7 +52,8 @@ static bool compare_stored(Arena *arena, const Arguments *arguments, Experiment 
                     stray);
     Strings paths[2];
     Side *sides = arena_alloc(arena, 2, sizeof *sides);
-    if (!split_operands(&arguments->operands, paths, error) ||
+    if (!check_not_programs(arena, &arguments->operands, error) ||
+        !split_operands(&arguments->operands, paths, error) ||
         !side_load(arena, &paths[0], &sides[0], error) ||
         !side_load(arena, &paths[1], &sides[1], error))
         return false;
@@ -52,7 +66,10 @@ static bool explain(Attempt result, const Contender *contender, Error *error)
 {
     Error cause = *error;
     if (result == ATTEMPT_FAILED)
-        return FAIL(error, "%s (%.200s) %s", contender->name, contender->side.line, cause.message);
+        return FAIL(error, "%s (%.200s) %s%s", contender->name, contender->side.line, cause.message,
+                    !contender->goal.exe && text_starts_with(cause.message, "exited")
+                        ? "; if it always does, add --ignore-failure"
+                        : "");
     if (result == ATTEMPT_OUT_OF_TIME)
         return FAIL(error, "the time limit came before each command had a warm-up and a run; "
                            "raise --time-limit, or use --stop-after-startup");

@@ -7,7 +7,6 @@
 #include "launch/launch.h"
 
 enum {
-    USUAL_RUNS = 200,
     LARGEST_PERCENT = 1000000
 };
 
@@ -41,18 +40,42 @@ static int64_t read_duration(const char *text, int64_t bare_ns)
     return each_ns && ns <= (double)LONGEST_NS ? llround(ns) : UNKNOWN;
 }
 
+/* As Slurm and PBS write them: [DAYS-]HOURS:MINUTES:SECONDS, or MINUTES:SECONDS. */
+static int64_t read_clock_time(const char *text)
+{
+    static const int64_t weights[] = {SECOND, 60 * SECOND, 3600 * SECOND, 24 * (3600 * SECOND)};
+    long fields[COUNT_OF(weights)];
+    size_t count = 0;
+    bool has_days = false;
+    for (char *end;; text = end + 1) {
+        if (count == COUNT_OF(fields) || !isdigit((unsigned char)*text))
+            return UNKNOWN;
+        fields[count++] = strtol(text, &end, 10);
+        has_days |= count == 1 && *end == '-';
+        if (!*end)
+            break;
+        if (*end != ':' && !(count == 1 && has_days))
+            return UNKNOWN;
+    }
+    int64_t ns = 0;
+    for (size_t i = 0; i < count; i++)
+        figure_add(&ns, figure_share(fields[count - 1 - i], weights[i], 1));
+    return has_days == (count == COUNT_OF(fields)) && ns <= LONGEST_NS ? ns : UNKNOWN;
+}
+
 static bool read_time(const Arguments *arguments, const char *name, int64_t *ns, Error *error)
 {
     const char *text = arguments_get(arguments, name);
-    *ns = text ? read_duration(text, SECOND) : UNKNOWN;
+    *ns = !text ? UNKNOWN : strchr(text, ':') ? read_clock_time(text) : read_duration(text, SECOND);
     return !text || *ns > 0 ||
-           FAIL(error, "--%s takes a time such as 90s or 5m, up to a year, not '%s'", name, text);
+           FAIL(error, "--%s takes a time such as 90s, 5m or 1:30:00, up to a year, not '%s'", name,
+                text);
 }
 
 static bool read_runs(const char *text, size_t *runs, Error *error)
 {
     char *end = "";
-    long long number = text ? strtoll(text, &end, 10) : USUAL_RUNS;
+    long long number = text ? strtoll(text, &end, 10) : MOST_RUNS;
     *runs = (size_t)number;
     return (!*end && number >= 1 && number <= MOST_RUNS) ||
            FAIL(error, "--runs takes a number from 1 to %d, not '%s'", MOST_RUNS, text);

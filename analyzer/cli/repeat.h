@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define OPTIONS_REPEAT(usual_limit) \
-    {"runs", 'n', "N", "run each side at most N times, after a warm-up (default: 200)"}, \
+    {"runs", 'n', "N", "run each side at most N times, after a warm-up (default: 1000)"}, \
     {"time-limit", 't', "TIME", "stop after TIME, such as 90s or 5m (default: " usual_limit ")"}, \
     {"cold", 0, NULL, "evict the program's files before each run, and give it a fresh JIT cache"}, \
     {"stop-after-startup", 's', NULL, "end each run, and all it started, once start-up is over"}, \

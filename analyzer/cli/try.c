@@ -1,12 +1,18 @@
 #include "view/try.h"
 
+#include <sys/stat.h>
+
 #include "cli/output.h"
 #include "cli/repeat.h"
 
 static int run_try(Arena *arena, const Arguments *arguments, Error *error)
 {
-    if (!arguments->operands.count) {
-        error_set(error, "try needs a program: firstcall try -- PROGRAM [ARGUMENT]...");
+    struct stat status;
+    const char *first = arguments->operands.items[0];
+    if (!first ||
+        (arguments->operands.count == 1 && stat(first, &status) == 0 && S_ISDIR(status.st_mode))) {
+        error_set(error, "try needs a program%s: firstcall try -- PROGRAM [ARGUMENT]...",
+                  first ? " to run, not a recording or a directory" : "");
         return EXIT_TROUBLE;
     }
     Output output;

@@ -8,12 +8,21 @@ enum {
     MOST_PERCENT = 50
 };
 
-static Cause cause_of(Row *row, double risk)
+/* A failed run puts the sides out of step. */
+static bool is_paired(const Comparison *comparison)
 {
+    return comparison->a->interleaved && comparison->b->interleaved &&
+           !comparison->a->failures.count && !comparison->b->failures.count;
+}
+
+static Cause cause_of(const Comparison *comparison, Row *row, double risk)
+{
+    Series *a = &row->sides[0], *b = &row->sides[1];
+    Estimate paired = is_paired(comparison) ? statistics_paired_shift(a, b, risk) : NO_ESTIMATE;
     Cause cause = {.phase = row->phase,
-                   .a = statistics_median(&row->sides[0]),
-                   .b = statistics_median(&row->sides[1]),
-                   .delta = statistics_shift(&row->sides[0], &row->sides[1], risk),
+                   .a = statistics_median(a),
+                   .b = statistics_median(b),
+                   .delta = known(paired.value) ? paired : statistics_shift(a, b, risk),
                    .estimated = row->estimated || row->hidden[0] || row->hidden[1]};
     cause.a = row->hidden[0] ? NO_ESTIMATE : cause.a;
     cause.b = row->hidden[1] ? NO_ESTIMATE : cause.b;
@@ -46,7 +55,7 @@ static void list_causes(Arena *arena, const Lineup *lineup, double risk, Compari
     Map in_a = libraries_by_key(arena, comparison->a),
         in_b = libraries_by_key(arena, comparison->b);
     ARRAY_EACH (row, &lineup->rows) {
-        Cause cause = cause_of(*row, risk);
+        Cause cause = cause_of(comparison, *row, risk);
         const Library *a = map_get(&in_a, (*row)->key), *b = map_get(&in_b, (*row)->key);
         cause.library = b ? b : a;
         cause.only_in_a = a && !b && !library_is(a, LIBRARY_PROGRAM);
@@ -61,7 +70,7 @@ static void list_phases(Arena *arena, const Lineup *lineup, double risk, Compari
 {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         Row row = lineup_sum(arena, lineup, phase, phase);
-        Cause sum = cause_of(&row, risk);
+        Cause sum = cause_of(comparison, &row, risk);
         const Cause *largest = NULL;
         ARRAY_EACH (cause, &comparison->causes)
             largest = !largest && cause->phase == phase ? cause : largest;
@@ -102,10 +111,11 @@ Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double ri
     Row loader = lineup_sum(arena, &lineup, PHASE_SEARCH, PHASE_LOADER);
     Row whole = {
         .sides = {side_series(arena, a, MEASURE_STARTUP), side_series(arena, b, MEASURE_STARTUP)}};
-    Comparison comparison = {a, b, .whole = cause_of(&whole, risk),
-                             .loader = cause_of(&loader, risk), .notes = lineup.notes};
-    comparison.verdict =
-        allow_for_endings(&comparison, statistics_judge(&whole.sides[0], &whole.sides[1], risk));
+    Comparison comparison = {a, b, .notes = lineup.notes};
+    comparison.whole = cause_of(&comparison, &whole, risk);
+    comparison.loader = cause_of(&comparison, &loader, risk);
+    comparison.verdict = allow_for_endings(
+        &comparison, statistics_judge(&whole.sides[0], &whole.sides[1], comparison.whole.delta));
     list_causes(arena, &lineup, risk, &comparison);
     list_phases(arena, &lineup, risk, &comparison);
     int64_t percent =

@@ -43,6 +43,7 @@ typedef struct {
     /* Of a side that firstcall ran itself: */
     const char *line;
     Strings settings; /* NAME=value */
+    bool interleaved; /* with the other side, a run of each in every round */
     bool stopped;     /* it was ended after start-up */
     bool made_cold;   /* its files were evicted before each run, and that worked */
     bool fresh_jit_cache;

@@ -5,6 +5,7 @@
 enum {
     FIRST_LOOK = 6,  /* the fewest rounds that can be convincing at RISK_AT_EARLY_LOOK */
     MOST_EXACT = 60, /* runs in all whose orderings can be counted in 64 bits */
+    LEAST_PAIRED = 19,
     NEGLIGIBLE_NS = 100 * MICROSECOND,
     NEGLIGIBLE_PERCENT = 2,
     /* With too few runs to know the noise, the margins are what single runs differ by. */
@@ -22,10 +23,15 @@ static int by_value(const void *left, const void *right)
     return ORDER(*(const int64_t *)left, *(const int64_t *)right);
 }
 
+static int64_t bounded(int64_t figure)
+{
+    return larger(smaller(figure, LARGEST_FIGURE), -LARGEST_FIGURE);
+}
+
 static void sort(Series *series)
 {
     ARRAY_EACH (value, series)
-        *value = larger(smaller(*value, LARGEST_FIGURE), -LARGEST_FIGURE);
+        *value = bounded(*value);
     ARRAY_SORT(series, by_value);
 }
 
@@ -58,7 +64,8 @@ Estimate statistics_median(Series *series)
                       rank ? series->items[count - rank] : UNKNOWN};
 }
 
-/* The orderings of two series that put u pairs out of order are the coefficient of q^u in the
+/* The largest k for which the k-th differences from each end enclose the shift, or 0.
+ * The orderings of two series that put u pairs out of order are the coefficient of q^u in the
  * Gaussian binomial, the product of (1 - q^(n+i)) / (1 - q^i) for i from 1 to m. */
 static size_t exact_shift_rank(size_t m, size_t n, double risk)
 {
@@ -77,18 +84,23 @@ static size_t exact_shift_rank(size_t m, size_t n, double risk)
     return rank;
 }
 
-/* The largest k for which the k-th differences from each end enclose the shift, or 0. The normal
- * curve has the longer tails, so it errs towards wide intervals. */
-static size_t shift_rank(size_t m, size_t n, double risk)
+/* The largest k for which the k-th of `count` differences from each end enclose the shift, or 0.
+ * The normal curve has longer tails than the true one, so it errs towards wide intervals. */
+static size_t normal_rank(size_t count, double variance, double risk)
 {
-    if (m + n <= MOST_EXACT)
-        return exact_shift_rank(m, n, risk);
-    double pairs = (double)(m * n), deviation = sqrt(pairs * (double)(m + n + 1) / 12);
-    size_t rank = m * n / 2;
-    while (rank && erfc((pairs / 2 - (double)rank + 0.5) / deviation / M_SQRT2) > risk)
-        rank--;
-    return rank;
+    size_t low = 0, high = count / 2;
+    while (low < high) {
+        size_t rank = (low + high + 1) / 2;
+        if (erfc(((double)count / 2 - (double)rank + 0.5) / sqrt(2 * variance)) <= risk)
+            low = rank;
+        else
+            high = rank - 1;
+    }
+    return low;
 }
+
+/* How many of the differences between two sorted series are at most this. */
+typedef size_t Counter(const Series *a, const Series *b, int64_t difference);
 
 static size_t pairs_up_to(const Series *a, const Series *b, int64_t difference)
 {
@@ -101,13 +113,23 @@ static size_t pairs_up_to(const Series *a, const Series *b, int64_t difference)
     return pairs;
 }
 
+/* With `a` the negative of `b`, differences are sums of two of b's values. This counts each once.
+ */
+static size_t sums_up_to(const Series *a, const Series *b, int64_t sum)
+{
+    size_t doubles = 0;
+    ARRAY_EACH (value, b)
+        doubles += 2 * *value <= sum;
+    return (pairs_up_to(a, b, sum) + doubles) / 2;
+}
+
 /* The rank-th smallest of all differences, from 1, found by bisection without listing them. */
-static int64_t ranked_difference(const Series *a, const Series *b, size_t rank)
+static int64_t ranked_difference(Counter *up_to, const Series *a, const Series *b, size_t rank)
 {
     int64_t low = b->items[0] - last_of(a), high = last_of(b) - a->items[0];
     while (low < high) {
         int64_t middle = low + (high - low) / 2;
-        if (pairs_up_to(a, b, middle) >= rank)
+        if (up_to(a, b, middle) >= rank)
             high = middle;
         else
             low = middle + 1;
@@ -115,18 +137,42 @@ static int64_t ranked_difference(const Series *a, const Series *b, size_t rank)
     return low;
 }
 
+static Estimate middle_and_ends(Counter *up_to, const Series *a, const Series *b, size_t count,
+                                size_t rank)
+{
+    return (Estimate){(ranked_difference(up_to, a, b, (count + 1) / 2) +
+                       ranked_difference(up_to, a, b, count / 2 + 1)) /
+                          2,
+                      rank ? ranked_difference(up_to, a, b, rank) : UNKNOWN,
+                      rank ? ranked_difference(up_to, a, b, count + 1 - rank) : UNKNOWN};
+}
+
 Estimate statistics_shift(Series *a, Series *b, double risk)
 {
-    size_t pairs = a->count * b->count;
-    if (!a->count || !b->count)
+    size_t m = a->count, n = b->count;
+    if (!m || !n)
         return NO_ESTIMATE;
     sort(a);
     sort(b);
-    size_t rank = shift_rank(a->count, b->count, risk);
-    return (Estimate){
-        (ranked_difference(a, b, (pairs + 1) / 2) + ranked_difference(a, b, pairs / 2 + 1)) / 2,
-        rank ? ranked_difference(a, b, rank) : UNKNOWN,
-        rank ? ranked_difference(a, b, pairs + 1 - rank) : UNKNOWN};
+    size_t rank = m + n <= MOST_EXACT
+                      ? exact_shift_rank(m, n, risk)
+                      : normal_rank(m * n, (double)(m * n * (m + n + 1)) / 12, risk);
+    return middle_and_ends(pairs_up_to, a, b, m * n, rank);
+}
+
+Estimate statistics_paired_shift(const Series *a, const Series *b, double risk)
+{
+    size_t n = a->count < b->count ? a->count : b->count, count = n * (n + 1) / 2;
+    if (n < LEAST_PAIRED || n > MOST_RUNS)
+        return NO_ESTIMATE;
+    Series gains = {(int64_t[MOST_RUNS]){0}, n, n}, losses = {(int64_t[MOST_RUNS]){0}, n, n};
+    for (size_t i = 0; i < n; i++)
+        losses.items[i] = -(gains.items[i] = bounded(b->items[i]) - bounded(a->items[i]));
+    sort(&gains);
+    sort(&losses);
+    size_t rank = normal_rank(count, (double)(count * (2 * n + 1)) / 12, risk);
+    Estimate sums = middle_and_ends(sums_up_to, &losses, &gains, count, rank);
+    return rank ? (Estimate){sums.value / 2, sums.low / 2, sums.high / 2} : NO_ESTIMATE;
 }
 
 /* Every run of one side must be well clear of every run of the other. */
@@ -141,11 +187,10 @@ static Verdict judge_few(const Series *a, const Series *b, int64_t base_ns)
     return least_ns >= -same_ns && most_ns <= same_ns ? VERDICT_SAME : VERDICT_UNCLEAR;
 }
 
-Verdict statistics_judge(Series *a, Series *b, double risk)
+Verdict statistics_judge(Series *a, Series *b, Estimate shift)
 {
     if (!a->count || !b->count)
         return VERDICT_UNCLEAR;
-    Estimate shift = statistics_shift(a, b, risk);
     int64_t base_ns = smaller(statistics_median(a).value, statistics_median(b).value);
     if (!known(shift.low))
         return judge_few(a, b, base_ns);

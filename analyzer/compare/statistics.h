@@ -36,7 +36,11 @@ typedef struct {
 Estimate statistics_median(Series *series);
 /* B less A: the median over all pairs (Hodges-Lehmann), with the Mann-Whitney interval. */
 Estimate statistics_shift(Series *a, Series *b, double risk);
-Verdict statistics_judge(Series *a, Series *b, double risk);
+Verdict statistics_judge(Series *a, Series *b, Estimate shift);
+/* B less A for runs that were made in rounds, one of each: the median of the averages of the
+ * rounds' differences, with Wilcoxon's signed-rank interval. Drift cancels, but one disturbed run
+ * spoils its whole round, so this gives NO_ESTIMATE until there are enough. */
+Estimate statistics_paired_shift(const Series *a, const Series *b, double risk);
 
 /* Whether a series may be judged after this many rounds, before its end. */
 bool statistics_is_early_look(size_t rounds);

@@ -2,6 +2,7 @@
 #include <wordexp.h>
 
 #include "base/text.h"
+#include "launch/program.h"
 #include "repeat/contender.h"
 
 static size_t name_length(const char *word)
@@ -25,8 +26,12 @@ bool contender_from_words(Arena *arena, Strings words, Contender *contender, Err
                             *word + length + 1);
         *ARRAY_PUSH(arena, length ? &contender->side.settings : &contender->arguments) = *word;
     }
-    return contender->arguments.count ||
-           FAIL(error, "the command '%s' names no program", contender->side.line);
+    if (!contender->arguments.count)
+        return FAIL(error, "the command '%s' names no program", contender->side.line);
+    Program program;
+    int status;
+    return program_find(arena, contender->arguments.items[0],
+                        environment_get(&contender->environment, "PATH"), &program, &status, error);
 }
 
 /* Returns wordexp()'s code. */

@@ -96,6 +96,7 @@ Attempt experiment_run(const Session *session, const Plan *plan, Contender *a, C
 {
     Error problem = {""};
     *experiment = (Experiment){0};
+    a->side.interleaved = b->side.interleaved = true;
     Attempt result = run_rounds(session, plan, a, b, experiment, &problem);
     if (result != ATTEMPT_COUNTED) {
         *error = problem;

@@ -50,15 +50,24 @@ static void add_cold_cures(Arena *arena, const Run *first, Trial *trial)
     }
 }
 
+/* Its time is all counted under another finding, whose cure is tried. */
+static bool is_covered(const Finding *finding, const Cures *cures)
+{
+    ARRAY_EACH (cure, cures)
+        if (!finding->cost_ns && text_equal(finding->shared_with, cure->id))
+            return true;
+    return false;
+}
+
 static void choose_cures(const Session *session, const Run *first, Trial *trial)
 {
     Arena *arena = session->arena;
     const Process *process = trial->as_is->typical.subject;
     Findings findings = run_findings(arena, &trial->as_is->typical);
-    ARRAY_EACH (finding, &findings)
-        if (!cure_exists(finding, !trial->as_is->stopped))
-            *ARRAY_PUSH(arena, &trial->others) = *finding;
     trial->cures = cures_from(arena, &findings, !trial->as_is->stopped);
+    ARRAY_EACH (finding, &findings)
+        if (!cure_exists(finding, !trial->as_is->stopped) && !is_covered(finding, &trial->cures))
+            *ARRAY_PUSH(arena, &trial->others) = *finding;
     if (trial->cures.count > MOST_CURES) {
         *ARRAY_PUSH(arena, &trial->notes) =
             arena_printf(arena, "Of %zu cures, the %d most promising were tried.",

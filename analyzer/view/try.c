@@ -151,7 +151,7 @@ void view_trial(Document *document, const Trial *trial)
 
     Strings notes = {0};
     document_add(document, BLOCK_HEADING, "About these runs");
-    view_side(document, "baseline", "The command", trial->as_is, &notes);
+    view_side(document, "baseline", "To choose the cures", trial->as_is, &notes);
     ARRAY_EACH (note, &trial->notes)
         *ARRAY_PUSH(arena, &notes) = *note;
     view_notes(document, &notes);

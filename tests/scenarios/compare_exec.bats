@@ -51,7 +51,7 @@ setup() {
     script job 'echo "no licence" >&2' 'exit 3'
     capture "$FIRSTCALL" compare --exec true --exec ./job
     assert_status 2
-    assert_contains "$stderr" "B (./job) exited with status 3, after printing 'no licence'"
+    assert_contains "$stderr" "B (./job) exited with status 3, after printing 'no licence'; if it always does, add --ignore-failure"
     assert_equal "$output" ""
     assert_scratch_is_empty
     capture "$FIRSTCALL" compare -n 1 --ignore-failure --exec true --exec ./job
@@ -83,7 +83,7 @@ setup() {
 
 @test "--time-limit ends the series, and a run that is still going" {
     script job 'echo $$ >>pids' '[ "$(wc -l <pids)" -lt 3 ] || exec sleep 600'
-    capture timeout 60 "$FIRSTCALL" compare -f json --time-limit 2 --exec true --exec ./job
+    capture timeout 60 "$FIRSTCALL" compare -f json --time-limit 0-00:00:02 --exec true --exec ./job
     assert_status 0
     assert_jq "$output" '.stopped_by == "time-limit", .b.runs == 1, .b.failed_runs == 0'
     assert_all_gone pids
@@ -159,6 +159,9 @@ setup() {
 --exec ./job --runs 1001|--runs takes a number
 --exec ./job --runs 5x|--runs takes a number
 --exec ./job --time-limit soon|--time-limit takes a time
+--exec ./job --time-limit 1:2:3:4|--time-limit takes a time
+--exec ./job --time-limit 1:|--time-limit takes a time
+--exec ./absent|cannot run ./absent
 --exec ./job --time-limit -1|--time-limit takes a time
 --exec ./job --time-limit 1e30h|--time-limit takes a time
 --exec ./job --fail-above 10|--fail-above takes a share

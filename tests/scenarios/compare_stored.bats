@@ -88,6 +88,9 @@ record() {
     capture "$FIRSTCALL" compare --cold "$V1/big-static-1" "$V1/big-dynamic-1"
     assert_status 2
     assert_contains "$stderr" "--cold is for commands"
+    capture "$FIRSTCALL" compare "$SAMPLES/loader-static" "$SAMPLES/loader-dynamic"
+    assert_status 2
+    assert_contains "$stderr" "is a program, not a recording"
     capture "$FIRSTCALL" compare "$V1"/big-static-[1-3]
     assert_status 2
     assert_contains "$stderr" "put 'vs' between the sides"

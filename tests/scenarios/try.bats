@@ -130,6 +130,8 @@ after_pasting() {
     assert_contains "$output" "there is nothing to fix"
     capture "$FIRSTCALL" try -f json -- "$SAMPLES/slow-constructor"
     assert_jq "$output" '.remedies == [], .together == null, .findings[0].id == "slow-constructor"'
+    capture "$FIRSTCALL" try scratch
+    assert_contains "$stderr" "not a recording"
     capture "$FIRSTCALL" try -- ./absent
     assert_status 2
     assert_contains "$stderr" "cannot run ./absent"

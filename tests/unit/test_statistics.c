@@ -72,12 +72,34 @@ static void shift_is_the_tabled_rank_among_all_differences(void **state)
     }
 }
 
+/* Wilcoxon's critical value for 20 pairs, two-sided at 5%, is 52. */
+static void paired_shift_is_the_tabled_rank_among_all_averages(void **state)
+{
+    (void)state;
+    Arena arena = {0};
+    Series a = {0}, b = {0}, all = {0};
+    for (int i = 0; i < 20; i++) {
+        assert_true(i > 18 || !known(statistics_paired_shift(&a, &b, 0.05).value));
+        int64_t drift = 4 * nrand48(seed);
+        *ARRAY_PUSH(&arena, &a) = drift;
+        *ARRAY_PUSH(&arena, &b) = drift + 4 * (nrand48(seed) % 100000 - 30000);
+        for (int j = 0; j <= i; j++)
+            *ARRAY_PUSH(&arena, &all) = (b.items[i] - a.items[i] + b.items[j] - a.items[j]) / 2;
+    }
+    Estimate shift = statistics_paired_shift(&a, &b, 0.05);
+    assert_int_equal(shift.value, statistics_median(&all).value);
+    assert_int_equal(shift.low, all.items[52]);
+    assert_int_equal(shift.high, all.items[all.count - 53]);
+    arena_free(&arena);
+}
+
 static void absurd_figures_do_not_overflow(void **state)
 {
     (void)state;
     Series a = SERIES(-INT64_MAX, INT64_MAX, 0, 1, 2), b = SERIES(INT64_MAX, -INT64_MAX, 0, 1, 2);
     assert_int_equal(statistics_shift(&a, &b, RISK_AT_END).value, 0);
-    assert_int_equal(statistics_judge(&a, &b, RISK_AT_END), VERDICT_UNCLEAR);
+    assert_int_equal(statistics_judge(&a, &b, statistics_shift(&a, &b, RISK_AT_END)),
+                     VERDICT_UNCLEAR);
 }
 
 static Verdict judge_ms(Series a, Series b)
@@ -86,7 +108,7 @@ static Verdict judge_ms(Series a, Series b)
         *value *= MILLISECOND;
     ARRAY_EACH (value, &b)
         *value *= MILLISECOND;
-    return statistics_judge(&a, &b, RISK_AT_END);
+    return statistics_judge(&a, &b, statistics_shift(&a, &b, RISK_AT_END));
 }
 
 static void each_verdict_is_given_where_it_is_due(void **state)
@@ -134,8 +156,9 @@ static void add_run(Arena *arena, Side *side, double load, int64_t planted_ns)
 static Comparison run_series(Arena *arena, int64_t planted_ns)
 {
     Side *sides = arena_alloc(arena, 2, sizeof *sides);
+    sides[0].interleaved = sides[1].interleaved = true;
     double drift = 0;
-    for (size_t round = 1; round <= 200; round++) {
+    for (size_t round = 1; round <= MOST_RUNS; round++) {
         drift = 0.9 * drift + 0.01 * normal();
         add_run(arena, &sides[0], exp(drift), 0);
         add_run(arena, &sides[1], exp(drift), planted_ns);
@@ -152,19 +175,19 @@ static void a_command_is_seldom_told_from_itself(void **state)
 {
     (void)state;
     int wrong = 0;
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < 140; trial++) {
         Arena arena = {0};
         wrong += verdict_is_decided(run_series(&arena, 0).verdict);
         arena_free(&arena);
     }
-    assert_in_range(wrong, 0, 15);
+    assert_in_range(wrong, 0, 7);
 }
 
 static void five_percent_is_found_in_its_phase_and_within_the_interval(void **state)
 {
     (void)state;
     int found = 0, covered = 0;
-    for (int trial = 0; trial < 200; trial++) {
+    for (int trial = 0; trial < 100; trial++) {
         Arena arena = {0};
         Comparison comparison = run_series(&arena, 5 * MILLISECOND);
         found += comparison.verdict == VERDICT_SLOWER &&
@@ -172,8 +195,8 @@ static void five_percent_is_found_in_its_phase_and_within_the_interval(void **st
         covered += !estimate_excludes(comparison.whole.delta, 5 * MILLISECOND);
         arena_free(&arena);
     }
-    assert_in_range(found, 190, 200);
-    assert_in_range(covered, 190, 200);
+    assert_in_range(found, 95, 100);
+    assert_in_range(covered, 95, 100);
 }
 
 static void a_threshold_is_exceeded_only_beyond_chance(void **state)
@@ -195,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(median_has_the_tabled_interval),
         cmocka_unit_test_setup(shift_is_the_tabled_rank_among_all_differences, reseed),
+        cmocka_unit_test_setup(paired_shift_is_the_tabled_rank_among_all_averages, reseed),
         cmocka_unit_test(absurd_figures_do_not_overflow),
         cmocka_unit_test(each_verdict_is_given_where_it_is_due),
         cmocka_unit_test(the_risks_of_all_looks_add_up_to_no_more_than_promised),

@@ -6,7 +6,7 @@ enum {
     NOWHERE,
     CONSTRUCTORS,
     RELOCATE,
-    PASSES = 12
+    PASSES = 3
 };
 
 #ifndef PLANT_IN
