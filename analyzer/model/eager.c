@@ -8,6 +8,8 @@
 
 enum {
     USUAL_CONTEXT_NS = 160 * MILLISECOND,
+    CONTEXT_PERCENT_OF_INIT = 125,
+    LEAST_INIT_NS = 40 * MILLISECOND,
     MOST_HIDDEN_PER_VISIBLE = 4,
     MOST_NS_PER_KERNEL = 60 * MICROSECOND
 };
@@ -91,6 +93,18 @@ static void move_hidden_time(Arena *arena, Process *process, const Span *context
     }
 }
 
+/* A context and cuInit keep step as the machine gets quicker. A slow cuInit says nothing, since it
+ * has causes of its own, and nor does one so quick that the work was done elsewhere. */
+static int64_t usual_context_ns(const Process *process)
+{
+    int64_t init_ns = 0;
+    ARRAY_EACH (piece, &process->timeline)
+        init_ns += piece->phase == PHASE_DRIVER_INIT ? piece->end_ns - piece->start_ns : 0;
+    return init_ns < LEAST_INIT_NS
+               ? USUAL_CONTEXT_NS
+               : smaller(figure_share(init_ns, CONTEXT_PERCENT_OF_INIT, 100), USUAL_CONTEXT_NS);
+}
+
 void build_eager(Arena *arena, Process *process)
 {
     const Span *context = first_context(process->trace);
@@ -112,7 +126,7 @@ void build_eager(Arena *arena, Process *process)
         if (piece->span == context && piece->phase == PHASE_CONTEXT)
             context_ns += piece->end_ns - piece->start_ns;
     eager->most_ns = eager->weight ? smaller(eager->most_ns, context_ns) : 0;
-    eager->hidden_ns = smaller(context_ns - USUAL_CONTEXT_NS, eager->most_ns);
+    eager->hidden_ns = smaller(context_ns - usual_context_ns(process), eager->most_ns);
     if (eager->hidden_ns < MILLISECOND)
         eager->hidden_ns = 0;
     else
