@@ -71,7 +71,9 @@ Thread *recorder_start(Mode mode)
     context_collect();
     context_write(mode, false, now_ns);
     recorded_pid = system_pid();
-    recorder = (Recorder){.mode = mode, .stopped = !writer_flush()};
+    /* A write while `stopped` is set is taken for the last. */
+    recorder = (Recorder){.mode = mode};
+    recorder.stopped = !writer_flush();
     return recorder_enter_at(now_ns);
 }
 

@@ -87,6 +87,12 @@ complains() {
     done
 }
 
+@test "a recording that goes by way of a spool arrives whole" {
+    FIRSTCALL_SPOOL=$PWD/spool process 0 fork
+    recorded '[.processes[] | select(.complete) | calls("cudaFree")] | sort == [2, 5]'
+    assert_equal "$(find spool -type f)" ""
+}
+
 @test "a missing directory is made, private to its user" {
     RECORD_IN=$PWD/made/here observe preload "$FAKES/client-13" free
     assert_equal "$status$stderr" 0
