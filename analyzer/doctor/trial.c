@@ -55,6 +55,16 @@ void workshop_close(Workshop *workshop)
     workshop->directory = NULL;
 }
 
+/* Without the user's or the site's choices of what to record, which could leave the probe out. */
+static Strings plain_environment(Arena *arena)
+{
+    Strings all = environment_copy(arena), kept = {0};
+    ARRAY_EACH (setting, &all)
+        if (!text_starts_with(*setting, "FIRSTCALL_"))
+            *ARRAY_PUSH(arena, &kept) = *setting;
+    return kept;
+}
+
 static bool launch_probe(Arena *arena, const Workshop *workshop, Launch *launch, Launched *launched,
                          Error *error)
 {
@@ -119,7 +129,7 @@ bool trial_run(Arena *arena, Workshop *workshop, Mode mode, bool with_cuda, Tria
 {
     const char *directory =
         arena_printf(arena, "%s/%d", workshop->directory, ++workshop->trial_count);
-    Launch launch = {.environment = environment_copy(arena),
+    Launch launch = {.environment = plain_environment(arena),
                      .directory = directory,
                      .mode = mode,
                      .limit_ns = TRIAL_LIMIT_SECONDS * SECOND};

@@ -30,6 +30,11 @@ check() {
     assert_equal "$(find temporary here -mindepth 1)" ""
 }
 
+@test "a site's choice of what to record does not keep the self-test out" {
+    FIRSTCALL_MIN_MS=5000 FIRSTCALL_EXCLUDE=sh examine 0
+    assert_jq "$output" '.checks[1].detail | contains("was timed at")'
+}
+
 @test "the text leads with the verdict" {
     LD_LIBRARY_PATH=$FAKES FAKE_CUDA_ERROR=cuInit=100 capture "$FIRSTCALL" doctor
     assert_status 0
