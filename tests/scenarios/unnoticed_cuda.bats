@@ -135,6 +135,13 @@ in_threads() {
     recorded 'only | calls("cudaDeviceSynchronize") == 16'
 }
 
+@test "a handler that jumps out of the shim ends the recording, and not the program" {
+    build threads threads.c "${RUNTIME[@]}"
+    observe preload ./threads leave-lock-held
+    assert_equal "$status $output" "0 done"
+    assert_equal "$stderr" "firstcall: the recording is cut short: a thread was stuck while writing it"
+}
+
 planted_costs_in() {
     local mode=$1 figures
     FAKE_CUDA_FIRST_DELAY=cuInit=200 observe "$mode" ./steps open=libcudart.so.13 call=cudaFree

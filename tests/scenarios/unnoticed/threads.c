@@ -1,6 +1,7 @@
 /* Calls from many threads, from signal handlers and from coroutines. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -146,6 +147,24 @@ static void coroutines(char **arguments)
         run_on(coroutine, stack, STACK_BYTES - gap);
 }
 
+static sigjmp_buf way_out;
+
+static void escape(int number)
+{
+    siglongjmp(way_out, number);
+}
+
+/* The shim faults on the name while it holds its lock, and the handler never returns to it. */
+static void leaves_lock_held(char **arguments)
+{
+    (void)arguments;
+    const char *name = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(cudaFree(NULL) == 0 && signal(SIGSEGV, escape) != SIG_ERR);
+    if (!sigsetjmp(way_out, 1))
+        dlopen(name, RTLD_LAZY);
+    in_threads(2, call_once, NULL);
+}
+
 int main(int count, char **arguments)
 {
     static const Case cases[] = {
@@ -155,6 +174,7 @@ int main(int count, char **arguments)
         {"smallest-stack", smallest_stack},
         {"interrupted", interrupted},
         {"coroutines", coroutines},
+        {"leave-lock-held", leaves_lock_held},
         {0},
     };
     return count < 2 ? 2 : run_case(cases, arguments);
