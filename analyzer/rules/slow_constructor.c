@@ -69,6 +69,11 @@ static void advise_on_nvidia(Review *review, Finding *finding, const Library *li
         library = library->requester;
     finding_say(arena, &finding->evidence,
                 "This run made no handle of %s and launched none of its kernels.", library->name);
+    if (library->opened_by && library->opened_by->library == library->traced) {
+        finding->advice = "Put off the dlopen of it until it is first needed, or keep a build "
+                          "without it for runs like this one.";
+        return;
+    }
     finding_say(arena, &finding->advice,
                 "Have %s load %s with dlopen when it is first needed, or keep a build without it "
                 "for runs like this one.",
@@ -92,8 +97,7 @@ static void advise(Review *review, Finding *finding, const Library *library)
         finding->advice = "Put that work off until first use, or do it at build time.";
     if (library->requester)
         finding_say(review->arena, &finding->advice,
-                    "If the library is not yours, have %s load it only when it is needed.",
-                    library->requester->name);
+                    "If not every run needs the library, load it on demand.");
 }
 
 static bool is_called_unused(const Review *review, const Library *library)

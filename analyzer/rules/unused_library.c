@@ -35,13 +35,22 @@ static bool is_called_through_shim(const Process *process, const Library *librar
     return false;
 }
 
+static bool code_in_use_calls_dlsym(const Process *process)
+{
+    ARRAY_EACH (library, &process->libraries)
+        if (!library->unreferenced && library->traced->totals[TOTAL_DLSYMS])
+            return true;
+    return false;
+}
+
 /* A recording shows bindings through the PLT and dlsym. Only the files show those to data, and
  * those of code built with -fno-plt. */
 static bool is_bound(const Process *process, const Library *library, const Node *node)
 {
     if (!process->references_known)
         return library->bindings_to != 0 || node->named_without_plt || !process->complete;
-    return !library->unreferenced || (library->bindings_to > 0 && !node->named_by_unreferenced);
+    return !library->unreferenced || (library->bindings_to > 0 && !node->named_by_unreferenced &&
+                                      code_in_use_calls_dlsym(process));
 }
 
 static Node *build_graph(Review *review)
@@ -82,9 +91,10 @@ static void mark_in_use(Review *review, Node *nodes)
         ARRAY_EACH (needed, &nodes[library->traced->index].needs) {
             Node *node = &nodes[(*needed)->traced->index];
             *ARRAY_PUSH(review->scratch, &node->linked_by) = library;
-            /* Nobody else can relink NVIDIA's libraries. */
-            if (node->in_use ||
-                !(is_bound(process, *needed, node) || cure_is_nvidia_library(library->name)))
+            /* Nobody else can relink NVIDIA's libraries. And the files were not searched for what
+             * a library binds to if only dlsym leads to it. */
+            if (node->in_use || !(is_bound(process, *needed, node) ||
+                                  cure_is_nvidia_library(library->name) || library->unreferenced))
                 continue;
             node->in_use = true;
             *ARRAY_PUSH(review->scratch, &reached) = *needed;

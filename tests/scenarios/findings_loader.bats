@@ -181,3 +181,33 @@ random_path() {
         skip "this machine makes 40,000 failed probes in under 30 ms"
     assert_jq out.json '.summary | test("dynamic loader. Only audit mode can say why")'
 }
+
+@test "an idle NVIDIA library is to be loaded on demand, or later if it already is" {
+    library libcufft.so.12 "$SLEEPER"
+    program linked 'int get(void); int main(int count, char **words) { return count > 1 && words && get(); }' -l:libcufft.so.12
+    record out -- ./linked
+    finding out.json slow-constructor '.advice | startswith("Have linked load libcufft.so.12 with dlopen")'
+    program opened '#include <dlfcn.h>
+        int main(void) { return !dlopen("libcufft.so.12", RTLD_NOW); }' -ldl
+    record out -- ./opened
+    finding out.json slow-constructor '.advice | startswith("Put off the dlopen")'
+}
+
+@test "an unused library that its own dependency binds back to is still the one to drop" {
+    library libfabric.so "$SLEEPER"' int solve(void); int again(void) { return solve(); }'
+    library libspare.so "$SLEEPER"
+    library libsolver.so 'int get(void); int solve(void) { return get(); }' -L. -lfabric -lspare -Wl,-rpath,"$PWD"
+    program app 'int puts(const char *); int main(void) { puts(""); }' -lsolver
+    LD_BIND_NOW=1 record out -- ./app
+    finding out.json unused-library "$(blames libsolver.so), .cost_ns >= 160e6"
+}
+
+@test "what a library that is reached through dlsym needs is not unused" {
+    library libfabric.so "$SLEEPER"
+    library libsolver.so 'int get(void); int solve(void) { return get(); }' -L. -lfabric -Wl,-rpath,"$PWD"
+    program app '#define _GNU_SOURCE
+        #include <dlfcn.h>
+        int main(void) { return !dlsym(RTLD_DEFAULT, "solve"); }' -lsolver -ldl
+    record out -- ./app
+    silent out.json unused-library
+}
