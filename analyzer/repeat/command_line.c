@@ -11,10 +11,21 @@ static size_t name_length(const char *word)
     return word[length] == '=' ? length : 0;
 }
 
+/* Every run must be recorded whole, and where firstcall will look for it. */
+static void drop_filters(Arena *arena, Strings *environment)
+{
+    static const char *const names[] = {
+        "FIRSTCALL_INCLUDE", "FIRSTCALL_EXCLUDE", "FIRSTCALL_MIN_MS", "FIRSTCALL_SAMPLE",
+        "FIRSTCALL_RANKS",   "FIRSTCALL_SPOOL",   "FIRSTCALL_TREE"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        environment_set(arena, environment, names[i], NULL);
+}
+
 bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error)
 {
     *contender = (Contender){.environment = environment_copy(arena),
                              .side.line = text_shell_line(arena, &words)};
+    drop_filters(arena, &contender->environment);
     /* With env out of the way, a cure can override its settings. */
     if (words.count > 1 && text_equal(text_basename(words.items[0]), "env") &&
         name_length(words.items[1]))

@@ -70,8 +70,25 @@ static const char *needed_name(const Process *process, const char *path)
     return text_basename(path);
 }
 
+/* These cost next to nothing, and whatever stays loaded is likely to need them. */
+static Strings without_c_runtime(Arena *arena, const Strings *paths)
+{
+    static const char *const names[] = {"libm.so",  "libpthread.so", "libdl.so",
+                                        "librt.so", "libutil.so",    "libgcc_s.so"};
+    Strings kept = {0};
+    ARRAY_EACH (path, paths) {
+        bool is_runtime = false;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            is_runtime |= text_starts_with(text_basename(*path), names[i]);
+        if (!is_runtime)
+            *ARRAY_PUSH(arena, &kept) = *path;
+    }
+    return kept.count ? kept : *paths;
+}
+
 static bool prepare_stand_ins(Arena *arena, const Process *process, Cure *cure, Error *error)
 {
+    cure->remedy.unused = without_c_runtime(arena, &cure->remedy.unused);
     cure->description =
         arena_printf(arena, "empty stand-in for %s", files_words(arena, &cure->remedy.unused));
     ARRAY_EACH (unused, &cure->remedy.unused) {

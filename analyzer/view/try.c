@@ -11,6 +11,16 @@ static int64_t startup_ns(const Side *side)
     return side ? side_median(side, MEASURE_STARTUP).value : UNKNOWN;
 }
 
+static const char *price_of(Arena *arena, const Cure *cure)
+{
+    return cure->preparation_ns < cure->saved.value
+               ? ""
+               : arena_printf(arena,
+                              " But getting the files ready takes %s, so it pays only if that is "
+                              "done once for several starts.",
+                              text_duration(arena, cure->preparation_ns));
+}
+
 static const char *headline(Arena *arena, const Trial *trial)
 {
     const Cure *advice = trial->advice;
@@ -21,7 +31,7 @@ static const char *headline(Arena *arena, const Trial *trial)
                             : trial->others.count ? "no finding has a cure that can be tried"
                                                   : "there is nothing to fix");
     bool several = advice == &trial->together && trial->together_count > 1;
-    return arena_printf(arena, "%s %s: %s went from %s to %s.",
+    return arena_printf(arena, "%s %s: %s went from %s to %s.%s",
                         several
                             ? arena_printf(arena, "%zu cures together save", trial->together_count)
                             : arena_printf(arena, "The cure for %s saves", advice->id),
@@ -30,7 +40,7 @@ static const char *headline(Arena *arena, const Trial *trial)
                         : advice->needs_cold ? "a cold start-up"
                                              : "start-up",
                         text_duration(arena, startup_ns(advice->as_is)),
-                        text_duration(arena, startup_ns(advice->cured)));
+                        text_duration(arena, startup_ns(advice->cured)), price_of(arena, advice));
 }
 
 static void set_cure(Arena *arena, json_t *object, const Cure *cure, bool several)
@@ -99,12 +109,9 @@ static const char *outcome_of(Arena *arena, const Cure *cure)
         return arena_printf(arena, "%s. Rejected: %s.", cure->description, cure->rejected);
     const char *more = "";
     if (known(cure->preparation_ns))
-        more = arena_printf(arena, " %s took %s beforehand, which is not counted%s.",
+        more = arena_printf(arena, " %s took %s beforehand, which is not counted.",
                             cure->kind == CURE_STAGE ? "Copying" : "Reading",
-                            text_duration(arena, cure->preparation_ns),
-                            cure_worked(cure) && cure->preparation_ns >= cure->saved.value
-                                ? ", so it pays only if it is done once for several starts"
-                                : "");
+                            text_duration(arena, cure->preparation_ns));
     else if (cure->kind == CURE_STAND_IN && cure_worked(cure))
         more = " That is what the library costs. The lasting cure is to link without it "
                "(-Wl,--as-needed), since any program that needs it fails with the stand-in.";

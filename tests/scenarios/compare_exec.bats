@@ -133,6 +133,13 @@ setup() {
     assert_contains "$stderr" "needs a new or empty directory"
 }
 
+@test "a site's filters do not leave runs unrecorded" {
+    FIRSTCALL_TREE=$PWD/site FIRSTCALL_MIN_MS=60000 FIRSTCALL_EXCLUDE='*' \
+        capture "$FIRSTCALL" compare -f json -n 1 --exec "$QUICK" --exec "$QUICK"
+    assert_jq "$output" '.a.mode != "launcher", .a.startup_ns > 0'
+    [[ ! -e site ]]
+}
+
 @test "progress shows on a terminal only" {
     need python3
     capture python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' \
