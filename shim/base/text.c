@@ -90,9 +90,10 @@ uint32_t text_hash(const void *bytes, size_t length)
 
 void text_add_bytes(Text *text, const char *part, size_t length)
 {
-    for (size_t i = 0; i < length && text->length + 1 < text->size; i++)
-        text->bytes[text->length++] = part[i];
-    text->bytes[text->length] = '\0';
+    size_t room = text->size - text->length - 1;
+    length = length < room ? length : room;
+    memcpy(text->bytes + text->length, part, length);
+    text->bytes[text->length += length] = '\0';
 }
 
 void text_add(Text *text, const char *part)

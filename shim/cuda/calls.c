@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cuda/devices.h"
 #include "cuda/facts.h"
+#include "cuda/kernels.h"
 #include "cuda/kinds.h"
 #include "loader/library.h"
 #include "record/recorder.h"
@@ -145,6 +146,12 @@ static int64_t end_timing(Call *call, Tally *tally)
     return duration_ns;
 }
 
+static void note_work(Thread *thread)
+{
+    thread->device_work[thread->device]++;
+    devices_note_work();
+}
+
 static Action leave(Call *call)
 {
     Thread *thread = current_thread;
@@ -156,9 +163,8 @@ static Action leave(Call *call)
     tally->totals[CALLS_FAILED] += failed;
     tally->totals[CALLS_BYTES] += usage->role >= ROLE_UPLOAD ? call->amount : 0;
     if (!failed && usage->entry->api == API_DRIVER) {
-        thread->device_work[thread->device] += is_work(usage->role);
         if (is_work(usage->role))
-            devices_note_work();
+            note_work(thread);
         thread->launches_pending += usage->role == ROLE_LAUNCH;
         if (usage->waits)
             thread->launches_pending = 0;
@@ -167,6 +173,39 @@ static Action leave(Call *call)
     const Kind *kind = &cuda_kinds[usage->entry->kind];
     if (!failed && kind->after)
         kind->after(call, duration_ns);
+    return RETURN_TO_CALLER;
+}
+
+/* Nearly every launch of a long run is untimed and succeeds. These two do for it just what enter()
+ * and leave() would, in half the time, and hand any other launch on to them. */
+static Action enter_launch(Call *call)
+{
+    const Hook *hook = call->hook;
+    Thread *thread = current_thread;
+    if (recorder.stopped || !thread || !hook->usage || span_is_stale(thread, call))
+        return enter(call);
+    Tally *tally = tally_of(thread, hook->usage);
+    if (tally->untimed_left <= 0 ||
+        (hook->entry->kind != KIND_LAUNCH && !kernels_count_relaunch(call)))
+        return enter(call);
+    tally->untimed_left--;
+    tally->totals[CALLS_MADE]++;
+    call->thread = thread;
+    call->span = NULL;
+    call->subject = NULL;
+    call->amount = 0;
+    return hook_call_with_stack(call);
+}
+
+static Action leave_launch(Call *call)
+{
+    Thread *thread = current_thread;
+    if (thread != call->thread || call->span || (int)call->result != 0)
+        return leave(call);
+    if (call->hook->entry->api == API_DRIVER) {
+        thread->launches_pending++;
+        note_work(thread);
+    }
     return RETURN_TO_CALLER;
 }
 
@@ -190,5 +229,8 @@ static Action enter_registration(Call *call)
 const Handler *cuda_handler(EntryKind kind)
 {
     static const Handler timed = {enter, leave}, registration = {enter_registration, NULL};
+    static const Handler launch = {enter_launch, leave_launch};
+    if (cuda_kinds[kind].role == ROLE_LAUNCH)
+        return &launch;
     return kind == KIND_REGISTER_BINARY || kind == KIND_REGISTER_KERNEL ? &registration : &timed;
 }

@@ -83,15 +83,36 @@ static Kernel *meet_kernel(uintptr_t function)
     return handle ? handle->totals : NULL;
 }
 
+static uintptr_t function_of(const Call *call)
+{
+    return call->arguments[call->hook->entry->kind == KIND_LAUNCH_KERNEL_EX];
+}
+
+/* A handle from before a fork may point past the child's kernels. */
+static bool is_listed(const Kernel *kernel)
+{
+    return kernel >= kernels + 1 && kernel <= kernels + kernel_count;
+}
+
+bool kernels_count_relaunch(const Call *call)
+{
+    const Handle *handle = handles_find(function_of(call));
+    Kernel *kernel = handle ? __atomic_load_n(&handle->totals, __ATOMIC_ACQUIRE) : NULL;
+    if (!is_listed(kernel) || !__atomic_load_n(&kernel->launches, __ATOMIC_RELAXED))
+        return false;
+    __atomic_fetch_add(&kernel->launches, 1, __ATOMIC_RELAXED);
+    return true;
+}
+
 bool kernels_before_launch(Call *call, const char **text)
 {
     (void)text;
-    uintptr_t function = call->arguments[call->hook->entry->kind == KIND_LAUNCH_KERNEL_EX];
+    uintptr_t function = function_of(call);
     const Handle *handle = handles_find(function);
     Kernel *kernel = handle ? __atomic_load_n(&handle->totals, __ATOMIC_ACQUIRE) : NULL;
     if (!kernel && !is_full() && (handle || !handles_are_full()))
         kernel = meet_kernel(function);
-    if (kernel < kernels + 1 || kernel > kernels + kernel_count)
+    if (!is_listed(kernel))
         return false;
     call->subject = kernel;
     call->library = kernel->library;

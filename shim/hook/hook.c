@@ -140,24 +140,36 @@ void hook_borrow_trampoline(intptr_t distance)
     trampoline_distance = distance;
 }
 
-/* The signature is unknown, so take as many words as any entry point has. Most callers passed
- * fewer, and a coroutine's stack may end within them: what cannot be read was no argument. An
- * answer is kept for one call site at one depth only, since another stack may later end at that
- * page. */
+static void copy_stack_arguments(Call *call, const uintptr_t *words)
+{
+    __builtin_memcpy(call->stack_arguments, words, sizeof call->stack_arguments);
+}
+
+/* Most callers passed fewer words, and a coroutine's stack may end within them: what cannot be read
+ * was no argument. An answer is kept for one call site at one depth only, since another stack may
+ * later end at that page. */
+__attribute__((noinline)) static Action copy_across_page(Call *call, const uintptr_t *words,
+                                                         uintptr_t last_page)
+{
+    uint64_t site = (call->return_address * 0x9e3779b97f4a7c15U) ^ call->stack_pointer;
+    uint64_t *known = &call->thread->readable_above[site >> (64 - READABLE_SITE_BITS)];
+    if (*known != site && !system_readable(last_page)) {
+        for (size_t i = 0; (uintptr_t)&words[i] < last_page; i++)
+            call->stack_arguments[i] = words[i];
+        return CALL_TARGET;
+    }
+    *known = site;
+    copy_stack_arguments(call, words);
+    return CALL_TARGET;
+}
+
+/* The signature is unknown, so take as many words as any entry point has. */
 Action hook_call_with_stack(Call *call)
 {
     const uintptr_t *words = (const uintptr_t *)(call->stack_pointer + ARCH_STACK_ARGUMENTS);
     uintptr_t last_page = (uintptr_t)&words[CALL_STACK_WORDS - 1] & ~(uintptr_t)(SMALLEST_PAGE - 1);
-    if (last_page >= call->stack_pointer) {
-        uint64_t site = (call->return_address * 0x9e3779b97f4a7c15U) ^ call->stack_pointer;
-        uint64_t *known = &call->thread->readable_above[site >> (64 - READABLE_SITE_BITS)];
-        if (*known != site && !system_readable(last_page)) {
-            for (size_t i = 0; (uintptr_t)&words[i] < last_page; i++)
-                call->stack_arguments[i] = words[i];
-            return CALL_TARGET;
-        }
-        *known = site;
-    }
-    __builtin_memcpy(call->stack_arguments, words, sizeof call->stack_arguments);
+    if (last_page >= call->stack_pointer)
+        return copy_across_page(call, words, last_page);
+    copy_stack_arguments(call, words);
     return CALL_TARGET;
 }

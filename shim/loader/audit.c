@@ -53,7 +53,7 @@ EXPORT unsigned la_version(unsigned offered)
 static SearchRule rule_of(unsigned flag, const Library *requester)
 {
     if (flag == LA_SER_RUNPATH) /* which ld.so says for both */
-        return requester && image_entry(&requester->image, DT_RUNPATH) ? RULE_RUNPATH : RULE_RPATH;
+        return requester && requester->image.has_runpath ? RULE_RUNPATH : RULE_RPATH;
     return flag == LA_SER_LIBPATH  ? RULE_LIBRARY_PATH
            : flag == LA_SER_CONFIG ? RULE_CACHE
                                    : RULE_DEFAULT;
@@ -62,7 +62,9 @@ static SearchRule rule_of(unsigned flag, const Library *requester)
 /* NOLINTNEXTLINE(readability-non-const-parameter): glibc's signature */
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
-    Thread *thread = recorder_enter();
+    static bool recorded; /* ld.so makes one search at a time, and begins it with LA_SER_ORIG */
+    Thread *thread = flag == LA_SER_ORIG ? recorder_enter() : recorded ? recorder_resume() : NULL;
+    recorded = thread != NULL;
     if (!thread)
         return (char *)name;
     Library *requester = library_by_id(*cookie);

@@ -70,6 +70,7 @@ static void read_dynamic(Image *image)
     image->strings = table_at(image, DT_STRTAB);
     image->gnu_hash = table_at(image, DT_GNU_HASH);
     image->hash = table_at(image, DT_HASH);
+    image->has_runpath = image_entry(image, DT_RUNPATH) != NULL;
     image->relocations = table_at(image, DT_RELA);
     image->plt_relocations = table_at(image, DT_JMPREL);
     if (image->plt_relocations)

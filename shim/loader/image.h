@@ -17,6 +17,7 @@ typedef struct {
     const uint32_t *gnu_hash, *hash;
     Elf64_Rela *relocations, *plt_relocations;
     size_t relocation_count, relative_count, plt_count;
+    bool has_runpath;
 } Image;
 
 bool image_from_header(Image *image, uintptr_t header);

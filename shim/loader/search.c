@@ -14,40 +14,65 @@ enum {
 
 typedef struct Directory {
     struct Directory *next;
-    uint32_t id, hash, length;
+    struct Directory *followed_by; /* in the latest search that went on from it */
+    uint32_t id, forks;            /* 0 until it is written; in whose file that was */
+    uint32_t hash, length;
     SearchRule rule;
     char path[];
 } Directory;
 
-/* The id of the directory that holds `path`, written on first sight; 0 if there are too many. */
-static uint32_t directory_id(const char *path, SearchRule rule)
+static bool holds(const Directory *directory, const char *path, SearchRule rule)
+{
+    const char *name = directory->rule == rule ? text_after(path, directory->path) : NULL;
+    return name && text_basename(name) == name;
+}
+
+/* NULL if there are too many. */
+static Directory *look_up_directory(const char *path, SearchRule rule)
 {
     static Directory *buckets[BUCKETS];
-    static uint32_t count, forks;
-    if (forks != recorder.forks) {
-        forks = recorder.forks;
-        count = 0;
-        memset(buckets, 0, sizeof buckets);
-    }
+    static uint32_t count;
     size_t length = (size_t)(text_basename(path) - path);
     uint32_t hash = text_hash(path, length);
     Directory **bucket = &buckets[hash % BUCKETS];
-    for (const Directory *known = *bucket; known; known = known->next)
-        if (known->hash == hash && known->rule == rule && known->length == length &&
-            text_after(path, known->path))
-            return known->id;
+    for (Directory *known = *bucket; known; known = known->next)
+        if (known->hash == hash && holds(known, path, rule))
+            return known;
     Directory *fresh = count + 1 < FORMAT_DIRECTORIES ? memory_keep(sizeof *fresh + length + 1) : 0;
     if (!fresh)
-        return 0;
-    *fresh = (Directory){*bucket, ++count, hash, (uint32_t)length, rule};
+        return NULL;
+    count++;
+    *fresh = (Directory){*bucket, .hash = hash, .length = (uint32_t)length, .rule = rule};
     memcpy(fresh->path, path, length);
-    *bucket = fresh;
+    return *bucket = fresh;
+}
+
+/* Searches go through the same directories in the same order, which spares most look-ups. */
+static Directory *directory_after(Directory *previous, const char *path, SearchRule rule)
+{
+    if (previous && previous->followed_by && holds(previous->followed_by, path, rule))
+        return previous->followed_by;
+    Directory *directory = look_up_directory(path, rule);
+    if (previous)
+        previous->followed_by = directory;
+    return directory;
+}
+
+/* Writes the directory if this file does not have it yet. */
+static uint32_t directory_id(Directory *directory)
+{
+    static uint32_t count, forks;
+    if (!directory || (directory->id && directory->forks == recorder.forks))
+        return directory ? directory->id : 0;
+    count = forks == recorder.forks ? count + 1 : 1;
+    directory->forks = forks = recorder.forks;
+    directory->id = count;
     writer_begin(RECORD_DIRECTORY);
-    writer_number(fresh->id);
-    writer_number(rule);
-    writer_text(fresh->path);
+    writer_number(directory->id);
+    writer_number(directory->rule);
+    writer_text(directory->path);
     writer_end();
-    return fresh->id;
+    return directory->id;
 }
 
 static bool is_searching(Thread *thread)
@@ -75,7 +100,7 @@ static void note_failed(Thread *thread, const Stamp *end)
     Probes *probes = &thread->probes;
     int64_t ns = end->time_ns - probes->start.time_ns -
                  (end->aside_ns[ASIDE_OWN] - probes->start.aside_ns[ASIDE_OWN]);
-    probes->failed[probes->failed_count].directory = directory_id(probes->path, probes->rule);
+    probes->failed[probes->failed_count].directory = directory_id(probes->directory);
     probes->failed[probes->failed_count].ns = ns > 0 ? (uint64_t)ns : 0;
     if (++probes->failed_count == PROBES_HELD)
         write_failed(thread);
@@ -108,8 +133,9 @@ void search_try(Thread *thread, const char *path, SearchRule rule)
         note_failed(thread, &thread->loader_stamp);
     probes->start = thread->loader_stamp;
     probes->rule = rule;
-    Text text = TEXT_OVER(probes->path);
-    text_add(&text, path);
+    probes->directory = directory_after(probes->directory, path, rule);
+    Text text = TEXT_OVER(probes->rest);
+    text_add(&text, path + (probes->directory ? probes->directory->length : 0));
 }
 
 void search_found(Thread *thread, Library *library)
@@ -127,7 +153,11 @@ void search_found(Thread *thread, Library *library)
 void search_give_up(Thread *thread, const Stamp *end)
 {
     Probes *probes = &thread->probes;
-    bool exists = probes->rule && system_access(probes->path, R_OK);
+    static char path[PATH_BYTES];
+    Text text = TEXT_OVER(path);
+    text_add(&text, probes->directory ? probes->directory->path : "");
+    text_add(&text, probes->rest);
+    bool exists = probes->rule && system_access(path, R_OK);
     if (probes->rule && !exists)
         note_failed(thread, end);
     write_failed(thread);

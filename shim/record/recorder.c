@@ -101,10 +101,8 @@ static void begin_child(void)
     library_announce_inherited();
 }
 
-Thread *recorder_enter_at(int64_t now_ns)
+static Thread *enter(int64_t now_ns)
 {
-    if (recorder.stopped || inside || system_pid() != recorded_pid)
-        return NULL;
     inside = true;
     if (lock()) {
         if (recorder.fork_pending)
@@ -118,6 +116,16 @@ Thread *recorder_enter_at(int64_t now_ns)
     }
     /* `inside` stays set: a thread that found no room must not search for it at every call. */
     return NULL;
+}
+
+Thread *recorder_enter_at(int64_t now_ns)
+{
+    return recorder.stopped || inside || system_pid() != recorded_pid ? NULL : enter(now_ns);
+}
+
+Thread *recorder_resume(void)
+{
+    return recorder.stopped || inside ? NULL : enter(clock_now_ns());
 }
 
 Thread *recorder_enter(void)

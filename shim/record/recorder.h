@@ -25,6 +25,8 @@ Thread *recorder_start(Mode mode);
 Thread *recorder_enter(void);
 /* The same, for a caller that read the clock when the program's time ended. */
 Thread *recorder_enter_at(int64_t now_ns);
+/* The same without a system call, for a thread that has run only ld.so since it last entered. */
+Thread *recorder_resume(void);
 void recorder_leave(Thread *thread);
 
 /* A full stamp of the moment that the thread entered. */

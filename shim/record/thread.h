@@ -43,7 +43,8 @@ typedef struct {
         uint32_t directory;
         uint64_t ns;
     } failed[PROBES_HELD];
-    char path[PATH_BYTES];
+    struct Directory *directory;
+    char rest[PATH_BYTES]; /* of the path, after the directory if there is one */
 } Probes;
 
 typedef struct Thread {

@@ -62,6 +62,8 @@ nested_time_counts_once() {
     record out -- "$FAKES/client-13" free get-device:5000 launch:30000
     assert_equal "$(call cudaGetDevice count) $(call cudaGetDevice estimated)" "5000 true"
     assert_equal "$(call cudaLaunchKernel count) $(call cuLaunchKernel count)" "30000 30000"
+    record out -- "$FAKES/client-13" free launch=0:30000 launch=1:77 launch=0:5
+    assert_jq out.json '[.processes[0].kernels[].launches] == [30005, 77] and (.processes[0].kernels | all(.first_ns > 0))'
     FAKE_CUDA_ERROR=cuMemAlloc=2 refute record failed -- "$FAKES/client-13" free malloc=8
     "$FIRSTCALL" report -f json -o out.json failed
     assert_equal "$(call cudaMalloc errors) $(call cudaFree errors)" "1 0"
