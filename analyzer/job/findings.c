@@ -114,10 +114,9 @@ static Cases collect_cases(Arena *arena, const Job *job, const RankList *sample)
         Findings findings = job_rank_findings(&scratch, job, *rank);
         ARRAY_EACH (finding, &findings) {
             const char *key = key_of(arena, &findings, finding);
-            size_t index = tally_index(arena, &places, key);
-            if (index == cases.count)
-                ARRAY_PUSH(arena, &cases)->key = key;
-            *ARRAY_PUSH(arena, &cases.items[index].sightings) = (Sighting){*rank, finding->cost_ns};
+            Case *each = TALLY_ITEM(arena, &cases, arena, &places, key);
+            each->key = key;
+            *ARRAY_PUSH(arena, &each->sightings) = (Sighting){*rank, finding->cost_ns};
         }
         arena_free(&scratch);
     }
@@ -136,7 +135,9 @@ static const char *extent_of(Arena *arena, const Job *job, const Case *each, siz
     ARRAY_EACH (sighting, &each->sightings)
         *ARRAY_PUSH(arena, &ranks) = sighting->rank->number;
     if (ranks.count > 1 && examined < job->ranks.count)
-        return arena_printf(arena, "%zu of the %zu ranks examined", ranks.count, examined);
+        return ranks.count == examined
+                   ? arena_printf(arena, "all %zu ranks examined", examined)
+                   : arena_printf(arena, "%zu of the %zu ranks examined", ranks.count, examined);
     return ranks.count > 1 && ranks.count == examined
                ? arena_printf(arena, "all %zu ranks", examined)
                : job_rank_words(arena, &ranks);

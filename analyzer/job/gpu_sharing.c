@@ -3,25 +3,33 @@
 #include "base/text.h"
 #include "job/findings.h"
 
+/* docs/jobs.md has the measurements behind the first two. */
 enum {
+    USUAL_SET_UP_NS = 150 * MILLISECOND,
+    SERIAL_PERCENT = 75, /* of a lone rank's set-up, which each further rank adds to everyone's */
     LEAST_COST_NS = 100 * MILLISECOND /* for sharing under MPS with no GPU to spare to be a fault */
 };
 
 /* The ranks of the most crowded GPU. */
 typedef struct {
     const Gpu *gpu;
-    int64_t quickest_ns, slowest_ns; /* in driver init and context */
+    int64_t quickest_ns, slowest_ns; /* by set_up_ns() */
+    int64_t quickest_context_ns, slowest_context_ns;
     int64_t first_ready_ns, last_ready_ns;
 } Crowd;
 
+/* Driver init that takes longer than the context is a cold driver, which all ranks wait for at
+ * once.
+ */
 static int64_t set_up_ns(const Rank *rank)
 {
-    return rank->summary->phase_ns[PHASE_DRIVER_INIT] + rank->summary->phase_ns[PHASE_CONTEXT];
+    int64_t context_ns = rank->summary->phase_ns[PHASE_CONTEXT];
+    return context_ns + smaller(rank->summary->phase_ns[PHASE_DRIVER_INIT], context_ns);
 }
 
 static Crowd crowd_on(const Job *job, const Gpu *gpu)
 {
-    Crowd crowd = {gpu, INT64_MAX, 0, INT64_MAX, UNKNOWN};
+    Crowd crowd = {gpu, INT64_MAX, 0, INT64_MAX, 0, INT64_MAX, UNKNOWN};
     size_t next = 0;
     ARRAY_EACH (rank, &job->ranks) {
         if (next == gpu->ranks.count || rank->number != gpu->ranks.items[next])
@@ -29,6 +37,9 @@ static Crowd crowd_on(const Job *job, const Gpu *gpu)
         next++;
         crowd.quickest_ns = smaller(crowd.quickest_ns, set_up_ns(rank));
         crowd.slowest_ns = larger(crowd.slowest_ns, set_up_ns(rank));
+        int64_t context_ns = rank->summary->phase_ns[PHASE_CONTEXT];
+        crowd.quickest_context_ns = smaller(crowd.quickest_context_ns, context_ns);
+        crowd.slowest_context_ns = larger(crowd.slowest_context_ns, context_ns);
         int64_t ready_ns = rank->summary->context_ready_ns;
         if (known(ready_ns)) {
             crowd.first_ready_ns = smaller(crowd.first_ready_ns, ready_ns);
@@ -38,19 +49,18 @@ static Crowd crowd_on(const Job *job, const Gpu *gpu)
     return crowd;
 }
 
-/* What a rank with a GPU to itself takes: as this job's own do, or else no longer than the quickest
- * of the crowd, nor than CUDA usually does. */
+/* What a rank with a GPU to itself takes: as this job's own do, or else one turn in the queue. */
 static int64_t alone_ns(const Job *job, const Crowd *crowd)
 {
-    static const int64_t usual_ns = 400 * MILLISECOND;
     int64_t slowest_alone_ns = 0;
     ARRAY_EACH (rank, &job->ranks)
         if (!rank->shares_gpu && known(rank->summary->context_ready_ns))
             slowest_alone_ns = larger(slowest_alone_ns, set_up_ns(rank));
     if (slowest_alone_ns)
         return slowest_alone_ns;
-    int64_t turn_ns = crowd->slowest_ns / (int64_t)crowd->gpu->ranks.count;
-    return smaller(crowd->quickest_ns, larger(usual_ns, turn_ns));
+    int64_t turn_ns = figure_share(crowd->slowest_ns, 100,
+                                   100 + SERIAL_PERCENT * ((int64_t)crowd->gpu->ranks.count - 1));
+    return smaller(crowd->quickest_ns, larger(USUAL_SET_UP_NS, turn_ns));
 }
 
 static int64_t idle_beside(const Job *job, const Gpu *gpu)
@@ -77,10 +87,11 @@ static const char *evidence_of(Arena *arena, const Job *job, const Crowd *crowd,
         *ARRAY_PUSH(arena, &parts) =
             arena_printf(arena, "In all, %s GPUs are shared.", text_count(arena, shared));
     *ARRAY_PUSH(arena, &parts) = arena_printf(
-        arena, "Driver init and context took them %s to %s%s.",
-        text_duration(arena, crowd->quickest_ns), text_duration(arena, crowd->slowest_ns),
+        arena, "Creating a context took them %s to %s%s.",
+        text_duration(arena, crowd->quickest_context_ns),
+        text_duration(arena, crowd->slowest_context_ns),
         known(crowd->last_ready_ns)
-            ? arena_printf(arena, ", and the last context was ready %s after the first",
+            ? arena_printf(arena, ", and the last was ready %s after the first",
                            text_duration(arena, crowd->last_ready_ns - crowd->first_ready_ns))
             : "");
     if (known(gpu->seen.mps))

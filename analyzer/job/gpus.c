@@ -17,10 +17,10 @@ static Gpu *gpu_for(Arena *arena, Job *job, Arena *scratch, Map *places, const R
 {
     char key[96];
     snprintf(key, sizeof key, "%zu %s", rank->host, seen->uuid);
-    size_t index = tally_index(scratch, places, key);
-    if (index == job->gpus.count)
-        *ARRAY_PUSH(arena, &job->gpus) = (Gpu){.host = rank->host, .seen = *seen};
-    return &job->gpus.items[index];
+    Gpu *gpu = TALLY_ITEM(arena, &job->gpus, scratch, places, key);
+    if (!gpu->seen.uuid)
+        *gpu = (Gpu){.host = rank->host, .seen = *seen};
+    return gpu;
 }
 
 void job_find_gpus(Arena *arena, Job *job)

@@ -61,10 +61,9 @@ static void group_stuck(Arena *arena, Job *job)
     ARRAY_EACH (rank, &job->ranks) {
         if (!rank->stuck)
             continue;
-        size_t index = tally_index(&scratch, &places, rank->stuck);
-        if (index == job->stuck.count)
-            ARRAY_PUSH(arena, &job->stuck)->where = rank->stuck;
-        *ARRAY_PUSH(arena, &job->stuck.items[index].ranks) = rank->number;
+        Stuck *group = TALLY_ITEM(arena, &job->stuck, &scratch, &places, rank->stuck);
+        group->where = rank->stuck;
+        *ARRAY_PUSH(arena, &group->ranks) = rank->number;
     }
     ARRAY_SORT(&job->stuck, by_group_size);
     arena_free(&scratch);
@@ -75,7 +74,7 @@ static void find_missing(Arena *arena, Job *job, const Selection *selection)
 {
     const Rank *next = job->ranks.items, *end = next + job->ranks.count;
     const Summary *first = next->summary;
-    if (selection->hosts || !known(first->place.rank))
+    if (selection->hosts || (job->source && job->source->partial) || !known(first->place.rank))
         return;
     if (first->quick_dropped) {
         *ARRAY_PUSH(arena, &job->notes) =
@@ -137,12 +136,13 @@ void job_find_helpers(Arena *arena, Job *job, const Summaries *all, const Roster
                 *map_at(&scratch, &ranks, (*rank)->file) = *rank;
     const Summary *first = job->ranks.items->summary;
     ARRAY_EACH (each, all) {
-        if ((*each)->place.batch_id != first->place.batch_id || map_get(&ranks, (*each)->file))
+        bool is_near = (*each)->directory == first->directory &&
+                       (*each)->place.batch_id == first->place.batch_id;
+        if (!is_near || map_get(&ranks, (*each)->file))
             continue;
-        size_t index = tally_index(&scratch, &places, (*each)->exe);
-        if (index == job->helpers.count)
-            ARRAY_PUSH(arena, &job->helpers)->exe = (*each)->exe;
-        job->helpers.items[index].count++;
+        Helper *helper = TALLY_ITEM(arena, &job->helpers, &scratch, &places, (*each)->exe);
+        helper->exe = (*each)->exe;
+        helper->count++;
     }
     ARRAY_SORT(&job->helpers, by_count);
     arena_free(&scratch);

@@ -83,7 +83,7 @@ typedef struct Job {
     ARRAY(Host) hosts;  /* by name */
 
     Spread startup, phases[PHASE_COUNT], later[PHASE_COUNT];
-    unsigned estimated_phases;
+    unsigned estimated_phases; /* a bit for each that some rank has partly estimated */
     JobCosts libraries, calls;
     ARRAY(const Rank *) slowest; /* the finished ranks: stragglers by excess, the rest by time */
     const Rank *pace_setter;     /* the first of those, or else the first that is stuck */

@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     const Selection *selection;
     Scan scan;
-    Rosters rosters; /* those of the selected job, or all */
+    Rosters all, rosters; /* the second has only those of the selected job */
     Run *run;
     Error *error;
 } Load;
@@ -85,6 +85,23 @@ static bool load_one(const Load *load, const Summary *summary)
     return run->subject || FAIL(load->error, "%s can no longer be read", summary->file);
 }
 
+/* "; it has ranks 0-3 on gpu01 to gpu02" */
+static const char *what_there_is(Arena *arena, const Roster *roster)
+{
+    RankNumbers ranks = {0};
+    const char *first = roster->ranks.items[0]->host, *last = first;
+    ARRAY_EACH (rank, &roster->ranks) {
+        if (!(*rank)->damage)
+            *ARRAY_PUSH(arena, &ranks) = (*rank)->place.rank;
+        first = strverscmp((*rank)->host, first) < 0 ? (*rank)->host : first;
+        last = strverscmp((*rank)->host, last) > 0 ? (*rank)->host : last;
+    }
+    return !ranks.count
+               ? ""
+               : arena_printf(arena, "; it has %s on %s%s%s", job_rank_words(arena, &ranks), first,
+                              first == last ? "" : " to ", first == last ? "" : last);
+}
+
 static bool fail_to_match(const Load *load, const Roster *roster)
 {
     const Selection *selection = load->selection;
@@ -92,16 +109,10 @@ static bool fail_to_match(const Load *load, const Roster *roster)
     if (selection->pid)
         return FAIL(load->error, "%s holds no process with pid %lld", path,
                     (long long)selection->pid);
-    RankNumbers ranks = {0};
-    if (roster)
-        ARRAY_EACH (rank, &roster->ranks)
-            if (!(*rank)->damage)
-                *ARRAY_PUSH(load->arena, &ranks) = (*rank)->place.rank;
-    return FAIL(load->error, "%s holds no %s%s%s%s%s%s", path,
-                selection->ranks ? "rank " : "process", selection->ranks ? selection->ranks : "",
-                selection->hosts ? " on " : "", selection->hosts ? selection->hosts : "",
-                ranks.count ? "; it has " : "",
-                ranks.count ? job_rank_words(load->arena, &ranks) : "");
+    return FAIL(load->error, "%s holds no %s%s%s%s%s", path, selection->ranks ? "rank " : "process",
+                selection->ranks ? selection->ranks : "", selection->hosts ? " on " : "",
+                selection->hosts ? selection->hosts : "",
+                roster ? what_there_is(load->arena, roster) : "");
 }
 
 /* Of those that the selection takes: the last with its pid, or else the most interesting. */
@@ -137,7 +148,7 @@ static bool load_job(const Load *load, const Roster *roster, int64_t job_count)
     if (selection_narrows(load->selection) && job->ranks.count == 1 && !job->missing.count)
         return true;
     run->job = job;
-    job_find_helpers(arena, job, &load->scan.summaries, &load->rosters);
+    job_find_helpers(arena, job, &load->scan.summaries, &load->all);
     Process *median = job->median == job->pace_setter
                           ? NULL
                           : scan_reload(arena, run->source, job->median->summary);
@@ -167,8 +178,8 @@ static bool load_latest(const Load *load)
 
 static bool find_rosters(Load *load)
 {
-    Rosters all = rosters_find(load->arena, &load->scan.summaries);
-    ARRAY_EACH (roster, &all)
+    load->all = rosters_find(load->arena, &load->scan.summaries);
+    ARRAY_EACH (roster, &load->all)
         if (selection_takes_job(load->selection, roster->ranks.items[0]))
             *ARRAY_PUSH(load->arena, &load->rosters) = *roster;
     return load->rosters.count || !load->selection->job ||
@@ -204,7 +215,8 @@ bool load_source(Arena *arena, const Source *source, const Selection *selection,
 bool run_load(Arena *arena, const char *path, Run *run, Error *error)
 {
     Source *source = ARENA_NEW(arena, Source);
+    const Survey *none = NULL;
     *run = (Run){.path = path};
     return source_open(arena, path, source, error) &&
-           load_source(arena, source, &(Selection){0}, run, NULL, error);
+           load_source(arena, source, &(Selection){0}, run, &none, error);
 }

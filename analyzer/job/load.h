@@ -6,6 +6,6 @@
 #include "model/run.h"
 
 /* As run_load(), for a source that is open. For a tree it sets `*survey`, and the run then has only
- * its path, source and notes. `survey` may be NULL unless the selection allows one. */
+ * its path, source and notes.  */
 bool load_source(Arena *arena, const Source *source, const Selection *selection, Run *run,
                  const Survey **survey, Error *error);

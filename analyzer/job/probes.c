@@ -4,11 +4,11 @@
 #include "job/tally.h"
 
 /* A probe's directory has no file system on record, but a library that was found in it has. */
-static void find_filesystems(Job *job)
+static void find_filesystems(Job *job, const LibraryList *libraries)
 {
     Arena scratch = {0};
     Map by_directory = {0};
-    ARRAY_EACH (each, job->ranks.items->summary->libraries) {
+    ARRAY_EACH (each, libraries) {
         const char *path = (*each)->path, *slash = strrchr(path, '/');
         if (slash)
             *map_at(&scratch, &by_directory,
@@ -35,15 +35,15 @@ void job_find_probes(Arena *arena, Job *job)
 {
     Arena scratch = {0};
     Map places = {0};
+    const LibraryList *libraries = job->ranks.items->summary->libraries;
     job->failed_probes = job->failed_ns = job->probes_per_second = UNKNOWN;
     ARRAY_EACH (rank, &job->ranks) {
         figure_add(&job->failed_probes, rank->summary->failed_probes);
         ARRAY_EACH (directory, &rank->summary->directories) {
-            size_t index = tally_index(&scratch, &places, directory->path);
-            if (index == job->directories.count)
-                ARRAY_PUSH(arena, &job->directories)->totals =
-                    (Directory){.path = directory->path, .rule = directory->rule};
-            Directory *totals = &job->directories.items[index].totals;
+            Directory *totals =
+                &TALLY_ITEM(arena, &job->directories, &scratch, &places, directory->path)->totals;
+            if (!totals->path)
+                *totals = (Directory){.path = directory->path, .rule = directory->rule};
             figure_add(&totals->failed_probes, directory->failed_probes);
             figure_add(&totals->failed_ns, directory->failed_ns);
             figure_add(&job->failed_ns, directory->failed_ns);
@@ -51,7 +51,7 @@ void job_find_probes(Arena *arena, Job *job)
     }
     arena_free(&scratch);
     ARRAY_SORT(&job->directories, by_probes);
-    find_filesystems(job);
+    find_filesystems(job, libraries);
     if (known(job->failed_probes))
         figure_add(&job->failed_ns, 0);
     if (known(job->failed_probes) && job->startup.median_ns > 0)

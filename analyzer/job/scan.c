@@ -100,7 +100,7 @@ static void run_threads(Work *work)
 Scan scan_source(Arena *arena, const Source *source)
 {
     Arena scratch = {0};
-    Work work = {source, .lock = PTHREAD_MUTEX_INITIALIZER, .pool = {arena}};
+    Work work = {source, .lock = PTHREAD_MUTEX_INITIALIZER, .pool.arena = arena};
     for (size_t file = 0, count; file < source->files.count; file += count) {
         count = source_files_of_pid(source, file);
         *ARRAY_PUSH(&scratch, &work.batches) = (Batch){.first_file = file, .file_count = count};
@@ -126,4 +126,20 @@ Process *scan_reload(Arena *arena, const Source *source, const Summary *summary)
         if ((*process)->trace->file == summary->file)
             return *process;
     return NULL;
+}
+
+size_t scan_each_process(const Source *source, ScanVisitor *visit, void *context)
+{
+    size_t seen = 0;
+    for (size_t file = 0, count; file < source->files.count; file += count) {
+        Arena scratch = {0};
+        Strings problems = {0};
+        count = source_files_of_pid(source, file);
+        Processes processes = build_batch(&scratch, source, file, count, &problems);
+        ARRAY_EACH (process, &processes)
+            visit(context, &scratch, *process);
+        seen += processes.count;
+        arena_free(&scratch);
+    }
+    return seen;
 }

@@ -53,15 +53,16 @@ static void advise(Arena *arena, const Job *job, const Strings *hosts, Finding *
     if (!hosts->count || worst->slow_phase == PHASE_PROGRAM) {
         finding->advice = arena_printf(
             arena,
-            "See what this rank does that the others do not, with 'firstcall report --rank %lld'. "
-            "If the slow rank changes from run to run and its host does not, report the host.",
+            "See what this rank does that the others do not: the report with --rank %lld has the "
+            "detail. If the slow rank changes from run to run and its host does not, report the "
+            "host.",
             number);
         return;
     }
     finding->actor = ACTOR_SITE;
     finding->advice = arena_printf(
         arena,
-        "Look at %s: mounts, load and GPU health. 'firstcall report --rank %lld' has the detail. "
+        "Look at %s: mounts, load and GPU health. The report with --rank %lld has the detail. "
         "Meanwhile, keep jobs away.",
         hosts->count == 1 ? hosts->items[0] : "those hosts", number);
     if (text_equal(job->launcher, "Slurm") && hosts->count <= HOSTS_NAMED)

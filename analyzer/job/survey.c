@@ -20,10 +20,8 @@ static SurveyEntry *charge(Builder *builder, SurveyEntries *entries, Map *places
                            int64_t ns)
 {
     const Survey *survey = builder->survey;
-    size_t index = tally_index(builder->arena, places, key);
-    if (index == entries->count)
-        ARRAY_PUSH(builder->arena, entries)->name = kept(builder->arena, key);
-    SurveyEntry *entry = &entries->items[index];
+    SurveyEntry *entry = TALLY_ITEM(builder->arena, entries, builder->arena, places, key);
+    entry->name = entry->name ? entry->name : kept(builder->arena, key);
     entry->job_count += entry->last_job != survey->jobs.count;
     entry->last_job = survey->jobs.count;
     figure_add(&entry->node_ns,
@@ -37,6 +35,8 @@ static void add_findings(Builder *builder, Arena *scratch, const Job *job)
     Findings findings = job_rank_findings(scratch, job, job->pace_setter);
     job_rules_apply(scratch, job, &findings);
     ARRAY_EACH (finding, &findings) {
+        if (finding->shared_with && !finding->cost_ns)
+            continue;
         const char *key =
             arena_printf(scratch, "%s %s", finding->id, finding->library ? finding->library : "");
         SurveyEntry *entry =
@@ -45,6 +45,7 @@ static void add_findings(Builder *builder, Arena *scratch, const Job *job)
         if (entry->example.id && node_ns <= entry->most_node_ns)
             continue;
         entry->most_node_ns = node_ns;
+        entry->directory = job->pace_setter->summary->directory;
         entry->name = kept(arena, finding->id);
         entry->library = kept(arena, finding->library);
         entry->example = (Finding){.id = entry->name,

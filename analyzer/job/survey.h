@@ -13,6 +13,7 @@ typedef struct {
     size_t last_job;
     /* A finding's, from the job that it cost most. */
     int64_t most_node_ns;
+    const char *directory;
     Finding example;
 } SurveyEntry;
 

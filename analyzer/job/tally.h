@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/array.h"
 #include "base/map.h"
 
 /* A key that is new gets the next index, which is the number of keys before it. */
@@ -13,3 +14,10 @@ static inline size_t tally_index(Arena *arena, Map *map, const char *key)
         *place = (void *)(uintptr_t)map->count;
     return (uintptr_t)*place - 1;
 }
+
+/* The item of `array` that belongs to the key. It is pushed, zeroed, if the key is new. */
+#define TALLY_ITEM(arena, array, map_arena, map, key)                                 \
+    __extension__({                                                                   \
+        size_t index_ = tally_index(map_arena, map, key);                             \
+        index_ < (array)->count ? &(array)->items[index_] : ARRAY_PUSH(arena, array); \
+    })

@@ -64,10 +64,9 @@ void job_find_variants(Arena *arena, Job *job)
             continue;
         void **key = map_at(&scratch, &keys, arena_printf(&scratch, "%p", (const void *)list));
         *key = *key ? *key : (void *)set_key(&scratch, list);
-        size_t index = tally_index(&scratch, &places, *key);
-        if (index == groups.count)
-            ARRAY_PUSH(&scratch, &groups)->list = list;
-        *ARRAY_PUSH(arena, &groups.items[index].ranks) = rank->number;
+        Group *group = TALLY_ITEM(&scratch, &groups, &scratch, &places, *key);
+        group->list = group->list ? group->list : list;
+        *ARRAY_PUSH(arena, &group->ranks) = rank->number;
     }
     ARRAY_SORT(&groups, by_size);
     for (size_t i = 1; i < groups.count && i <= JOB_MOST_VARIANTS; i++) {

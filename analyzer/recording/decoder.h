@@ -20,6 +20,8 @@ void *ids_read(const Ids *ids, Cursor *cursor);
 /* The place for an id's meaning, or NULL if the id is not below `limit`. */
 void **ids_place(Arena *arena, Ids *ids, int64_t id, int64_t limit);
 
+/* Takes one record off the front of `file`. Returns what is wrong with it, or NULL. */
+const char *decode_frame(Cursor *file, uint8_t *type, Cursor *payload);
 bool decode_thread(Decoder *decoder, Cursor *cursor);
 bool decode_begin(Decoder *decoder, Cursor *cursor);
 bool decode_end(Decoder *decoder, Cursor *cursor);

@@ -47,7 +47,7 @@ static bool walk_directory(Walk *walk, const char *path, int level)
     return going;
 }
 
-static int by_name(const void *a, const void *b)
+int folder_order(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -65,7 +65,7 @@ bool folder_list(Arena *arena, const char *path, Strings *files, Error *error)
     Walk walk = {arena, files, 0, error};
     if (!walk_directory(&walk, path, 0))
         return false;
-    ARRAY_SORT(files, by_name);
+    ARRAY_SORT(files, folder_order);
     if (!walk.entries_seen)
         return FAIL(error,
                     "no recording in %s: the directory is empty. A program that is fully "

@@ -12,3 +12,5 @@ enum {
 /* Lists the recordings in and below a directory, sorted, or takes a single file as it is. Fails,
  * naming the cause, if there is none. */
 bool folder_list(Arena *arena, const char *path, Strings *files, Error *error);
+/* That order, for qsort() on anything that begins with a path. */
+int folder_order(const void *a, const void *b);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "launch/environment.h"
 #include "recording/placement.h"
 
 enum {
@@ -62,6 +63,17 @@ static void write_variables(Encoder *encoder, const Strings *environment)
                 write_texts(encoder, RECORD_VARIABLE, names[i], *setting + strlen(names[i]) + 1);
 }
 
+static void write_owner(Encoder *encoder, const Strings *environment)
+{
+    const char *user = environment_get(environment, "USER"),
+               *home = environment_get(environment, "HOME");
+    user = user ? user : environment_get(environment, "LOGNAME");
+    if (user)
+        write_texts(encoder, RECORD_FACT, "user", user);
+    if (home)
+        write_texts(encoder, RECORD_FACT, "home", home);
+}
+
 static FILE *create(Arena *arena, const char *directory, const char *host, int64_t pid)
 {
     char *name = arena_strdup(arena, host);
@@ -96,6 +108,7 @@ FILE *launcher_file_begin(Arena *arena, const char *directory, const LauncherSta
     write_texts(&encoder, RECORD_FACT, "host", system.nodename);
     write_texts(&encoder, RECORD_FACT, "kernel", system.release);
     write_texts(&encoder, RECORD_FACT, "cpu", system.machine);
+    write_owner(&encoder, start->environment);
     ARRAY_EACH (fact, &start->facts)
         write_texts(&encoder, RECORD_FACT, fact->name, fact->value);
     for (size_t i = 0; i < start->arguments->count && i < MOST_ARGUMENTS; i++)

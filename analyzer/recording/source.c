@@ -1,6 +1,7 @@
 #include "recording/source.h"
 
 #include "base/text.h"
+#include "bundle/bundle.h"
 #include "ranks.h"
 #include "recording/folder.h"
 
@@ -8,7 +9,8 @@ bool source_open(Arena *arena, const char *path, Source *source, Error *error)
 {
     *source = (Source){.path = path, .catalog = ARENA_NEW(arena, Catalog)};
     source->catalog->arena = arena;
-    return folder_list(arena, path, &source->files, error);
+    return bundle_is_one(path) ? bundle_read(arena, source, error)
+                               : folder_list(arena, path, &source->files, error);
 }
 
 bool source_read(Arena *arena, const Source *source, size_t file, Bytes *bytes, Error *error)

@@ -10,6 +10,7 @@ typedef struct {
     Strings files;         /* sorted, so that those of one pid are neighbours */
     const Bytes *contents; /* of each file of a bundle; NULL for a directory */
     Catalog *catalog;
+    bool partial, redacted; /* a bundle of some ranks or hosts; one made with --redact */
     Strings notes;
 } Source;
 

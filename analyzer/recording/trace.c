@@ -246,8 +246,7 @@ static bool decode_record(Decoder *decoder, uint8_t type, Cursor *cursor)
     return type >= COUNT_OF(decoders) || !decoders[type] || decoders[type](decoder, cursor);
 }
 
-/* Takes one record off the front of `file`. Returns what is wrong with it, or NULL. */
-static const char *take_record(Cursor *file, uint8_t *type, Cursor *payload)
+const char *decode_frame(Cursor *file, uint8_t *type, Cursor *payload)
 {
     const uint8_t *start = file->at;
     *type = *file->at++;
@@ -267,7 +266,7 @@ static bool decode_process(Trace *trace, Cursor *file, Error *error)
     uint8_t type = 0;
     Cursor cursor;
     const char *problem =
-        cursor_has_more(file) ? take_record(file, &type, &cursor) : "is cut short";
+        cursor_has_more(file) ? decode_frame(file, &type, &cursor) : "is cut short";
     if (problem || type != RECORD_PROCESS)
         return FAIL(error, "%s %s in its first record", trace->file,
                     problem ? problem : "is damaged");
@@ -310,7 +309,7 @@ bool trace_decode(Arena *arena, const char *file, Bytes bytes, Trace *trace, Err
         int64_t offset = rest.at - bytes.data;
         uint8_t type;
         Cursor payload;
-        const char *problem = take_record(&rest, &type, &payload);
+        const char *problem = decode_frame(&rest, &type, &payload);
         if (problem || !decode_record(&decoder, type, &payload))
             trace->damage =
                 arena_printf(arena, "%s %s at byte %s", text_basename(file),

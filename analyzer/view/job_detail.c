@@ -6,7 +6,7 @@
 
 enum {
     LEAST_NS = 500 * MICROSECOND,
-    LEAST_PROBES = 100,
+    LEAST_PROBES = 500,
     FILES_NAMED = 4
 };
 
@@ -59,11 +59,13 @@ void view_job_phases(Document *document, const Job *job)
     if (!job->finished_count)
         return;
     Table *table = spread_table(document, "phase");
-    Spreads sorted =
-        phases_over(document->arena, job->phases, PHASE_COUNT, job->startup.median_ns / 200);
+    Spreads sorted = phases_over(document->arena, job->phases, PHASE_COUNT,
+                                 larger(job->startup.median_ns / 100, job->startup.max_ns / 1000));
     ARRAY_EACH (each, &sorted) {
         size_t phase = (size_t)(*each - job->phases);
-        Bar bar = {phase_words[phase].key, (*each)->max_ns, .whole = job->startup.max_ns};
+        Bar bar = {phase_words[phase].key, (*each)->max_ns,
+                   job->estimated_phases >> phase & 1 ? (*each)->max_ns : 0,
+                   .whole = job->startup.max_ns};
         spread_row(document, table, phase_words[phase].label, *each,
                    document_phase_bar(document, bar),
                    job->estimated_phases >> phase & 1 ? "(partly estimated)" : "");
@@ -101,7 +103,7 @@ static void view_ranks(Document *document, const Job *job, size_t rows)
     Table *table = document_table(document, columns, COUNT_OF(columns));
     for (size_t i = 0; i < job->slowest.count && i < rows; i++) {
         const Rank *rank = job->slowest.items[i];
-        bool over = rank->slow_phase < PHASE_COUNT;
+        bool over = rank->excess_ns > larger(MILLISECOND, job->startup.median_ns / 100);
         DOCUMENT_ROW(document, table, arena_printf(arena, "%lld", (long long)rank->number),
                      rank->summary->host, text_duration(arena, rank->summary->startup_ns),
                      over ? text_signed_duration(arena, rank->excess_ns) : "",

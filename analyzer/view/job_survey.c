@@ -6,14 +6,24 @@
 
 #define HOUR (3600 * SECOND)
 
-static const char *node_hours(Arena *arena, int64_t node_ns)
+static const char *in_units(Arena *arena, int64_t node_ns, int64_t unit_ns)
 {
-    double hours = (double)node_ns / (double)HOUR;
     int decimals = 0;
-    for (int64_t enough_ns = 100 * HOUR; node_ns && node_ns < enough_ns && decimals < 8; decimals++)
+    for (int64_t enough_ns = 100 * unit_ns; node_ns && node_ns < enough_ns && decimals < 8;
+         decimals++)
         enough_ns /= 10;
-    return decimals ? arena_printf(arena, "%.*f", decimals, hours)
-                    : text_count(arena, node_ns / HOUR);
+    return decimals ? arena_printf(arena, "%.*f", decimals, (double)node_ns / (double)unit_ns)
+                    : text_count(arena, node_ns / unit_ns);
+}
+
+static const char *unit_of(const Survey *survey)
+{
+    return survey->node_ns < HOUR ? "node-seconds" : "node-hours";
+}
+
+static const char *node_time(Arena *arena, const Survey *survey, int64_t node_ns)
+{
+    return in_units(arena, node_ns, survey->node_ns < HOUR ? SECOND : HOUR);
 }
 
 static const char *jobs_counted(Arena *arena, int64_t count)
@@ -30,13 +40,14 @@ static const char *label_of(Arena *arena, const SurveyEntry *entry)
 static const char *headline(Arena *arena, const Survey *survey)
 {
     const SurveyEntry *top = survey->findings.items;
+    const char *advice = "There is nothing to fix.";
+    if (top)
+        advice = arena_printf(arena, "Fix %s first: it cost %s %s in %s.", label_of(arena, top),
+                              node_time(arena, survey, top->node_ns), unit_of(survey),
+                              jobs_counted(arena, top->job_count));
     return arena_printf(arena, "%s spent %s node-hours starting. %s",
                         jobs_counted(arena, (int64_t)survey->jobs.count),
-                        node_hours(arena, survey->node_ns),
-                        top ? arena_printf(arena, "Fix %s first: it cost %s node-hours in %s.",
-                                           label_of(arena, top), node_hours(arena, top->node_ns),
-                                           jobs_counted(arena, top->job_count))
-                            : "There is nothing to fix.");
+                        in_units(arena, survey->node_ns, HOUR), advice);
 }
 
 typedef struct {
@@ -46,7 +57,7 @@ typedef struct {
 static void view_entries(Document *document, const Survey *survey, const SurveyEntries *entries,
                          Ranking ranking, size_t rows)
 {
-    const Column columns[] = {{"node-hours", COLUMN_NUMBER},
+    const Column columns[] = {{unit_of(survey), COLUMN_NUMBER},
                               {"jobs", COLUMN_NUMBER},
                               {"", COLUMN_BAR},
                               {ranking.title, COLUMN_TEXT}};
@@ -63,8 +74,9 @@ static void view_entries(Document *document, const Survey *survey, const SurveyE
             set_text(object, "library", entry->library);
         set_figure(object, "job_count", entry->job_count);
         set_figure(object, "node_ns", entry->node_ns);
-        if (json_array_size(list) <= rows)
-            DOCUMENT_ROW(document, table, node_hours(arena, entry->node_ns),
+        if (rows == SIZE_MAX || entry == entries->items ||
+            (json_array_size(list) <= rows && entry->node_ns >= survey->node_ns / 1000))
+            DOCUMENT_ROW(document, table, node_time(arena, survey, entry->node_ns),
                          text_count(arena, entry->job_count),
                          document_bar(document, entry->node_ns, survey->node_ns),
                          label_of(arena, entry));
@@ -73,10 +85,10 @@ static void view_entries(Document *document, const Survey *survey, const SurveyE
 
 static void view_jobs(Document *document, const Survey *survey, size_t rows)
 {
-    static const Column columns[] = {{"node-hours", COLUMN_NUMBER}, {"start-up", COLUMN_NUMBER},
-                                     {"hosts", COLUMN_NUMBER},      {"ranks", COLUMN_NUMBER},
-                                     {"job", COLUMN_TEXT},          {"program", COLUMN_TEXT},
-                                     {"directory", COLUMN_TEXT}};
+    const Column columns[] = {
+        {unit_of(survey), COLUMN_NUMBER}, {"start-up", COLUMN_NUMBER}, {"hosts", COLUMN_NUMBER},
+        {"ranks", COLUMN_NUMBER},         {"job", COLUMN_TEXT},        {"program", COLUMN_TEXT},
+        {"directory", COLUMN_TEXT}};
     Arena *arena = document->arena;
     json_t *list = set_array(json_object_get(document->json, "survey"), "jobs");
     document_add(document, BLOCK_HEADING,
@@ -92,7 +104,7 @@ static void view_jobs(Document *document, const Survey *survey, size_t rows)
         set_figure(object, "startup_ns", job->finished ? job->startup_ns : UNKNOWN);
         set_figure(object, "node_ns", job->node_ns);
         if (json_array_size(list) <= rows)
-            DOCUMENT_ROW(document, table, node_hours(arena, job->node_ns),
+            DOCUMENT_ROW(document, table, node_time(arena, survey, job->node_ns),
                          job->finished ? text_duration(arena, job->startup_ns) : "unfinished",
                          text_count(arena, job->host_count), text_count(arena, job->rank_count),
                          job->id, text_basename(job->exe), job->directory);
@@ -109,8 +121,9 @@ static void view_advice(Document *document, const Survey *survey, size_t rows)
         Finding *finding = ARRAY_PUSH(arena, &findings);
         *finding = entry->example;
         finding->cost_ns = entry->node_ns;
-        finding->evidence = arena_printf(arena, "That is node time, over %s. In the costliest: %s",
-                                         jobs_counted(arena, entry->job_count), finding->evidence);
+        finding->evidence = arena_printf(
+            arena, "That is node time, over %s. The costliest is in %s: %s",
+            jobs_counted(arena, entry->job_count), entry->directory, finding->evidence);
     }
     view_findings(document, &findings);
 }
@@ -126,13 +139,13 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
     set_figure(root, "node_ns", survey->node_ns);
     document_add(document, BLOCK_LEAD, "%s", answer);
     view_entries(document, survey, &survey->findings,
-                 (Ranking){"Findings, by node-hours lost", "finding", "findings", "id"}, rows);
+                 (Ranking){"Findings, by node time lost", "finding", "findings", "id"}, rows);
     view_advice(document, survey, rows == SIZE_MAX ? rows : rows / 2);
     view_entries(document, survey, &survey->programs,
-                 (Ranking){"Programs, by node-hours in start-up", "program", "programs", "exe"},
+                 (Ranking){"Programs, by node time in start-up", "program", "programs", "exe"},
                  rows);
     view_entries(document, survey, &survey->libraries,
-                 (Ranking){"Libraries, by node-hours in start-up", "library", "libraries", "path"},
+                 (Ranking){"Libraries, by node time in start-up", "library", "libraries", "path"},
                  rows);
     view_jobs(document, survey, rows);
     Strings notes = run->notes;
@@ -143,7 +156,7 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
     document_add(document, BLOCK_HEADING, "About these jobs");
     document_add(
         document, BLOCK_NOTE,
-        "A job's node-hours are its slowest rank's time, times its hosts. A program that ran "
+        "A job's node time is its slowest rank's time, times its hosts. A program that ran "
         "by itself counts as a job on one host. Findings may overlap.");
     ARRAY_EACH (note, &notes)
         document_add(document, BLOCK_NOTE, "%s", *note);

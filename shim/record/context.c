@@ -103,6 +103,17 @@ static void collect_variables(void)
     }
 }
 
+/* So that whoever bundles the recording can redact them. */
+static void collect_owner(void)
+{
+    const char *user = process_variable("USER"), *home = process_variable("HOME");
+    user = user ? user : process_variable("LOGNAME");
+    if (user)
+        context_fact("user", user);
+    if (home)
+        context_fact("home", home);
+}
+
 void context_collect(void)
 {
     struct utsname system = {0};
@@ -115,6 +126,7 @@ void context_collect(void)
     char directory[PATH_BYTES];
     if (SYSTEM_CALL(SYS_getcwd, directory, sizeof directory) > 0)
         context_fact("directory", directory);
+    collect_owner();
     collect_arguments();
     collect_variables();
 }

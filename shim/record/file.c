@@ -146,7 +146,8 @@ static bool write_bytes(const void *bytes, size_t size)
     return true;
 }
 
-/* The recorder stops before it writes the mark of an exit. */
+/* The recorder stops before it writes the mark of an exit.
+ */
 static bool deliver_if_last(void)
 {
     long result = file.in_spool && recorder.stopped ? place_empty_spool() : 0;

@@ -135,20 +135,23 @@ static long make_parent(char *path, size_t length, int mode)
     return result == -EEXIST ? 0 : result;
 }
 
+static long look_at_own_part(char *path, struct stat *status)
+{
+    path[own_part_length] = '\0';
+    long result = SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+    path[own_part_length] = '/';
+    return result;
+}
+
 /* Anyone can write to the top of a tree, and so could have put a directory in this user's place. */
 static long claim_own_part(char *path)
 {
     struct stat status = {0};
-    path[own_part_length] = '\0';
-    long result = SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
-    if (result == -ENOENT) {
-        SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, 0750);
-        result = SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
-    }
-    path[own_part_length] = '/';
-    return result || (S_ISDIR(status.st_mode) && status.st_uid == (uid_t)SYSTEM_CALL(SYS_geteuid))
-               ? result
-               : -EACCES;
+    long result = look_at_own_part(path, &status);
+    if (result == -ENOENT && (result = make_parent(path, own_part_length + 1, 0750)) == 0)
+        result = look_at_own_part(path, &status);
+    bool is_own = S_ISDIR(status.st_mode) && status.st_uid == (uid_t)SYSTEM_CALL(SYS_geteuid);
+    return result || is_own ? result : -EACCES;
 }
 
 /* O_EXCL, so that a planted link or a namesake's file is never written through. */

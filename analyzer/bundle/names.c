@@ -1,0 +1,171 @@
+#include "bundle/names.h"
+
+#include <ctype.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum {
+    /* A shorter name, such as "li", is replaced only where it is a word. */
+    SHORTEST_WITHIN_WORDS = 4,
+    LONGEST_NAME = 1024
+};
+
+static const char *new_stand_in(Names *names, NameKind kind)
+{
+    static const char *const stems[] = {"user", "host", "/redacted/home", "arg", "job"};
+    return arena_printf(names->arena, "%s%zu", stems[kind], ++names->counts[kind]);
+}
+
+static char *lowered(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_strndup(arena, text, length);
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    return ORDER(*(const size_t *)right, *(const size_t *)left);
+}
+
+/* Returns the stand-in, which is `chosen` if the name is new and that is not NULL. */
+static const char *hide_as(Names *names, NameKind kind, const char *name, size_t length,
+                           const char *chosen)
+{
+    Arena scratch = {0};
+    void **place = map_at(names->arena, &names->hidden, lowered(&scratch, name, length));
+    arena_free(&scratch);
+    if (*place)
+        return *place;
+    *place = (void *)(chosen ? chosen : new_stand_in(names, kind));
+    bool is_new_length = true;
+    ARRAY_EACH (each, &names->lengths)
+        is_new_length &= *each != length;
+    if (is_new_length) {
+        *ARRAY_PUSH(names->arena, &names->lengths) = length;
+        ARRAY_SORT(&names->lengths, longest_first);
+    }
+    return *place;
+}
+
+static bool is_number(const char *text, size_t length)
+{
+    return strspn(text, "0123456789") >= length;
+}
+
+void names_learn(Names *names, NameKind kind, const char *name)
+{
+    size_t length = name ? strlen(name) : 0;
+    while (length && name[length - 1] == '/')
+        length--;
+    /* A user who is known by a number alone cannot be told from a pid or a version. */
+    if (!length || length > LONGEST_NAME || (kind == NAME_USER && is_number(name, length)))
+        return;
+    const char *stand_in = hide_as(names, kind, name, length, NULL);
+    size_t short_length = strcspn(name, ".");
+    if (kind == NAME_HOST && !is_number(name, short_length))
+        hide_as(names, kind, name, short_length, stand_in);
+}
+
+void names_learn_from_paths(Names *names, const char *text)
+{
+    static const char *const tops[] = {"/home/", "/users/", "/Users/"};
+    void **seen = map_at(names->arena, &names->seen, text);
+    if (*seen)
+        return;
+    *seen = names;
+    for (size_t i = 0; i < COUNT_OF(tops); i++) {
+        for (const char *at = text; (at = strstr(at, tops[i]));) {
+            at += strlen(tops[i]) - 1;
+            const char *user = arena_strndup(names->arena, at + 1, strcspn(at + 1, "/: "));
+            /* Large sites sort homes by their first letter, or put /users below /home. */
+            if (strlen(user) > 1 && *user != '.' && !text_equal(user, "users"))
+                names_learn(names, NAME_USER, user);
+        }
+    }
+}
+
+/* getpwuid() would load the host's NSS modules, which a static build cannot do. */
+void names_learn_owner(Names *names, unsigned user_id)
+{
+    names_learn(names, NAME_USER, getenv("USER"));
+    names_learn(names, NAME_USER, getenv("LOGNAME"));
+    names_learn(names, NAME_HOME, getenv("HOME"));
+    FILE *file = fopen("/etc/passwd", "re");
+    for (const struct passwd *entry; file && (entry = fgetpwent(file));) {
+        if (entry->pw_uid == user_id || entry->pw_uid == getuid()) {
+            names_learn(names, NAME_USER, entry->pw_name);
+            names_learn(names, NAME_HOME, entry->pw_dir);
+        }
+    }
+    if (file)
+        fclose(file);
+}
+
+/* The length of a name that the analysis goes by, which a host called cuda must not spoil. */
+static size_t vital_length(const char *text)
+{
+    static const char *const vital[] = {"libcuda.so",  "libcudart.so", "libcudart_static_",
+                                        "libc.so",     "libmpi.so",    "libfirstcall.so",
+                                        "glibc-hwcaps"};
+    for (size_t i = 0; i < COUNT_OF(vital); i++)
+        if (text_starts_with(text, vital[i]))
+            return strlen(vital[i]);
+    return 0;
+}
+
+/* The stand-in for the longest name that begins at `at` in `lower`, and that name's length. */
+static const char *name_at(const Names *names, char *lower, size_t at, size_t size, size_t *length)
+{
+    ARRAY_EACH (each, &names->lengths) {
+        size_t end = at + *each;
+        if (end > size ||
+            (*each < SHORTEST_WITHIN_WORDS &&
+             ((at && isalnum((unsigned char)lower[at - 1])) || isalnum((unsigned char)lower[end]))))
+            continue;
+        char next = lower[end];
+        lower[end] = '\0';
+        const char *stand_in = map_get(&names->hidden, lower + at);
+        lower[end] = next;
+        *length = *each;
+        if (stand_in)
+            return stand_in;
+    }
+    return NULL;
+}
+
+const char *names_hide(Names *names, const char *text)
+{
+    void **place = map_at(names->arena, &names->done, text);
+    if (*place)
+        return *place;
+    Arena scratch = {0};
+    Strings parts = {0};
+    size_t size = strlen(text), kept = 0;
+    char *lower = lowered(&scratch, text, size);
+    for (size_t at = 0, length; at < size; at += length) {
+        length = vital_length(text + at);
+        const char *stand_in = length ? NULL : name_at(names, lower, at, size, &length);
+        if (!stand_in) {
+            length = vital_length(text + at) ? vital_length(text + at) : 1;
+            continue;
+        }
+        *ARRAY_PUSH(&scratch, &parts) = arena_strndup(&scratch, text + kept, at - kept);
+        *ARRAY_PUSH(&scratch, &parts) = stand_in;
+        kept = at + length;
+    }
+    *ARRAY_PUSH(&scratch, &parts) = text + kept;
+    *place = arena_strdup(names->arena, text_join(&scratch, &parts, ""));
+    arena_free(&scratch);
+    return *place;
+}
+
+const char *names_replace(Names *names, NameKind kind, const char *text)
+{
+    void **place = map_at(names->arena, &names->whole[kind], text);
+    return *place = *place ? *place : (void *)new_stand_in(names, kind);
+}

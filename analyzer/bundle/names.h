@@ -1,0 +1,38 @@
+/* The names that --redact hides, and their stand-ins: user1, host1, /redacted/home1, arg1 and job1.
+ * One name always gets the same stand-in. The arena owns everything. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/array.h"
+#include "base/map.h"
+
+typedef enum {
+    NAME_USER,
+    NAME_HOST,
+    NAME_HOME,
+    NAME_ARGUMENT, /* these two are replaced as whole texts, and not looked for within others */
+    NAME_JOB,
+    NAME_KIND_COUNT
+} NameKind;
+
+typedef struct {
+    Arena *arena;
+    Map hidden;            /* stand-ins, by name in lower case */
+    ARRAY(size_t) lengths; /* of those names, longest first */
+    Map whole[NAME_KIND_COUNT];
+    size_t counts[NAME_KIND_COUNT];
+    Map seen, done; /* texts that were searched for homes, and that were redacted */
+} Names;
+
+/* Learn every name before replacing any. `name` may be NULL. */
+void names_learn(Names *names, NameKind kind, const char *name);
+/* Learns the users that a text gives away, as in /home/NAME. */
+void names_learn_from_paths(Names *names, const char *text);
+/* Learns this user, and from /etc/passwd the one with that id. */
+void names_learn_owner(Names *names, unsigned user_id);
+
+/* The text with every user, host and home in it replaced. */
+const char *names_hide(Names *names, const char *text);
+/* The stand-in for a whole argument or job id. */
+const char *names_replace(Names *names, NameKind kind, const char *text);

@@ -1,0 +1,19 @@
+/* Rewrites the texts of a recording's file, and leaves its numbers alone. */
+#pragma once
+
+#include "recording/trace.h"
+
+typedef struct {
+    RecordType type;
+    size_t index;     /* among the texts of its record */
+    const char *name; /* the record's first text, or "" while that is the one */
+    size_t earlier;   /* how many records of this type came before */
+} TextPlace;
+
+/* Returns the text to write in its place. */
+typedef const char *TextRewriter(void *context, const TextPlace *place, const char *text);
+
+/* The result lives in the arena. What cannot be told to hold no text is left out: records and
+ * fields that this release does not know, and all that follows damage, which then reads as a cut.
+ */
+Bytes records_rewrite(Arena *arena, Bytes file, TextRewriter *rewrite, void *context);

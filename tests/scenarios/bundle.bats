@@ -1,0 +1,180 @@
+#!/usr/bin/env bats
+# Bundles: the same report with none of the binaries, redaction, limits and damage.
+
+load helpers
+load jobs
+
+setup() {
+    forget_launchers
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# build_program DIR: a program with line numbers and a slow library that it never uses.
+build_program() {
+    need cc
+    mkdir -p "$1"
+    cat >"$1/solver.c" <<'SOURCE'
+int cuInit(int flags);
+__attribute__((noinline)) int set_up(void) { return cuInit(0) + 1; }
+int main(void) { return set_up() - 1; }
+SOURCE
+    echo 'int usleep(unsigned); __attribute__((constructor)) void nap(void) { usleep(100000); }' |
+        cc -shared -fPIC -x c - -o "$1/libnap.so"
+    cp "$FAKES/libcuda.so.1" "$1"
+    cc -g "$1/solver.c" -Wl,--no-as-needed -L"$1" -lnap -l:libcuda.so.1 -Wl,-rpath,"$1" -o "$1/solver"
+}
+
+# repack BUNDLE JQ_FILTER [MEMBER]...: unpacks it, changes its manifest and packs it as changed.tgz.
+repack() {
+    tar -xf "$1"
+    "$JQ" "$2" firstcall-bundle/manifest.json >manifest && mv manifest firstcall-bundle/manifest.json
+    tar -czf changed.tgz firstcall-bundle/{manifest.json,catalog.json,recording} "${@:3}"
+}
+
+refused() {
+    capture timeout 20 "$FIRSTCALL" report "$1"
+    assert_status 2
+    assert_contains "$stderr" "$2"
+}
+
+@test "with the binaries gone, a bundle gives the report that was made beside them" {
+    build_program "$PWD/"$'not \xff UTF-8'
+    "$FIRSTCALL" run -q -o one -- not*/solver
+    record_job job 3 not*/solver
+    for name in one job; do
+        "$FIRSTCALL" report -f json $name >$name.json
+        "$FIRSTCALL" bundle $name -o $name.tgz
+    done
+    "$FIRSTCALL" report --rank 1 job >rank.txt
+    "$FIRSTCALL" compare one job >compared.txt
+    assert_jq one.json 'any(.processes[0].calls[].site; .function == "set_up" and .line == 2)'
+    rm -r not*
+    refute cmp -s one.json <("$FIRSTCALL" report -f json one)
+    rm -r one job
+    diff one.json <("$FIRSTCALL" report -f json one.tgz)
+    diff job.json <("$FIRSTCALL" report -f json job.tgz)
+    diff rank.txt <("$FIRSTCALL" report --rank 1 job.tgz)
+    diff compared.txt <("$FIRSTCALL" compare one.tgz job.tgz)
+}
+
+@test "reading a bundle creates no file, and opens none that it names" {
+    need strace
+    build_program "$PWD/program"
+    "$FIRSTCALL" run -q -o one -- program/solver
+    "$FIRSTCALL" bundle one -o one.tgz
+    ASAN_OPTIONS=detect_leaks=0 strace -f -o calls -e trace=file "$FIRSTCALL" report one.tgz >/dev/null ||
+        skip "strace cannot trace here"
+    refute grep -E 'O_CREAT|O_TMPFILE|mkdir|program/' calls
+}
+
+@test "a bundle goes to standard output too, and lists what it holds" {
+    "$FIRSTCALL" bundle "$JOB_FIXTURES/straggler" >piped.tgz 2>listing
+    assert_contains "$(cat listing)" "holds 5 recorded processes"
+    capture "$FIRSTCALL" bundle --list piped.tgz
+    for file in "$JOB_FIXTURES"/straggler/*; do
+        assert_contains "$output" "${file##*/}"
+    done
+    assert_straggler piped.tgz 2 4
+}
+
+@test "--redact leaves no user, host, home or argument, and the same findings" {
+    local home=$PWD/people/x/zelda-home
+    build_program "$home/for_zelda7"
+    for rank in 0 1; do
+        USER=zelda7 HOME=$home LD_LIBRARY_PATH=/home/colleague9/lib:/scratch/ZELDA7/$(uname -n) \
+            PMIX_NAMESPACE=prterun-frontend3-1@1 record_rank "tree/zelda7's project/run" $rank 2 \
+            "$home/for_zelda7/solver" --token=s3cret-one $'s3cret\ntwo' --token=s3cret-one
+    done
+    multiply "$(echo tree/*/run/*.0.fcr | sed 's/\.fcr .*/.fcr/')" tree/other 255 257 300 2
+    printf 's3cret rubbish' | tee -a tree/other/node00127.1255.0.fcr >tree/other/stray.fcr
+    "$FIRSTCALL" bundle tree -o plain.tgz
+    "$FIRSTCALL" bundle --redact tree -o direct.tgz
+    "$FIRSTCALL" bundle --redact plain.tgz -o again.tgz
+    local secrets
+    secrets="zelda|colleague9|s3cret|frontend3|node00|people|project|/$(uname -n)\b"
+    gzip -dc plain.tgz | grep -aqE "$secrets"
+    for bundle in direct.tgz again.tgz; do
+        assert_equal "$(gzip -dc $bundle | grep -aioE "$secrets" | sort -u)" ""
+        refute grep -F "$(uname -n)." <(tar -tf $bundle)
+        diff <("$FIRSTCALL" report -f json tree | "$JQ" '.survey.findings | map([.id, .node_ns])') \
+            <("$FIRSTCALL" report -f json $bundle | "$JQ" '.survey.findings | map([.id, .node_ns])')
+    done
+}
+
+@test "--redact gives one name one stand-in, and keeps symbols and what is unused" {
+    build_program "$PWD/cuda/work"
+    USER=cuda HOME=$PWD/cuda record_job job 2 cuda/work/solver a b a
+    "$FIRSTCALL" report -f json job >plain.json
+    "$FIRSTCALL" bundle --redact job -o job.tgz
+    report_json job.tgz
+    assert_jq report.json '.processes[] | .host == "host1" and .exe == "/redacted/home1/work/solver" and
+        .command[1:] == ["arg1", "arg2", "arg1"] and any(.calls[].site; .function == "set_up")'
+    local same='[.findings[] | [.id, .cost_ns, .evidence]], .job.phases'
+    diff <("$JQ" "$same" plain.json) <("$JQ" "$same" report.json)
+}
+
+@test "--rank bundles part of a job, and the rest is not called missing" {
+    "$FIRSTCALL" bundle --rank 1-2 "$JOB_FIXTURES/straggler" -o part.tgz
+    report_json part.tgz
+    assert_jq report.json '.job.ranks.rank == [1, 2] and .job.missing_count == 0 and any(.notes[]; contains("only some"))'
+    capture "$FIRSTCALL" bundle --rank 9 "$JOB_FIXTURES/straggler" -o part.tgz
+    assert_status 2
+    report_json part.tgz
+}
+
+@test "a bundle of format 1, from a real GPU, opens with its symbols" {
+    report_json "$ROOT/tests/fixtures/bundles/v1-pinned-churn.tar.gz"
+    assert_jq report.json '[.findings[].id] == ["gpu-sharing", "pinned-churn"] and .job.rank_count == 7'
+    assert_jq report.json '.findings[1].evidence | contains("factorise (pinned_churn.c:16)")'
+}
+
+@test "a bundle of format 1 opens with its ELF facts and what it knew to be unused" {
+    local bundle=$ROOT/tests/fixtures/bundles/v1-unused-library.tar.gz
+    report_json "$bundle"
+    assert_jq report.json '.findings[0] | .id == "unused-library" and (.evidence | contains("no code in use binds to it"))'
+    "$FIRSTCALL" bundle "$bundle" -o again.tgz
+    assert_jq "$(tar -xOf again.tgz firstcall-bundle/catalog.json)" \
+        'any(.files[].facts; .soname == "libtables.so" and .constructor_count > 0)'
+}
+
+@test "unknown members and keys are passed over, and a newer format is refused" {
+    "$FIRSTCALL" bundle "$JOB_FIXTURES/straggler" -o good.tgz
+    echo later >extra.txt
+    repack good.tgz '.later = 1' extra.txt
+    assert_straggler changed.tgz 2 4
+    repack good.tgz '.format = 2'
+    refused changed.tgz "use a newer one"
+    assert_straggler firstcall-bundle 2 4
+}
+
+@test "too large a bundle is refused from its headers, whatever its manifest says" {
+    "$FIRSTCALL" bundle "$JOB_FIXTURES/straggler" -o good.tgz
+    repack good.tgz '.unpacked_bytes = 1000000001'
+    refused changed.tgz "over the limit of 1.00 GB"
+    repack good.tgz .
+    truncate -s 100G huge
+    tar -cSzf sparse.tgz firstcall-bundle/manifest.json huge
+    refused sparse.tgz "over the limit of 1.00 GB"
+}
+
+@test "too large a recording is refused before it is read" {
+    mkdir large
+    truncate -s 60M large/{1..16}.fcr
+    capture "$FIRSTCALL" bundle large -o large.tgz
+    assert_status 2
+    assert_contains "$stderr" "take part of it"
+    [[ ! -e large.tgz ]]
+}
+
+@test "a bundle that is cut short, or is none, is an error that says so" {
+    "$FIRSTCALL" bundle "$JOB_FIXTURES/pinned-churn-7" -o good.tgz
+    for bytes in 2 30 400 $(($(wc -c <good.tgz) / 2)); do
+        head -c "$bytes" good.tgz >cut.tgz
+        refused cut.tgz "cut short"
+    done
+    tar -czf other.tgz good.tgz
+    refused other.tgz "is not a firstcall bundle"
+    capture "$FIRSTCALL" bundle "$JOB_FIXTURES/straggler" -o /dev/full
+    assert_status 2
+    assert_contains "$stderr" "No space left"
+}
