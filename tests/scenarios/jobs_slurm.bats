@@ -1,0 +1,150 @@
+#!/usr/bin/env bats
+# A real Slurm of two nodes, with the recipes in site/. Its daemons have their own configuration and
+# key, and a network of their own that holds only loopback.
+
+load helpers
+load jobs
+
+write_configuration() {
+    cat >slurm.conf <<CONFIGURATION
+ClusterName=firstcall
+SlurmctldHost=localhost(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket=$PWD/munge.socket
+StateSaveLocation=$PWD/state
+SlurmdSpoolDir=$PWD/spool-%n
+SlurmctldPidFile=$PWD/slurmctld.pid
+SlurmdPidFile=$PWD/slurmd-%n.pid
+SlurmctldLogFile=$PWD/slurmctld.log
+SlurmdLogFile=$PWD/slurmd-%n.log
+PlugStackConfig=$PWD/plugstack.conf
+MailProg=/bin/true
+ProctrackType=proctrack/pgid
+TaskPlugin=task/none
+TaskProlog=$PWD/task-prolog
+MpiDefault=none
+SelectType=select/cons_tres
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SlurmdParameters=config_overrides
+ReturnToService=2
+NodeName=node1 NodeHostname=node1 NodeAddr=127.0.0.1 Port=7001 CPUs=2
+NodeName=node2 NodeHostname=node2 NodeAddr=127.0.0.1 Port=7002 CPUs=2
+PartitionName=all Nodes=ALL Default=YES
+CONFIGURATION
+    mkdir state tree
+    sed "s|^shim=.*|shim=$SHIM|; s|^tree=.*|tree=$PWD/tree|" "$ROOT/site/task-prolog" >task-prolog
+    chmod +x task-prolog
+    head -c 64 /dev/urandom >munge.key
+    chmod 600 munge.key
+}
+
+# inside COMMAND...: runs it in the cluster's network.
+inside() {
+    SLURM_CONF=$CLUSTER/slurm.conf nsenter --target "$(cat "$CLUSTER/holder")" --net --uts "$@"
+}
+
+# daemon COMMAND...
+daemon() {
+    inside sh -c 'echo $$ >>"$0/pids"; exec "$@"' "$CLUSTER" "$@" >>daemons.log 2>&1 3>&- &
+}
+
+nodes_are_idle() {
+    [[ $(inside timeout 5 sinfo -h -t idle -o %D) == 2 ]]
+}
+
+start_cluster() {
+    local node
+    # getaddrinfo() takes a host that has only 127.0.0.1 to have no IPv4.
+    unshare --net --uts sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo &&
+        hostname localhost && echo $$ >holder && exec sleep 600' >/dev/null 2>&1 3>&- &
+    write_configuration
+    eventually test -s holder
+    daemon munged -F --force --key-file="$PWD/munge.key" --socket="$PWD/munge.socket" \
+        --pid-file="$PWD/munge.pid" --seed-file="$PWD/munge.seed"
+    eventually test -S munge.socket
+    daemon slurmctld -D
+    for node in node1 node2; do
+        daemon unshare --uts sh -c 'hostname "$0" && exec slurmd -D -N "$0"' $node
+    done
+    eventually nodes_are_idle || fail "Slurm did not start:" "$(tail -n 5 ./*.log)"
+    touch started
+}
+
+# Prints why this machine cannot have the cluster, if it cannot.
+obstacle() {
+    local command
+    for command in slurmctld slurmd srun munged unshare nsenter ip; do
+        command -v $command >/dev/null || { echo "$command is not installed" && return; }
+    done
+    ((!UID)) || { echo "slurmd needs root" && return; }
+    unshare --net --uts true 2>/dev/null || echo "this machine allows no network namespace"
+}
+
+setup() {
+    forget_launchers
+    PATH=$BUILD/bin:$PATH:/usr/sbin:/sbin
+    CLUSTER=$BATS_FILE_TMPDIR
+    local why
+    why=$(obstacle)
+    [[ ! $why ]] || skip "$why"
+    cd "$CLUSTER" || return
+    [[ -e slurm.conf ]] || start_cluster
+    [[ -e started ]]
+    cd "$BATS_TEST_TMPDIR" || return
+    export FIRSTCALL_OFF=1 SLOW_RANK=2
+}
+
+teardown_file() {
+    cat "$BATS_FILE_TMPDIR"/{pids,holder} 2>/dev/null | xargs -r kill 2>/dev/null || true
+}
+
+# batch COMMAND...: runs a batch job to its end, with its output in `said`.
+batch() {
+    rm -f ended
+    inside sbatch -Q -o said -N 2 -n 4 --wrap "$(printf '%q ' "$@"); echo \$? >ended"
+    eventually test -s ended
+}
+
+@test "srun firstcall run gives one recording and one report, with no -o too" {
+    capture inside timeout 60 srun -N 2 -n 4 firstcall run -- "$SAMPLES/straggler"
+    assert_status 0
+    assert_matches "$(ls)" '^firstcall-job-[0-9]+\.0$'
+    assert_equal "$(grep -c 'firstcall report firstcall-job' <<<"$stderr")" 1
+    assert_straggler firstcall-job-* 2 4
+    assert_jq report.json '.job | .launcher == "Slurm" and [.hosts[].name] == ["node1", "node2"] and
+        .ranks.host == [0, 0, 1, 1] and .ranks.local_rank == [0, 1, 0, 1] and .slowest_ranks[0].host == "node2"'
+}
+
+@test "firstcall run -- srun in a batch script leaves out srun, though Slurm calls it task 0" {
+    batch firstcall run -o out -- srun "$SAMPLES/straggler"
+    assert_equal "$(cat ended) $(grep -c '^Start-up' said)" "0 1"
+    assert_straggler out 2 4
+    assert_jq report.json 'any(.job.helpers[]; .exe | endswith("/srun"))'
+}
+
+@test "a host whose ranks are all slow gets the flag that avoids it" {
+    SLOW_RANK=1 inside timeout 60 srun -N 2 -n 2 firstcall run -q -o out -- "$SAMPLES/straggler"
+    assert_straggler out 1 2
+    assert_jq report.json '.findings[0].command == "--exclude=node2"'
+}
+
+@test "the batch recipe records, reports and bundles, with a sample and a spool" {
+    FIRSTCALL_RANKS=0-2 FIRSTCALL_SPOOL=$PWD/spool inside sbatch -Q -o said -N 2 -n 4 \
+        "$ROOT/site/record.sbatch" "$SAMPLES/straggler"
+    eventually grep -q 'are replaced' said
+    assert_contains "$(tr -s ' \n' ' ' <said)" "for rank 2 on node2, in constructors in libfabric.so"
+    report_json firstcall-*.tar.gz
+    assert_jq report.json '.job.ranks.rank == [0, 1, 2] and .job.missing_count == 0 and .job.slowest_ranks[0].host == "host2"'
+}
+
+@test "the task prolog keeps only slow starts, silently, and the tree ranks them" {
+    unset FIRSTCALL_OFF
+    for slow in 1 9 2; do
+        SLOW_RANK=$slow capture inside timeout 60 srun -Q -N 2 -n 4 "$SAMPLES/straggler"
+        assert_equal "$status $stderr" "0 "
+    done
+    report_json "$CLUSTER/tree"
+    assert_jq report.json '.survey | (.programs[0].exe | endswith("/straggler")) and
+        (.findings[0] | .job_count == 2 and (.library | endswith("/libfabric.so")))'
+    (($(files_in "$CLUSTER/tree") < 12))
+}
