@@ -6,6 +6,7 @@
 #
 # TRIALS (100) of each kind are made, JOBS (1) at a time. It fails if more than 5% of the first kind
 # are called slower or faster, or if fewer than 95% of the second are found in the right place.
+# RUNS sets --runs: with the default, a program against itself takes the longest.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -37,7 +38,7 @@ trial() {
         cp -r plain "$folder"
         build_library "$folder/$library" "-DPLANT_IN=${phase^^}" "-DPLANT_NS=$plant_ns"
     fi
-    compare_with "$folder" | jq -c --arg kind "$1" --arg phase "$phase" --arg library "$library" \
+    compare_with "$folder" ${RUNS:+--runs "$RUNS"} | jq -c --arg kind "$1" --arg phase "$phase" --arg library "$library" \
         --argjson plant "$plant_ns" '{$kind, verdict, runs: .a.runs, ms: (.a.startup_ns / 1e6),
         planted: (100 * $plant / .a.startup_ns), measured: (100 * .delta_ns / .a.startup_ns),
         spread: (.a.samples_ns | sort | length as $n | 100 * (.[$n * 0.75 | floor] - .[$n / 4 | floor]) / .[$n / 2 | floor]),
