@@ -45,6 +45,30 @@ void environment_set(Arena *arena, Strings *environment, const char *name, const
     *environment = changed;
 }
 
+Strings environment_take_settings(Arena *arena, Strings *environment, Strings *words)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz0123456789";
+    Strings taken = {0};
+    for (; words->count; words->items++, words->count--) {
+        const char *word = words->items[0];
+        size_t length = strspn(word, letters);
+        if (!length || word[length] != '=')
+            break;
+        environment_set(arena, environment, arena_strndup(arena, word, length), word + length + 1);
+        *ARRAY_PUSH(arena, &taken) = word;
+    }
+    return taken;
+}
+
+void environment_drop_filters(Arena *arena, Strings *environment)
+{
+    static const char *const names[] = {"FIRSTCALL_INCLUDE", "FIRSTCALL_EXCLUDE",
+                                        "FIRSTCALL_MIN_MS",  "FIRSTCALL_SAMPLE",
+                                        "FIRSTCALL_RANKS",   "FIRSTCALL_SPOOL"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        environment_set(arena, environment, names[i], NULL);
+}
+
 static void append(Arena *arena, Strings *environment, const char *name, const char *item)
 {
     const char *old = environment_get(environment, name);

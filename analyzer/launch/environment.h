@@ -8,6 +8,11 @@ Strings environment_copy(Arena *arena);
 const char *environment_get(const Strings *environment, const char *name);
 /* A NULL value removes the variable. */
 void environment_set(Arena *arena, Strings *environment, const char *name, const char *value);
+/* As env(1) does, moves the NAME=value words before a program from `words` into the environment.
+ * Returns them. */
+Strings environment_take_settings(Arena *arena, Strings *environment, Strings *words);
+/* Removes the variables with which a site leaves processes out of its recordings. */
+void environment_drop_filters(Arena *arena, Strings *environment);
 
 /* Takes every copy of the shim out of LD_PRELOAD and LD_AUDIT. */
 void environment_remove_shim(Arena *arena, Strings *environment);

@@ -5,38 +5,18 @@
 #include "launch/program.h"
 #include "repeat/contender.h"
 
-static size_t name_length(const char *word)
-{
-    size_t length = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz0123456789");
-    return word[length] == '=' ? length : 0;
-}
-
-/* Every run must be recorded whole, and where firstcall will look for it. */
-static void drop_filters(Arena *arena, Strings *environment)
-{
-    static const char *const names[] = {
-        "FIRSTCALL_INCLUDE", "FIRSTCALL_EXCLUDE", "FIRSTCALL_MIN_MS", "FIRSTCALL_SAMPLE",
-        "FIRSTCALL_RANKS",   "FIRSTCALL_SPOOL",   "FIRSTCALL_TREE"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        environment_set(arena, environment, names[i], NULL);
-}
-
 bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error)
 {
     *contender = (Contender){.environment = environment_copy(arena),
                              .side.line = text_shell_line(arena, &words)};
-    drop_filters(arena, &contender->environment);
+    environment_drop_filters(arena, &contender->environment);
     /* With env out of the way, a cure can override its settings. */
-    if (words.count > 1 && text_equal(text_basename(words.items[0]), "env") &&
-        name_length(words.items[1]))
+    if (words.count > 2 && text_equal(text_basename(words.items[0]), "env") &&
+        *words.items[1] != '-' && strchr(words.items[1], '='))
         words = (Strings){words.items + 1, words.count - 1, 0};
-    ARRAY_EACH (word, &words) {
-        size_t length = contender->arguments.count ? 0 : name_length(*word);
-        if (length)
-            environment_set(arena, &contender->environment, arena_strndup(arena, *word, length),
-                            *word + length + 1);
-        *ARRAY_PUSH(arena, length ? &contender->side.settings : &contender->arguments) = *word;
-    }
+    contender->side.settings = environment_take_settings(arena, &contender->environment, &words);
+    ARRAY_EACH (word, &words)
+        *ARRAY_PUSH(arena, &contender->arguments) = *word;
     if (!contender->arguments.count)
         return FAIL(error, "the command '%s' names no program", contender->side.line);
     Program program;
