@@ -2,13 +2,13 @@
 
 const CHARACTER_PIXELS = 6.6;
 
-// Calls `visit(item, start, end)` for each stretch of the item that none of its children covers.
+// Calls `visit(item, start, end)` for each stretch of the item that none of its parts covers.
 function visitOwnTime(item, visit) {
     let at = item.start_ns;
-    for (const child of item.children) {
-        if (child.start_ns > at) visit(item, at, child.start_ns);
-        visitOwnTime(child, visit);
-        at = Math.max(at, child.end_ns);
+    for (const part of item.parts) {
+        if (part.start_ns > at) visit(item, at, part.start_ns);
+        visitOwnTime(part, visit);
+        at = Math.max(at, part.end_ns);
     }
     if (item.end_ns > at) visit(item, at, item.end_ns);
 }

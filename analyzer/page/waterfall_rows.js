@@ -8,18 +8,20 @@ const lengthOf = (item) => item.end_ns - item.start_ns;
 const netNs = (item) => item.facts?.net_ns ?? lengthOf(item);
 const byStart = (a, b) => a.start_ns - b.start_ns;
 
-// Gives each item its `children` and its `timeline`, and returns each thread's outermost items.
+// Gives each item its `timeline`, its `parts`, which are painted over its bar, and its `children`,
+// the parts that get rows. Returns each thread's outermost items.
 function linkItems(timeline) {
+    const {spans, pieces} = timeline;
     const threads = (timeline.threads.length ? timeline.threads : [timeline.pid]).map(() => []);
-    for (const item of [...timeline.spans, ...timeline.pieces])
-        Object.assign(item, {children: [], timeline});
-    for (const span of timeline.spans)
-        (timeline.spans[span.parent]?.children ?? threads[span.thread]).push(span);
-    for (const piece of timeline.pieces) {
-        if (piece.span != null) timeline.spans[piece.span].children.push(piece);
+    for (const item of [...spans, ...pieces])
+        Object.assign(item, {parts: [], children: [], timeline});
+    for (const span of spans) (spans[span.parent]?.parts ?? threads[span.thread]).push(span);
+    for (const piece of pieces) {
+        if (piece.span != null) spans[piece.span].parts.push(piece);
         else if (piece.outside) threads[0].push(piece);
     }
-    for (const span of timeline.spans) span.children.sort(byStart);
+    for (const span of spans)
+        span.children = span.parts.sort(byStart).filter((part) => part.name || part.estimated);
     return threads;
 }
 

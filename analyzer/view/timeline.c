@@ -6,12 +6,19 @@
 #include "view/words.h"
 
 enum {
+    HANDY_KERNEL_NAME = 60,
     LONGEST_KERNEL_NAME = 120
 };
 
+/* Template arguments tell a kernel's instances apart, so they stay where there is room. */
 const char *timeline_kernel_name(Arena *arena, const TraceKernel *kernel)
 {
-    const char *name = kernel->name ? demangle_briefly(arena, kernel->name) : "(unnamed)";
+    if (!kernel->name)
+        return "(unnamed)";
+    const char *name = demangle(arena, kernel->name);
+    name += text_starts_with(name, "void ") ? strlen("void ") : 0;
+    if (strlen(name) > HANDY_KERNEL_NAME)
+        name = demangle_briefly(arena, kernel->name);
     return strlen(name) > LONGEST_KERNEL_NAME
                ? arena_printf(arena, "%.*s...", LONGEST_KERNEL_NAME, name)
                : name;

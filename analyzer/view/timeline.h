@@ -12,8 +12,9 @@
  *   marks[]       name, at_ns
  *   spans[]       parents first: name, subject, phase, library, thread, parent, start_ns, end_ns,
  *                 facts, is_step (of loading a library; not a call)
- *   pieces[]      the budget in order of time: phase, library, start_ns, end_ns, estimated (and its
- *                 span), outside (of any span), mixed (brief ones run together)
+ *   pieces[]      the budget in order of time: phase, library, start_ns, end_ns, estimated, span
+ *                 (of an estimate, or of firstcall's own time), outside (of any span), mixed (brief
+ *                 ones run together)
  *
  * Unless it is whole, it also has the tables libraries[], calls[], kernels[] and tree[]. */
 #pragma once

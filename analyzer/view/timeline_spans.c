@@ -146,6 +146,18 @@ static void set_spans(const Drawing *drawing, json_t *timeline)
     set_figure(timeline, "omitted_spans", (int64_t)(trace->spans.count - json_array_size(spans)));
 }
 
+/* A span's bar has to show these, since they are not the time that its own phase stands for. */
+static bool marks_its_span(const Piece *piece)
+{
+    return piece->span && (piece->estimated || piece->phase == PHASE_FIRSTCALL);
+}
+
+static bool say_the_same(const Piece *a, const Piece *b)
+{
+    return a->phase == b->phase && a->library == b->library && a->estimated == b->estimated &&
+           (marks_its_span(a) ? a->span == b->span : !a->span == !b->span);
+}
+
 /* Joins neighbours that say the same, and cuts at the end of start-up. */
 static Pieces tidy_pieces(Arena *arena, const Process *process)
 {
@@ -153,9 +165,7 @@ static Pieces tidy_pieces(Arena *arena, const Process *process)
     int64_t cut_ns = process->startup_end_ns;
     ARRAY_EACH (piece, &process->timeline) {
         Piece *last = pieces.count ? &pieces.items[pieces.count - 1] : NULL;
-        if (last && last->end_ns != cut_ns && last->phase == piece->phase &&
-            last->library == piece->library && last->estimated == piece->estimated &&
-            !last->span == !piece->span)
+        if (last && last->end_ns != cut_ns && say_the_same(last, piece))
             last->end_ns = piece->end_ns;
         else
             *(last = ARRAY_PUSH(arena, &pieces)) = *piece;
@@ -177,7 +187,7 @@ static json_t *add_piece(const Drawing *drawing, json_t *list, const Piece *piec
     set_figure(object, "end_ns", piece->end_ns - drawing->process->origin_ns);
     if (piece->estimated)
         set_flag(object, "estimated", true);
-    if (piece->estimated && piece->span)
+    if (marks_its_span(piece))
         set_if_known(object, "span", drawing->places[piece->span->index]);
     return object;
 }

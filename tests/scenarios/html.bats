@@ -56,6 +56,14 @@ load html
         (.[3] | test("^context"), test("estimated"))'
 }
 
+@test "firstcall's own time within a call is not drawn as the call's" {
+    page report "$FIXTURES/cases/library-handle/slow"
+    browse 'read=all("[role=treeitem]").filter((row) => row.textContent.startsWith("dlopen libcuda.so.1"))
+        .flatMap((row) => ["driver-load", "firstcall"].map((phase) =>
+            [...row.querySelectorAll(".phase-" + phase)].reduce((pixels, bar) => pixels + bar.offsetWidth, 0)))'
+    assert_jq "$seen" '.[0] | .[0] > 0, .[1] > 5 * .[0]'
+}
+
 @test "the mouse zooms, and zooming in unfolds brief rows" {
     page report "$FIXTURES/v1/pytorch-audit"
     browse "$READ_VIEW" "$READ_ROWS" 'drag=.strip .track' "$READ_VIEW" 'click=[data-figure=waterfall] button' \
