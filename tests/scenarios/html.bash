@@ -1,4 +1,4 @@
-# What the tests of the HTML page share.
+# What the tests of the HTML page and of the trace share.
 # shellcheck shell=bash disable=SC2034 # the variables are for the files that load this one
 
 FIXTURES=$ROOT/tests/fixtures
@@ -19,6 +19,15 @@ browse() {
     result=$(timeout 200 python3 "$ROOT/tests/scenarios/html/browse.py" "$browser" "$PAGE" "$@" 3>&-)
     assert_jq "$result" '.errors == [], .requests == []'
     seen=$("$JQ" -c .values <<<"$result")
+}
+
+# kill_when_hung PID LOG: waits for the fakes to log a hang, and ends the process.
+kill_when_hung() {
+    for _ in {1..1200}; do
+        ! grep -qs hangs "$2" || break
+        sleep 0.05
+    done
+    kill -KILL "$1"
 }
 
 # Steps that read the waterfall.

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # --format trace, against the Trace Event format. tests/unit/test_timeline.c has nesting as a property.
 load helpers
+load html
 
-FIXTURES=$ROOT/tests/fixtures/v1
 TRACE=$BATS_TEST_TMPDIR/trace.json
 
 # Definitions for jq. Times are in microseconds.
@@ -18,7 +18,7 @@ assert_trace() {
 
 @test "every event has the fields that its type requires, on a named track" {
     for fixture in pytorch-audit pytorch-preload big-dynamic-1 loader-static; do
-        "$FIRSTCALL" report -f trace -o "$TRACE" "$FIXTURES/$fixture"
+        "$FIRSTCALL" report -f trace -o "$TRACE" "$FIXTURES/v1/$fixture"
         # shellcheck disable=SC2016 # jq's variable
         assert_trace '(.displayTimeUnit | IN("ms", "ns")),
             ([.traceEvents[] | select(.name == "thread_name") | [.pid, .tid]] as $tracks |
@@ -31,8 +31,8 @@ assert_trace() {
 }
 
 @test "the trace has the report's figures, and marks its estimates" {
-    "$FIRSTCALL" report -f trace -o "$TRACE" "$FIXTURES/big-dynamic-1"
-    "$FIRSTCALL" report -f json -o "$BATS_TEST_TMPDIR/report.json" "$FIXTURES/big-dynamic-1"
+    "$FIRSTCALL" report -f trace -o "$TRACE" "$FIXTURES/v1/big-dynamic-1"
+    "$FIRSTCALL" report -f json -o "$BATS_TEST_TMPDIR/report.json" "$FIXTURES/v1/big-dynamic-1"
     # shellcheck disable=SC2016 # jq's variables
     assert_trace '$report[0].processes[0] as $process |
         (named("start-up") | .ts == 0, (.dur | ns) == $process.startup_ns),
@@ -57,7 +57,7 @@ assert_trace() {
 }
 
 @test "a comparison starts both sides at zero, even with one recording twice" {
-    "$FIRSTCALL" compare -f trace -o "$TRACE" "$FIXTURES/big-static-1" "$FIXTURES/big-static-1"
+    "$FIRSTCALL" compare -f trace -o "$TRACE" "$FIXTURES/v1/big-static-1" "$FIXTURES/v1/big-static-1"
     assert_trace '(processes | map(.args.name) == ["A: big-static", "B: big-static"], .[0].pid != .[1].pid),
         [named("start-up").ts] == [0, 0]'
 }
@@ -67,13 +67,16 @@ assert_trace() {
     cp "$FAKES/mca_fake.so" "$plugin"
     FAKE_CUDA_HANG=cuInit FAKE_CUDA_LOG=$BATS_TEST_TMPDIR/log FIRSTCALL_OUT=$BATS_TEST_TMPDIR/out \
         LD_PRELOAD=$SHIM "$FAKES/client-13" "dlopen=$plugin" free 3>&- &
-    for _ in {1..600}; do
-        grep -qs hangs "$BATS_TEST_TMPDIR/log" && break
-        sleep 0.05
-    done
-    kill -KILL $!
+    kill_when_hung $! "$BATS_TEST_TMPDIR/log"
     wait $! || true
     "$FIRSTCALL" report -f trace -o "$TRACE" "$BATS_TEST_TMPDIR/out"
     assert_trace 'named("start-up").args.finished == false, [named("cuInit").args.unfinished] == [true],
         ([named("constructors a\"b\\c\n\\xff.so")] | length) == 1'
+}
+
+@test "a job has a process for each rank" {
+    "$FIRSTCALL" report -f trace -o "$TRACE" "$FIXTURES/jobs/straggler"
+    # shellcheck disable=SC2016 # jq's variable
+    assert_trace '(processes | map(.args.name[:6]) | sort) == ["rank 0", "rank 1", "rank 2", "rank 3"],
+        (processes[0].pid as $pid | [named("constructors libfabric.so") | select(.dur > 700000).pid] == [$pid])'
 }

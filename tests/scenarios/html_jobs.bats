@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# The HTML page of a parallel job, in headless Chromium.
+# shellcheck disable=SC2154 # browse sets $seen
+load helpers
+load html
+
+READ_RANKS='read=texts("[data-figure=heatmap] output")[0]'
+# The shade of each cell, by the name of its row.
+READ_SHADES='read=Object.fromEntries(all(".heat").map((row) => [row.parentElement.firstChild.textContent,
+    [...row.children].map((cell) => Number(cell.style.getPropertyValue("--level")))]))'
+
+@test "the heat map shows the straggler in its phase, in either order" {
+    page report "$FIXTURES/jobs/straggler"
+    browse "$READ_SHADES" 'hover=.heat:not(.skyline) [style*="1.000"]' "$READ_TOOLTIP" \
+        'focus=[data-figure=heatmap] select' key=End "$READ_SHADES" 'read=texts(".strip .label")'
+    assert_jq "$seen" '(.[0].constructors | length == 4, .[2] == 1, (del(.[2]) | max) < 0.1),
+        (.[1] | test("^rank 2 on gpu-node"), test("constructors\\s+800 ms")), .[2].constructors[0] == 1,
+        (.[3] | (.[0] | startswith("rank 2 (slowest)")), (.[1] | contains("(median)")))'
+}
+
+@test "at 10,000 ranks the file is under 5 MB, and the keyboard finds the one straggler" {
+    local job=$BATS_TEST_TMPDIR/job usual slow
+    usual=$(grep -la 'OMPI_COMM_WORLD_RANK.0' "$FIXTURES"/jobs/straggler/*.0.fcr)
+    slow=$(grep -la 'OMPI_COMM_WORLD_RANK.2' "$FIXTURES"/jobs/straggler/*.0.fcr)
+    "$BUILD/tests/multiply" "$usual" "$job" 0 9989 10000 4
+    "$BUILD/tests/multiply" "$slow" "$job" 9990 9990 10000 4
+    "$BUILD/tests/multiply" "$usual" "$job" 9991 9999 10000 4
+    page report "$job"
+    (($(wc -c <"$PAGE") < 5000000)) || fail "the page has $(wc -c <"$PAGE") bytes"
+    browse "$READ_RANKS" "$READ_SHADES" 'focus=[aria-label="What the shade shows"]' key=Tab key=End \
+        "$READ_TOOLTIP" key=Enter{,,} "$READ_RANKS" "$READ_TOOLTIP" key=ArrowLeft "$READ_TOOLTIP" key=0 "$READ_RANKS"
+    assert_jq "$seen" '(.[0] | startswith("10,000 of 10,000 ranks; a cell shows the slowest")),
+        (.[1].constructors | length < 200, map(select(. > 0.1)) == [1]),
+        (.[2] | test("^rank 9990 "), test("the slowest of")), .[3] == "20 of 10,000 ranks",
+        (.[4] | test("^rank 9990 "), (test("the slowest of") | not)), (.[5] | test("^rank 9989 ")), .[6] == .[0]'
+}
+
+@test "a rank that never finished is marked in the heat map and in the timeline" {
+    local job=$BATS_TEST_TMPDIR/job rank
+    mkdir "$job"
+    for rank in 0 1 2; do
+        SLURM_JOB_ID=7 SLURM_NTASKS=3 SLURM_PROCID=$rank FIRSTCALL_OUT=$job LD_PRELOAD=$SHIM \
+            FAKE_CUDA_HANG=$( ((rank != 1)) || echo cuInit) FAKE_CUDA_LOG=$BATS_TEST_TMPDIR/log \
+            "$FAKES/client-13" free to-device >/dev/null 3>&- &
+        ((rank != 1)) || kill_when_hung $! "$BATS_TEST_TMPDIR/log"
+        wait $! || true
+    done
+    page report "$job"
+    browse 'read=all(".skyline i").map((cell) => cell.className)' 'hover=.skyline .unfinished' \
+        "$READ_TOOLTIP" 'read=texts(".strip .label")' "$READ_ROWS"
+    assert_jq "$seen" '.[0] == ["", "unfinished", ""], (.[1] | test("^rank 1 "), test("did not finish")),
+        (.[2] | any(startswith("rank 1 (stuck)"))), (.[3] | index("cuInit")) != null'
+}
+
+@test "a tree of jobs, and a comparison of two jobs, make pages" {
+    page report "$FIXTURES/jobs"
+    browse 'read=texts(".findings .title strong")'
+    assert_jq "$seen" '.[0] | index("gpu-sharing") != null'
+    page compare "$FIXTURES/jobs/pinned-churn-1" "$FIXTURES/jobs/pinned-churn-7"
+    browse 'read=texts(".chart .label")'
+    assert_jq "$seen" '.[0][1:3] == ["start-up", "context libcuda.so.1"]'
+}
