@@ -135,7 +135,7 @@ class Waterfall {
 
     rowElement(row) {
         const {node, items} = row;
-        const unfinished = items.some((item) => item.facts?.unfinished);
+        const unfinished = items.some(isUnfinished);
         const estimated = !node.isGroup && items.some((item) => item.estimated);
         const element = figureRow(
             node.isRoot ? ".heading" : node.isFold ? ".minor" : "",

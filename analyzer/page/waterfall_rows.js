@@ -6,6 +6,7 @@ const OPEN_SHARE = 0.03; // rows above this start unfolded
 
 const lengthOf = (item) => item.end_ns - item.start_ns;
 const netNs = (item) => item.facts?.net_ns ?? lengthOf(item);
+const isUnfinished = (item) => item.facts?.unfinished;
 const byStart = (a, b) => a.start_ns - b.start_ns;
 
 // Gives each item its `timeline`, its `parts`, which are painted over its bar, and its `children`,
@@ -82,7 +83,12 @@ function rootOf(timeline, index) {
 
 // A node as a view sees it, or null if none of it is in view. `weight` is its share of the view.
 function inView(node, view) {
-    const items = node.items.filter((item) => item.end_ns > view.from && item.start_ns < view.to);
+    // A call that hangs has no length, and lies at the very end.
+    const items = node.items.filter(
+        (item) =>
+            item.end_ns > view.from &&
+            (item.start_ns < view.to || (isUnfinished(item) && item.start_ns === view.to)),
+    );
     if (!items.length) return null;
     const seenNs = (item) => Math.min(item.end_ns, view.to) - Math.max(item.start_ns, view.from);
     const longest = items.reduce((a, b) => (seenNs(b) > seenNs(a) ? b : a));
@@ -95,8 +101,7 @@ function rowsUnder(node, view) {
         .map((child) => inView(child, view))
         .filter(Boolean)
         .sort((a, b) => byStart(a.longest, b.longest));
-    const isBrief = (row) =>
-        row.weight < FOLD_SHARE && !row.items.some((item) => item.facts?.unfinished);
+    const isBrief = (row) => row.weight < FOLD_SHARE && !row.items.some(isUnfinished);
     const brief = rows.filter(isBrief);
     if (node.isFold || brief.length < 2 || (brief.length === rows.length && !node.isRoot))
         return rows;
@@ -113,11 +118,12 @@ function rowsUnder(node, view) {
 }
 
 function startsOpen(row, children) {
-    if (row.node.isRoot) return row.node.index === 0 || data.timelines.length === 2;
+    if (row.node.isRoot)
+        return row.node.index === 0 || data.timelines.length === 2 || row.items.some(isUnfinished);
     if (row.node.isFold) return false;
     return children.some(
         (child) =>
-            child.items.some((item) => item.facts?.unfinished) ||
+            child.items.some(isUnfinished) ||
             (child.weight >= OPEN_SHARE && !child.node.isFold && !repeatsParent(child, row)),
     );
 }

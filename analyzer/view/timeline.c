@@ -42,6 +42,7 @@ static void set_marks(json_t *timeline, const Process *process)
     add_mark(marks, process, "first CUDA call", call->span ? call->start_ns : UNKNOWN);
     add_mark(marks, process, "first GPU work",
              process->ending == ENDS_WITH_WORK ? process->startup_end_ns : UNKNOWN);
+    add_mark(marks, process, "last seen", process->stopped ? process->trace->last_ns : UNKNOWN);
     add_mark(marks, process, "exit", process->trace->exit_ns);
     add_mark(marks, process, "exec", process->trace->exec_ns);
 }

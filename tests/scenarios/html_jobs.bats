@@ -49,7 +49,11 @@ READ_SHADES='read=Object.fromEntries(all(".heat").map((row) => [row.parentElemen
     browse 'read=all(".skyline i").map((cell) => cell.className)' 'hover=.skyline .unfinished' \
         "$READ_TOOLTIP" 'read=texts(".strip .label")' "$READ_ROWS"
     assert_jq "$seen" '.[0] == ["", "unfinished", ""], (.[1] | test("^rank 1 "), test("did not finish")),
-        (.[2] | any(startswith("rank 1 (stuck)"))), (.[3] | index("cuInit")) != null'
+        (.[2] | any(startswith("rank 1 (stuck)"))),
+        (.[3] | .[rindex("rank 1 (stuck) client-13"):] | index("cuInit")) != null'
+    page report --rank 1 "$job"
+    browse 'read=texts("[role=treeitem]").filter((row) => row.startsWith("cuInit"))' 'read=texts(".marks span")'
+    assert_jq "$seen" '(.[0][0] | test(">")), (.[1] | index("last seen")) != null'
 }
 
 @test "a tree of jobs, and a comparison of two jobs, make pages" {
