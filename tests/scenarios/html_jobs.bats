@@ -18,15 +18,24 @@ READ_SHADES='read=Object.fromEntries(all(".heat").map((row) => [row.parentElemen
         (.[3] | (.[0] | startswith("rank 2 (slowest)")), (.[1] | contains("(median)")))'
 }
 
-@test "at 10,000 ranks the file is under 5 MB, and the keyboard finds the one straggler" {
-    local job=$BATS_TEST_TMPDIR/job usual slow
-    usual=$(grep -la 'OMPI_COMM_WORLD_RANK.0' "$FIXTURES"/jobs/straggler/*.0.fcr)
-    slow=$(grep -la 'OMPI_COMM_WORLD_RANK.2' "$FIXTURES"/jobs/straggler/*.0.fcr)
-    "$BUILD/tests/multiply" "$usual" "$job" 0 9989 10000 4
-    "$BUILD/tests/multiply" "$slow" "$job" 9990 9990 10000 4
-    "$BUILD/tests/multiply" "$usual" "$job" 9991 9999 10000 4
-    page report "$job"
+# multiply JOB RANK FIRST LAST: makes those ranks of 10,000 out of one rank of a recorded job.
+multiply() {
+    "$BUILD/tests/multiply" "$(grep -la "OMPI_COMM_WORLD_RANK.$2" "$FIXTURES/jobs/$1"/*.0.fcr)" \
+        "$BATS_TEST_TMPDIR/job" "$3" "$4" 10000 4
+}
+
+@test "the page for 10,000 ranks of a CUDA job is under 5 MB" {
+    multiply gpu-sharing 0 0 9999
+    page report "$BATS_TEST_TMPDIR/job"
+    grep -q 'slowest of 10,000 ranks' "$PAGE"
     (($(wc -c <"$PAGE") < 5000000)) || fail "the page has $(wc -c <"$PAGE") bytes"
+}
+
+@test "one straggler in 10,000 ranks shows, and the keyboard finds it" {
+    multiply straggler 0 0 9989
+    multiply straggler 2 9990 9990
+    multiply straggler 0 9991 9999
+    page report "$BATS_TEST_TMPDIR/job"
     browse "$READ_RANKS" "$READ_SHADES" 'focus=[aria-label="What the shade shows"]' key=Tab key=End \
         "$READ_TOOLTIP" key=Enter{,,} "$READ_RANKS" "$READ_TOOLTIP" key=ArrowLeft "$READ_TOOLTIP" key=0 "$READ_RANKS"
     assert_jq "$seen" '(.[0] | startswith("10,000 of 10,000 ranks; a cell shows the slowest")),
