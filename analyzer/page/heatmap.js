@@ -87,7 +87,7 @@ class Heatmap {
             else tooltip.hide();
         });
         rows.addEventListener("dblclick", (event) =>
-            this.zoom.scale(0.125, this.zoom.valueAt(event)),
+            this.zoom.closeIn(0.125, this.zoom.valueAt(event)),
         );
         rows.addEventListener(
             "focus",
@@ -110,7 +110,7 @@ class Heatmap {
             End: [0, Infinity],
         };
         const pivot = this.cursor.place + 0.5;
-        if (event.key === "Enter") this.zoom.scale(0.125, pivot);
+        if (event.key === "Enter") this.zoom.closeIn(0.125, pivot);
         else if (!this.zoom.handleKey(event, pivot) && !moves[event.key]) return false;
         this.moveCursor(...((!event.shiftKey && moves[event.key]) || [0, 0]));
         return true;

@@ -25,6 +25,10 @@ class Zoom {
         this.show(pivot - (pivot - this.from) * factor, pivot + (this.to - pivot) * factor);
     }
 
+    closeIn(factor, centre) {
+        this.show(centre - (this.width * factor) / 2, centre + (this.width * factor) / 2);
+    }
+
     pan(fraction) {
         this.show(this.from + fraction * this.width, this.to + fraction * this.width);
     }
@@ -40,7 +44,7 @@ class Zoom {
 
     // Says whether the key was one of its own.
     handleKey(event, pivot) {
-        if (event.key === "+" || event.key === "=") this.scale(0.5, pivot);
+        if (event.key === "+" || event.key === "=") this.closeIn(0.5, pivot);
         else if (event.key === "-") this.scale(2, pivot);
         else if (event.key === "0") this.reset();
         else if (event.shiftKey && event.key === "ArrowLeft") this.pan(-0.25);
