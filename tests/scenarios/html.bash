@@ -16,7 +16,10 @@ browse() {
     need python3
     browser=$(type -P chromium-headless-shell chromium chromium-browser google-chrome | head -n 1)
     [[ $browser ]] || skip "Chromium is not installed"
-    result=$(timeout 200 python3 "$ROOT/tests/scenarios/html/browse.py" "$browser" "$PAGE" "$@" 3>&-)
+    if ! result=$(timeout 200 python3 "$ROOT/tests/scenarios/html/browse.py" "$browser" "$PAGE" "$@" 2>&1 3>&-); then
+        [[ $result != *"No usable sandbox"* ]] || skip "Chromium has no sandbox for this user here"
+        fail "$result"
+    fi
     assert_jq "$result" '.errors == [], .requests == []'
     seen=$("$JQ" -c .values <<<"$result")
 }

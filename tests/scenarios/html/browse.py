@@ -13,6 +13,7 @@ The browser is driven through a pipe, so nothing listens on a port.
 """
 
 import base64
+import contextlib
 import fcntl
 import json
 import os
@@ -50,7 +51,7 @@ class Browser:
             preexec_fn=give_pipes)
         os.close(theirs_in)
         os.close(theirs_out)
-        self.reader, self.writer = ours_in, os.fdopen(ours_out, "wb")
+        self.reader, self.writer = ours_in, os.fdopen(ours_out, "wb", buffering=0)
         self.unread, self.events, self.last_id, self.session = b"", [], 0, {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
@@ -60,7 +61,7 @@ class Browser:
             more = os.read(self.reader, 1 << 20)
             if not more:
                 self.log.seek(0)
-                sys.exit("the browser ended: " + self.log.read()[-2000:])
+                sys.exit("the browser ended: " + self.log.read()[:4000])
             self.unread += more
         text, self.unread = self.unread.split(b"\0", 1)
         self.events.append(json.loads(text))
@@ -69,8 +70,8 @@ class Browser:
     def call(self, method, **parameters):
         self.last_id += 1
         request = {"id": self.last_id, "method": method, "params": parameters, **self.session}
-        self.writer.write(json.dumps(request).encode() + b"\0")
-        self.writer.flush()
+        with contextlib.suppress(BrokenPipeError):  # receive() says why the browser ended
+            self.writer.write(json.dumps(request).encode() + b"\0")
         while (reply := self.receive()).get("id") != self.last_id:
             pass
         if "error" in reply:
