@@ -50,14 +50,16 @@ static const char *format_of_file(const char *path)
     return dot && find_format(dot + 1) ? dot + 1 : formats[0].name;
 }
 
-static bool check_not_input(const char *path, const Strings *operands, Error *error)
+bool output_check_path(Arena *arena, const Arguments *arguments, const char *path, Error *error)
 {
+    if (!file_check_writable(arena, path, error))
+        return false;
     struct stat output, input;
     if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return true;
     if (text_ends_with(path, FORMAT_SUFFIX))
         return FAIL(error, "will not write over %s, which is part of a recording", path);
-    ARRAY_EACH (operand, operands)
+    ARRAY_EACH (operand, &arguments->operands)
         if (stat(*operand, &input) == 0 && input.st_dev == output.st_dev &&
             input.st_ino == output.st_ino)
             return FAIL(error, "will not write over %s, which is an input", path);
@@ -75,8 +77,7 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
         return FAIL(error, "%s has no format '%s'; it has %s", command, name,
                     text_join(arena, &offered, ", "));
     }
-    return !output->path || (check_not_input(output->path, &arguments->operands, error) &&
-                             file_check_writable(arena, output->path, error));
+    return !output->path || output_check_path(arena, arguments, output->path, error);
 }
 
 Document output_document(Arena *arena, const Arguments *arguments, const Output *output)

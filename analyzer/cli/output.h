@@ -16,6 +16,8 @@ typedef struct {
 
 /* The names of the formats that a command offers, the default first. */
 Strings output_formats(Arena *arena, const char *command);
+/* Whether the file can be written, and is neither an operand nor part of a recording. */
+bool output_check_path(Arena *arena, const Arguments *arguments, const char *path, Error *error);
 /* Checks the options, so that a mistake is reported before any work is done. */
 bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Error *error);
 /* An empty document that asks the views for what the format needs. */

@@ -10,7 +10,7 @@
 #define GROWTH "a_ns=a_median_ns b_ns=b_median_ns delta_ns a_ranks b_ranks exponent"
 #define REMEDY                                                                               \
     "name=id library baseline_ns cured_ns saved_ns saved_low_ns saved_high_ns predicted_ns " \
-    "preparation_ns runs verdict cure description rejected"
+    "preparation_ns timed runs verdict cure description rejected"
 
 static const CsvSection report[] = {
     {"startup", "processes", PROCESS "phase= library= name= wall_ns=startup_ns"},

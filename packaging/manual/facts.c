@@ -93,7 +93,7 @@ static const CommandFacts facts[] = {
      NULL, "inspect.md"},
     {"bundle",
      "Pack a recording for someone at another site:\n"
-     "    firstcall bundle job",
+     "    firstcall bundle --redact -o ticket.tar.gz job",
      NULL, "bundle.md"},
     {"doctor",
      "Check a compute node:\n"

@@ -11,7 +11,7 @@ setup() {
 
 unpack_binary_tarball() {
     local archive
-    for archive in libdw.a libelf.a libjansson.a; do
+    for archive in libdw.a libelf.a libjansson.a libarchive.a; do
         [[ -f $(cc -print-file-name=$archive) ]] || skip "there is no $archive to link statically"
     done
     make_here dist-binary >/dev/null
@@ -35,12 +35,15 @@ unpack_binary_tarball() {
     assert_equal "$(cd "$stage" && echo ./*/*)" ./opt/fc
     for file in bin/firstcall lib64/libfirstcall.so share/man/man1/firstcall{,-run}.1 \
         share/bash-completion/completions/firstcall share/zsh/site-functions/_firstcall \
-        share/doc/firstcall/docs/install.md share/firstcall/schemas/report.schema.json; do
+        share/doc/firstcall/docs/install.md share/firstcall/schemas/report.schema.json \
+        share/doc/firstcall/site/task-prolog "share/modulefiles/firstcall/$VERSION"; do
         [[ -s $stage/opt/fc/$file ]] || fail "$file is missing"
     done
     assert_equal "$(find "$stage" ! -perm -444 -o -perm /022)" ""
     refute grep -r "it's a \"stage" "$stage"
     mv "$stage/opt/fc" tree
+    assert_contains "$(cat tree/share/modulefiles/firstcall/*)" '{/opt/fc}'
+    refute grep '@[A-Z]*@' tree/share/modulefiles/firstcall/*
     assert_works "$PWD/tree" lib64
 }
 
@@ -86,12 +89,12 @@ unpack_binary_tarball() {
         assert_lacks "$headers" $need
     done
     cd tree/share/doc/firstcall/notices
-    for archive in libc.a libelf.a libdw.a libjansson.a libsupc++.a libz.a; do
+    for archive in libc.a libelf.a libdw.a libjansson.a libarchive.a libsupc++.a libz.a; do
         notice=$(sed -n "s/^$archive .*see //p" README)
         grep -qi copyright "${notice:-no notice for $archive}"
     done
     mapfile -t archives < <(grep -oE '^lib[^ ]+\.a' README | xargs -I {} cc -print-file-name={})
-    cc -static main.o analyzer.a -Wl,--start-group "${archives[@]}" -Wl,--end-group -o relinked
+    cc -static main.o analyzer.a -Wl,--gc-sections,--start-group "${archives[@]}" -Wl,--end-group -o relinked
     assert_equal "$(./relinked --version)" "firstcall $VERSION"
 }
 
@@ -123,12 +126,14 @@ inside() {
         skip "glibc 2.17 could not be fetched with micromamba"
     sysroot+=/x86_64-conda-linux-gnu/sysroot
     unpack_binary_tarball root/opt
-    mkdir root/{proc,dev,lib64,tmp}
+    mkdir root/{bin,proc,dev,lib64,tmp}
     cp -L "$sysroot"/lib64/{ld-linux-x86-64.so.2,libc.so.6,libdl.so.2} root/lib64
     old_cc=(cc "--sysroot=$sysroot" "-B$sysroot/usr/lib64" "-L$sysroot/usr/lib64" -x c -)
     "${old_cc[@]}" -shared -fPIC -o root/lib64/libslow.so <<<'#include <unistd.h>
         __attribute__((constructor)) static void wait(void) { usleep(100000); }'
     "${old_cc[@]}" -Lroot/lib64 -Wl,--no-as-needed -lslow -o root/app <<<'int main(void) { return 7; }'
+    # doctor needs a shell that starts, and asks nothing of it.
+    "${old_cc[@]}" -o root/bin/sh <<<'int main(void) { return 0; }'
     chmod -R a+rX root
     chmod 1777 root/tmp
     capture inside /app
@@ -140,5 +145,9 @@ inside() {
     assert_jq "$(inside /opt/bin/firstcall report -f json /tmp/recording)" '.processes[0] |
         .glibc == "2.17", .complete,
         (.libraries | max_by(.init_ns) | .path == "/lib64/libslow.so" and .init_ns > 95000000)'
+    inside /opt/bin/firstcall bundle --redact -o /tmp/ticket.tar.gz /tmp/recording
+    assert_contains "$(inside /opt/bin/firstcall report -f html /tmp/ticket.tar.gz)" libslow.so
+    assert_jq "$(inside /opt/bin/firstcall doctor -f json /tmp)" '.glibc == "2.17", .status == "limited"'
+    assert_jq "$(inside /opt/bin/firstcall compare -f json -n 1 -i -e /app -e /app)" '.b.startup_ns > 95000000'
     assert_jq "$(inside /opt/bin/firstcall inspect -f json /app)" '.libraries[1].path == "/lib64/libslow.so"'
 }

@@ -96,6 +96,13 @@ record() {
     validate
 }
 
+@test "bundle: its manifest, and a report on it once redacted" {
+    "$FIRSTCALL" bundle --redact -o ticket.tar.gz "$ROOT/tests/fixtures/v1/three-calls-audit"
+    tar -xOzf ticket.tar.gz firstcall-bundle/manifest.json >bundle-manifest.json
+    keep redacted report ticket.tar.gz
+    validate
+}
+
 @test "an unknown key fails here, though the published schema allows it" {
     "$FIRSTCALL" inspect -f json /bin/true | "$JQ" '.libraries[0].relocations.later = 1' >later.json
     capture validate

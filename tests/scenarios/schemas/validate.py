@@ -1,7 +1,8 @@
 """validate.py FOLDER FILE...
 
-Validates each JSON file against its command's schema in FOLDER. The schemas let later versions add keys
-and names, so this also fails where a file has a key, or a name among "examples", that they do not describe.
+Validates each JSON file against the schema in FOLDER for its command, or else for its name. The schemas
+let later versions add keys and names, so this also fails where a file has a key, or a name among
+"examples", that they do not describe.
 """
 import json
 import pathlib
@@ -29,13 +30,14 @@ def close(schema, place="#"):
 
 def problems(folder, path):
     output = json.loads(path.read_text())
-    schema = json.loads((folder / f"{output['command']}.schema.json").read_text())
+    name = output.get("command", path.stem)
+    schema = json.loads((folder / f"{name}.schema.json").read_text())
     Draft202012Validator.check_schema(schema)
     close(schema)
     for error in Draft202012Validator(schema).iter_errors(output):
         error = max(error.context or [error], key=lambda cause: cause.validator != "type" or len(cause.path))
         place = "/".join("*" if isinstance(step, int) else step for step in error.absolute_path)
-        yield f"{output['command']}: /{place}: {error.message[:300]}"
+        yield f"{name}: /{place}: {error.message[:300]}"
 
 
 folder, *paths = map(pathlib.Path, sys.argv[1:])
