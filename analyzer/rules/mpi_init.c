@@ -117,7 +117,14 @@ static void blame_mpi(Review *review, Finding *finding, const Cost *cost)
 {
     finding->summary = "initialising MPI";
     finding->actor = ACTOR_SITE;
-    if (cost->cpu_ns < cost->wall_ns / 2) {
+    bool waited = cost->cpu_ns < cost->wall_ns / 2;
+    if (waited && !known(review->process->rank)) {
+        finding_say(review->arena, &finding->evidence,
+                    "It mostly waited, and no launcher had given this process a rank.");
+        finding->advice = "Start the program with mpirun or srun, so that MPI need not set up a "
+                          "runtime of its own. If it is still slow, check host name look-ups, and "
+                          "name only the transports that the job uses.";
+    } else if (waited) {
         finding_say(review->arena, &finding->evidence,
                     "It mostly waited: for the launcher, the network or the slowest rank.");
         finding->advice = "Compare with a run of one rank, and look for a rank that arrives late. "

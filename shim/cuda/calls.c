@@ -18,7 +18,7 @@ enum {
     QUERIES_ALL_TIMED = 1000,
     QUERY_GAP = 250,
     CALLS_ALL_TIMED = 20000,
-    CALL_GAP = 30,
+    CALL_GAP = 62,
     /* A later call that took this long shows that a sample would miss the ones that matter. */
     OUTLIER_NS = 20000000,
     BLOCKING_CALLS_WRITTEN = 4,

@@ -14,7 +14,11 @@ enum {
 
 typedef struct {
     Library *library;
-    uint64_t launches, first_ns, later_timed, later_ns, launches_written;
+    /* An atomic addition would wait for the last launch's writes to reach the GPU. So the thread
+     * that launched the kernel first has a count of its own, which nobody else writes. */
+    const Thread *owner;
+    uint64_t owners_launches, others_launches;
+    uint64_t first_ns, later_timed, later_ns, launches_written;
     uint32_t name_hash;
 } Kernel;
 
@@ -26,14 +30,28 @@ static uint32_t id_of(const Kernel *kernel)
     return (uint32_t)(kernel - kernels);
 }
 
+static uint64_t launches_of(const Kernel *kernel)
+{
+    return __atomic_load_n(&kernel->owners_launches, __ATOMIC_RELAXED) +
+           __atomic_load_n(&kernel->others_launches, __ATOMIC_RELAXED);
+}
+
+static void count_launch(Kernel *kernel)
+{
+    if (kernel->owner == current_thread)
+        __atomic_store_n(&kernel->owners_launches, kernel->owners_launches + 1, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_add(&kernel->others_launches, 1, __ATOMIC_RELAXED);
+}
+
 /* The name goes into the first record only. */
 static void write_kernel(Kernel *kernel, const char *name)
 {
-    kernel->launches_written = kernel->launches;
+    kernel->launches_written = launches_of(kernel);
     writer_begin(RECORD_KERNEL);
     writer_number(id_of(kernel));
     writer_number(library_id(kernel->library));
-    writer_number(kernel->launches);
+    writer_number(kernel->launches_written);
     writer_number(kernel->first_ns);
     writer_number(kernel->later_timed);
     writer_number(kernel->later_ns);
@@ -50,7 +68,8 @@ static Kernel *add_kernel(const Handle *handle)
         if (kernels[id].name_hash == handle->name_hash && kernels[id].library == handle->library)
             return &kernels[id];
     Kernel *kernel = &kernels[++kernel_count];
-    *kernel = (Kernel){.library = handle->library, .name_hash = handle->name_hash};
+    *kernel = (Kernel){
+        .library = handle->library, .owner = current_thread, .name_hash = handle->name_hash};
     Text text = TEXT_OVER(name);
     /* The library that held the name may be gone, and another may lie there now. */
     const Library *holder = library_containing((uintptr_t)handle->name);
@@ -98,9 +117,9 @@ bool kernels_count_relaunch(const Call *call)
 {
     const Handle *handle = handles_find(function_of(call));
     Kernel *kernel = handle ? __atomic_load_n(&handle->totals, __ATOMIC_ACQUIRE) : NULL;
-    if (!is_listed(kernel) || !__atomic_load_n(&kernel->launches, __ATOMIC_RELAXED))
+    if (!is_listed(kernel) || !__atomic_load_n(&kernel->owners_launches, __ATOMIC_RELAXED))
         return false;
-    __atomic_fetch_add(&kernel->launches, 1, __ATOMIC_RELAXED);
+    count_launch(kernel);
     return true;
 }
 
@@ -117,8 +136,12 @@ bool kernels_before_launch(Call *call, const char **text)
     call->subject = kernel;
     call->library = kernel->library;
     call->note = id_of(kernel);
-    call->amount = __atomic_add_fetch(&kernel->launches, 1, __ATOMIC_RELAXED);
-    return call->amount == 1;
+    count_launch(kernel);
+    /* Threads may race for a new kernel. Its first launch is the owner's. */
+    bool is_first = kernel->owner == current_thread && kernel->owners_launches == 1;
+    uint64_t launches = launches_of(kernel);
+    call->amount = is_first ? 1 : launches > 1 ? launches : 2;
+    return is_first;
 }
 
 void kernels_after_launch(Call *call, int64_t duration_ns)
@@ -138,7 +161,7 @@ void kernels_after_launch(Call *call, int64_t duration_ns)
 void kernels_write(void)
 {
     for (uint32_t id = 1; id <= kernel_count; id++)
-        if (kernels[id].launches != kernels[id].launches_written)
+        if (launches_of(&kernels[id]) != kernels[id].launches_written)
             write_kernel(&kernels[id], NULL);
 }
 

@@ -58,3 +58,8 @@ report() {
         (.causes[:2] | map(.phase + " " + (.library | sub(".*/"; ""))) | sort) ==
             ["constructors libtables.so", "relocate libsymbols.so"]'
 }
+
+@test "PETSc: libcublasLt's constructors are the largest cost before main" {
+    assert_jq "$(report petsc)" '.processes[0].before_main.shares[0] |
+        .phase == "constructors" and (.library | endswith("/libcublasLt.so.13"))'
+}

@@ -69,6 +69,13 @@ nested_time_counts_once() {
     assert_equal "$(call cudaMalloc errors) $(call cudaFree errors)" "1 0"
 }
 
+@test "launches of one kernel from several threads are all counted" {
+    cc -O1 "$BATS_TEST_DIRNAME/measure/launchers.c" "$BUILD"/obj/tests/fakes/{client_runtime,module}.o \
+        "$FAKES"/lib{cudart.so.13,cublas.so.13,mpi.so.40} "-Wl,-rpath,$FAKES" -pthread -o launchers
+    record out -- ./launchers
+    assert_jq out.json '.processes[0].kernels | length == 1 and .[0].launches == 200000 and .[0].first_ns > 0'
+}
+
 @test "registration and module loads are charged to the library that owns the code" {
     CUDA_MODULE_LOADING=EAGER record out -- "$FAKES/client-kernels" free to-device
     assert_jq out.json '.processes[0].libraries[] | select(.path | endswith("/libkernels.so")) |
