@@ -53,8 +53,7 @@ static bool is_named_job(const TextPlace *place, const char *text)
 static const char *hide_argument(Names *names, const char *text)
 {
     /* These tell torchrun from the ranks that it starts. */
-    static const char *const kept[] = {"torch.distributed.run", "torch.distributed.launch", "-m",
-                                       NULL};
+    static const char *const kept[] = {"torch.distributed.run", "torch.distributed.launch", NULL};
     return text_equal(text_basename(text), "torchrun") ? "torchrun"
            : is_one_of(text, kept)                     ? text
                                                        : names_replace(names, NAME_ARGUMENT, text);

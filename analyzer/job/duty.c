@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+enum {
+    INTERPRETER_WORDS = 3 /* as in python -u -m torch.distributed.run */
+};
+
 /* Each name stands between spaces. */
 static const char launchers[] =
     " aprun blaunch firstcall flux flux-broker flux-shell hydra_bstrap_proxy hydra_pmi_proxy jsm "
@@ -13,7 +17,8 @@ static const char helpers[] =
     "gawk getent grep head hostname hwloc-bind hwloc-calc id ksh ldconfig ln locale ls lscpu mawk "
     "mkdir mktemp modulecmd mv nice nohup nproc numactl nvidia-cuda-mps-control "
     "nvidia-cuda-mps-server nvidia-smi printenv readlink realpath rm scontrol sed seq setsid sh "
-    "singularity sleep sort squeue starter stat stdbuf tail taskset tclsh tclsh8 tcsh tee time "
+    "singularity sleep sort squeue starter starter-suid stat stdbuf tail taskset tclsh tclsh8 tcsh "
+    "tee time "
     "timeout touch tr uname wc which xargs zsh ";
 
 /* A name counts up to its first dot, as in mpiexec.hydra. */
@@ -31,12 +36,12 @@ static bool runs_torchrun(const Process *process)
     const Strings *arguments = &process->trace->arguments;
     if (!text_starts_with(text_basename(process->exe), "python"))
         return false;
-    for (size_t i = 1; i < arguments->count; i++) {
+    for (size_t i = 1; i < arguments->count && i <= INTERPRETER_WORDS; i++) {
         const char *word = arguments->items[i];
-        if (*word != '-')
-            return text_equal(text_basename(word), "torchrun") ||
-                   text_equal(word, "torch.distributed.run") ||
-                   text_equal(word, "torch.distributed.launch");
+        if (text_equal(text_basename(word), "torchrun") ||
+            text_equal(word, "torch.distributed.run") ||
+            text_equal(word, "torch.distributed.launch"))
+            return true;
     }
     return false;
 }

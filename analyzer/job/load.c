@@ -13,21 +13,22 @@ typedef struct {
     Error *error;
 } Load;
 
-static const char *recording_key(Arena *arena, const Summary *summary)
-{
-    const char *batch = summary->place.batch_id;
-    return arena_printf(arena, "%s/%s", batch ? batch : "", summary->directory);
-}
-
 /* Runs in one directory and one batch job are attempts at the same thing, and the last one counts.
- */
+ * A program beside them that is in no batch job may be what submitted them. */
 static bool is_tree(const Rosters *rosters)
 {
     Arena scratch = {0};
-    Map recordings = {0};
-    for (size_t i = 0; i < rosters->count && recordings.count < 2; i++)
-        tally_index(&scratch, &recordings,
-                    recording_key(&scratch, rosters->items[i].ranks.items[0]));
+    Map recordings = {0}, with_ranks = {0};
+    ARRAY_EACH (roster, rosters)
+        if (roster->ranks.items[0]->place.launcher)
+            *map_at(&scratch, &with_ranks, roster->ranks.items[0]->directory) = roster;
+    ARRAY_EACH (roster, rosters) {
+        const Summary *first = roster->ranks.items[0];
+        const char *batch = first->place.batch_id;
+        if (batch || first->place.launcher || !map_get(&with_ranks, first->directory))
+            tally_index(&scratch, &recordings,
+                        arena_printf(&scratch, "%s/%s", batch ? batch : "", first->directory));
+    }
     arena_free(&scratch);
     return recordings.count > 1;
 }

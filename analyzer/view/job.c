@@ -90,6 +90,11 @@ static Strings notes_on(Arena *arena, const Run *run, const Process *typical)
         *ARRAY_PUSH(arena, &notes) = arena_printf(
             arena, "%s not been seen to end: still running, or killed after start-up.",
             text_counted(arena, (int64_t)job->running_count, "rank has", "ranks have"));
+    if (job->missing.count && job->hosts.count == 1 && !job->pace_setter->summary->launched &&
+        text_equal(job->launcher, "Open MPI"))
+        *ARRAY_PUSH(arena, &notes) =
+            "Over ssh, Open MPI passes no variables to other hosts. If the missing ranks ran "
+            "there, put 'firstcall run' after mpirun instead of before it.";
     if (job->sample)
         *ARRAY_PUSH(arena, &notes) =
             arena_printf(arena, "Only ranks %s were to be recorded, and totals are of those alone.",

@@ -13,7 +13,7 @@ static const char *in_units(Arena *arena, int64_t node_ns, int64_t unit_ns)
          decimals++)
         enough_ns /= 10;
     return decimals ? arena_printf(arena, "%.*f", decimals, (double)node_ns / (double)unit_ns)
-                    : text_count(arena, node_ns / unit_ns);
+                    : text_count(arena, (node_ns / (unit_ns / 2) + 1) / 2);
 }
 
 static const char *unit_of(const Survey *survey)

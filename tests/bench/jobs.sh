@@ -26,12 +26,12 @@ build_program() {
     echo 'int main(void) { return 0; }' | cc -x c - -Wl,--no-as-needed "${flags[@]}" -o program
 }
 
-# measure LABEL COMMAND...: the best of three runs, on two cores.
+# measure LABEL COMMAND...: the best of RUNS runs (3), on two cores.
 measure() {
     local label=$1 cpus
     shift
     cpus=$(awk '/^Cpus_allowed_list/ { n = $2 + 0; print n "," n + 1 }' /proc/self/status)
-    for _ in 1 2 3; do
+    for _ in $(seq "${RUNS:-3}"); do
         command time -f '%e %U %S %M' -o times taskset -c "$cpus" "$@" >output
         cat times
     done | sort -n | awk -v label="$label" 'NR == 1 {

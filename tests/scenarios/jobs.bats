@@ -60,6 +60,22 @@ TABLE
     assert_lacks "$(report_text job)" earlier
 }
 
+@test "torchrun's agents, which srun numbers too, are not a job of their own" {
+    need python3
+    cat >torchrun <<'SCRIPT'
+import os, subprocess, sys
+subprocess.call(sys.argv[1:], env=dict(os.environ, RANK=os.environ["SLURM_PROCID"], WORLD_SIZE="3"))
+SCRIPT
+    for node in 0 1; do
+        SLURM_PROCID=$node SLURM_NTASKS=2 "$FIRSTCALL" run -q -o job -- python3 -u torchrun "$CLIENT"
+    done
+    "$FIRSTCALL" bundle --redact job -o job.tgz
+    for recording in job job.tgz; do
+        report_json --survey $recording
+        assert_jq report.json '[.survey.jobs[] | [(.exe | split("/")[-1]), .rank_count]] == [["client-13", 3]]'
+    done
+}
+
 @test "minimum, median, 95th percentile and maximum are those of the ranks" {
     for rank in {0..20}; do
         FAKE_CUDA_FIRST_DELAY=cuInit=$((rank * 7 % 21)) record_rank job "$rank" 21 "$CLIENT" free
@@ -249,6 +265,13 @@ TABLE
     for rank in 0 1 2; do record_rank job/host$rank $rank 3 "$CLIENT"; done
     report_json job
     assert_jq report.json '.job.ranks.rank == [0, 1, 2]'
+}
+
+@test "a program that submits a job is not a second job" {
+    "$FIRSTCALL" run -q -o job -- "$CLIENT"
+    SLURM_JOB_ID=7 record_job job 2 "$CLIENT"
+    report_json job
+    assert_jq report.json '.job.ranks.rank == [0, 1]'
 }
 
 @test "a tree of jobs is ranked by node time" {
