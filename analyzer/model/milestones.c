@@ -3,7 +3,8 @@
 
 enum {
     /* Between two driver calls, a static runtime's own code takes less than this. */
-    RUNTIME_GAP_NS = 2 * MILLISECOND
+    RUNTIME_GAP_NS = 2 * MILLISECOND,
+    LONGEST_PREEMPTION_NS = 25 * MILLISECOND
 };
 
 static bool is_cuda_call(const Span *span)
@@ -52,6 +53,21 @@ static bool is_beside(const Span *span, const Span *first)
     return span->thread == first->thread && span->parent == first->parent;
 }
 
+/* Whether the program cannot have done much between two calls. A busy machine may have taken the
+ * CPU away, so a longer gap is judged by its CPU time. */
+static bool follows_at_once(const Trace *trace, const Span *before, const Span *after)
+{
+    int64_t gap_ns = after->start_ns - before->end_ns, cpu_ns = 0;
+    if (gap_ns <= RUNTIME_GAP_NS || gap_ns > LONGEST_PREEMPTION_NS)
+        return gap_ns <= RUNTIME_GAP_NS;
+    ARRAY_EACH (slice, &trace->slices)
+        if (slice->thread == before->thread && slice->start_ns >= before->end_ns &&
+            slice->end_ns <= after->start_ns)
+            figure_add(&cpu_ns,
+                       known(slice->cpu_ns) ? slice->cpu_ns : slice->end_ns - slice->start_ns);
+    return cpu_ns <= RUNTIME_GAP_NS;
+}
+
 /* A static runtime shows only as a burst of driver calls: it opens the driver, looks its functions
  * up, initialises it and, if the call needs one, makes a context. */
 static void widen_to_static_runtime(const Trace *trace, FirstCall *call)
@@ -61,7 +77,7 @@ static void widen_to_static_runtime(const Trace *trace, FirstCall *call)
         const Span *span = trace->spans.items[i];
         if (!is_beside(span, first))
             continue;
-        if (span->caller != first->caller || reached->start_ns - span->end_ns > RUNTIME_GAP_NS)
+        if (span->caller != first->caller || !follows_at_once(trace, span, reached))
             break;
         reached = span;
         if (span_is(span, ROLE_DLOPEN) &&
@@ -76,7 +92,7 @@ static void widen_to_static_runtime(const Trace *trace, FirstCall *call)
         const Span *span = trace->spans.items[i];
         if (!is_beside(span, first))
             continue;
-        if (!is_cuda_call(span) || span->start_ns - reached->end_ns > RUNTIME_GAP_NS)
+        if (!is_cuda_call(span) || !follows_at_once(trace, reached, span))
             break;
         reached = span;
         if (span_is(span, ROLE_CONTEXT)) {

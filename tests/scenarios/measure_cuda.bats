@@ -28,14 +28,28 @@ finds_driver_delays() {
         ([.phases[].wall_ns] | add) == .total_ns and ([.shares[].wall_ns] | add) == .total_ns'
 }
 
+opens_the_first_call() {
+    finds_driver_delays "$@" free to-device
+    assert_jq out.json '.processes[0].first_call | .total_ns >= 100e6 and
+        .static_runtime == '"$([[ $2 == *-static ]] && echo true || echo false)"
+}
+
 @test "driver delays are found under shared and static, old and new runtimes" {
     for client in client-{13,10}{,-static}; do
         for mode in audit preload; do
-            patiently finds_driver_delays $mode "$client" free to-device
-            assert_jq out.json '.processes[0].first_call | .total_ns >= 100e6 and
-                .static_runtime == '"$([[ $client == *-static ]] && echo true || echo false)"
+            patiently opens_the_first_call $mode "$client"
         done
     done
+}
+
+first_call_spans() {
+    FAKE_CUDA_DELAY=context=40 record out -- "$FAKES/client-13-static" count "sleep=$1" free to-device
+    assert_jq out.json ".processes[0].first_call.phases | any(.phase == \"context\") == $2"
+}
+
+@test "a static runtime's first call survives losing the CPU, but not a long pause" {
+    patiently first_call_spans 5 true
+    first_call_spans 50 false
 }
 
 @test "driver delays are found in a program without a runtime" {
