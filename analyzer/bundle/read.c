@@ -13,7 +13,8 @@
 enum {
     MANIFEST_LIMIT_BYTES = 64 * 1024,
     BLOCK_BYTES = 64 * 1024,
-    MOST_NAME_BYTES = 4096
+    MOST_NAME_BYTES = 4096,
+    TAR_MAGIC_OFFSET = 257
 };
 
 typedef struct {
@@ -31,18 +32,19 @@ typedef struct {
     ARRAY(Member) members;
 } Reader;
 
+/* Browsers and ticket systems may take the gzip off an attachment. */
 bool bundle_is_one(const char *path)
 {
     struct stat status;
-    uint8_t start[2] = {0};
+    char start[TAR_MAGIC_OFFSET + sizeof "ustar"] = {0};
     int descriptor =
         stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return false;
-    bool is_gzip = read(descriptor, start, sizeof start) == sizeof start && start[0] == 0x1f &&
-                   start[1] == 0x8b;
+    bool was_read = read(descriptor, start, sizeof start - 1) > 0;
     close(descriptor);
-    return is_gzip;
+    return was_read && !text_starts_with(start, FORMAT_MAGIC) &&
+           (text_starts_with(start, "\x1f\x8b") || text_equal(start + TAR_MAGIC_OFFSET, "ustar"));
 }
 
 static bool fail_damaged(const Reader *reader, const char *why)
@@ -114,7 +116,10 @@ static bool take_member(Reader *reader, struct archive_entry *entry)
     if (!reader->member_count++)
         return text_equal(name, BUNDLE_MANIFEST) && size >= 0
                    ? read_manifest(reader, size)
-                   : FAIL(reader->error, "%s is not a firstcall bundle", reader->source->path);
+                   : FAIL(reader->error,
+                          "%s is not a firstcall bundle; if it holds a recording, unpack it and "
+                          "name the directory",
+                          reader->source->path);
     if (!name || size < 0 || strlen(name) > MOST_NAME_BYTES ||
         reader->member_count > FOLDER_MOST_FILES)
         return fail_damaged(reader, "it has too many members, or one with a bad name or size");

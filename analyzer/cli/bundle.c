@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/output.h"
 #include "cli/report.h"
 #include "render/render.h"
 #include "view/bundle.h"
@@ -27,6 +28,15 @@ static const char *destination(Arena *arena, const Arguments *arguments)
     return path;
 }
 
+static bool check_suffix(const char *path, Error *error)
+{
+    static const char *const others[] = {".zip", ".xz", ".zst", ".bz2", ".7z"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (text_ends_with(path, others[i]))
+            return FAIL(error, "a bundle is a .tar.gz file, so %s would mislead", path);
+    return true;
+}
+
 static bool write_to(Arena *arena, const char *path, const Source *gathered, Error *error)
 {
     NewFile file;
@@ -46,7 +56,8 @@ static bool make_bundle(Arena *arena, const Arguments *arguments, Error *error)
     const char *path = only_list ? NULL : destination(arena, arguments);
     Selection selection;
     Source source, gathered;
-    if ((path && !file_check_writable(arena, path, error)) ||
+    if ((path &&
+         (!check_suffix(path, error) || !output_check_path(arena, arguments, path, error))) ||
         !report_read_selection(arena, arguments, &selection, error) ||
         !source_open(arena, arguments->operands.items[0], &source, error) ||
         !bundle_gather(arena, &source, &selection, &gathered, error))
@@ -68,7 +79,7 @@ static int run_bundle(Arena *arena, const Arguments *arguments, Error *error)
 {
     if (arguments->operands.count != 1) {
         error_set(error,
-                  "bundle takes one recording, and was given %zu; see 'firstcall bundle --help'",
+                  "bundle takes one recording, and was given %zu; name the file to write with -o",
                   arguments->operands.count);
         return EXIT_TROUBLE;
     }

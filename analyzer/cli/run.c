@@ -19,20 +19,6 @@ static const char *default_directory(Arena *arena, const char *program)
     return access(name, F_OK) == 0 ? arena_printf(arena, "%s-%d", name, getpid()) : name;
 }
 
-/* As env(1) does, take NAME=value words before the program as its variables. */
-static void take_settings(Arena *arena, Launch *launch)
-{
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz0123456789";
-    for (Strings *words = &launch->arguments; words->count; words->items++, words->count--) {
-        const char *word = words->items[0];
-        size_t length = strspn(word, letters);
-        if (!length || word[length] != '=')
-            return;
-        environment_set(arena, &launch->environment, arena_strndup(arena, word, length),
-                        word + length + 1);
-    }
-}
-
 /* Whether a launcher started several of this command. `srun --pty bash` numbers its shell as a rank
  * too, and RANK is too common a name to mean a job by itself. */
 static bool is_among_ranks(const Launch *launch, const Placement *place)
@@ -57,12 +43,8 @@ static const char *job_directory(Arena *arena, const Placement *place)
 /* What a site leaves out of its own recordings, a user who asks for one still wants. */
 static void drop_site_choices(Arena *arena, Strings *environment)
 {
-    static const char *const names[] = {"FIRSTCALL_INCLUDE", "FIRSTCALL_EXCLUDE",
-                                        "FIRSTCALL_MIN_MS",  "FIRSTCALL_SAMPLE",
-                                        "FIRSTCALL_RANKS",   "FIRSTCALL_SPOOL"};
     if (environment_get(environment, "FIRSTCALL_TREE"))
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            environment_set(arena, environment, names[i], NULL);
+        environment_drop_filters(arena, environment);
 }
 
 /* An option stands for the variable of the same meaning. Returns the value that holds. */
@@ -134,7 +116,7 @@ static int run_program(Arena *arena, const Arguments *arguments, Error *error)
     Launch launch = {arguments->operands, environment_copy(arena),
                      .directory = arguments_get(arguments, "output")};
     drop_site_choices(arena, &launch.environment);
-    take_settings(arena, &launch);
+    environment_take_settings(arena, &launch.environment, &launch.arguments);
     if (!launch.arguments.count) {
         error_set(error, "run needs a program: firstcall run -- PROGRAM [ARGUMENT]...");
         return EXIT_TROUBLE;

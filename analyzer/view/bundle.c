@@ -37,7 +37,9 @@ static void view_contents(Document *document, const Scan *scan, size_t rows)
     Table *table = document_table(document, columns, COUNT_OF(columns));
     DOCUMENT_ROW(document, table, "programs", list_of(arena, &programs, rows));
     DOCUMENT_ROW(document, table, "hosts", list_of(arena, &hosts, rows));
-    DOCUMENT_ROW(document, table, "ELF facts", text_counted(arena, facts, "file", "files"));
+    DOCUMENT_ROW(document, table, "ELF facts",
+                 arena_printf(arena, "%s (those that cost 1 ms or more)",
+                              text_counted(arena, facts, "file", "files")));
     DOCUMENT_ROW(document, table, "symbols",
                  text_counted(arena, symbols, "call site", "call sites"));
 }

@@ -13,7 +13,10 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
 /* Adds to a comparison. Does nothing unless a side is a parallel job. */
 void view_scaling(Document *document, const Run *a, const Run *b);
 
-/* The parts of view_job(), in job_detail.c and job_json.c. */
+/* The parts of view_job(), in job_spreads.c, job_detail.c and job_json.c. */
 void view_job_phases(Document *document, const Job *job);
+void view_job_hosts(Document *document, const Job *job, size_t rows);
+void view_job_costs(Document *document, const Job *job, const JobCosts *costs, size_t rows);
+void view_job_later(Document *document, const Job *job);
 void view_job_detail(Document *document, const Job *job, size_t rows);
 json_t *view_job_json(const Job *job, const Process *typical);

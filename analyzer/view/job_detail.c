@@ -2,10 +2,8 @@
 #include "base/text.h"
 #include "model/names.h"
 #include "view/job.h"
-#include "view/words.h"
 
 enum {
-    LEAST_NS = 500 * MICROSECOND,
     LEAST_PROBES = 500,
     FILES_NAMED = 4
 };
@@ -16,61 +14,6 @@ static void note_more(Document *document, size_t count, size_t total)
     if (total > count)
         document_add(document, BLOCK_NOTE, "and %s more",
                      text_count(document->arena, (int64_t)(total - count)));
-}
-
-static Table *spread_table(Document *document, const char *title)
-{
-    const Column columns[] = {{title, COLUMN_TEXT},      {"min", COLUMN_NUMBER},
-                              {"median", COLUMN_NUMBER}, {"95%", COLUMN_NUMBER},
-                              {"max", COLUMN_NUMBER},    {"", COLUMN_BAR},
-                              {"", COLUMN_TEXT}};
-    return document_table(document, columns, COUNT_OF(columns));
-}
-
-static void spread_row(Document *document, Table *table, const char *label, const Spread *spread,
-                       const char *bar, const char *remark)
-{
-    Arena *arena = document->arena;
-    DOCUMENT_ROW(document, table, label, text_duration(arena, spread->min_ns),
-                 text_duration(arena, spread->median_ns), text_duration(arena, spread->p95_ns),
-                 text_duration(arena, spread->max_ns), bar, remark);
-}
-
-static int by_longest(const void *left, const void *right)
-{
-    const Spread *a = *(const Spread *const *)left, *b = *(const Spread *const *)right;
-    return a->max_ns != b->max_ns ? ORDER(b->max_ns, a->max_ns) : ORDER(a, b);
-}
-
-typedef ARRAY(const Spread *) Spreads;
-
-static Spreads phases_over(Arena *arena, const Spread *phases, Phase end, int64_t least_ns)
-{
-    Spreads sorted = {0};
-    for (Phase phase = 0; phase < end; phase++)
-        if (phases[phase].max_ns > least_ns)
-            *ARRAY_PUSH(arena, &sorted) = &phases[phase];
-    ARRAY_SORT(&sorted, by_longest);
-    return sorted;
-}
-
-void view_job_phases(Document *document, const Job *job)
-{
-    if (!job->finished_count)
-        return;
-    Table *table = spread_table(document, "phase");
-    Spreads sorted = phases_over(document->arena, job->phases, PHASE_COUNT,
-                                 larger(job->startup.median_ns / 100, job->startup.max_ns / 1000));
-    ARRAY_EACH (each, &sorted) {
-        size_t phase = (size_t)(*each - job->phases);
-        Bar bar = {phase_words[phase].key, (*each)->max_ns,
-                   job->estimated_phases >> phase & 1 ? (*each)->max_ns : 0,
-                   .whole = job->startup.max_ns};
-        spread_row(document, table, phase_words[phase].label, *each,
-                   document_phase_bar(document, bar),
-                   job->estimated_phases >> phase & 1 ? "(partly estimated)" : "");
-    }
-    spread_row(document, table, "start-up", &job->startup, "", "");
 }
 
 static void view_stuck(Document *document, const Job *job, size_t rows)
@@ -113,77 +56,6 @@ static void view_ranks(Document *document, const Job *job, size_t rows)
                                         text_basename(rank->slow_library))
                          : phase_words[rank->slow_phase].label);
     }
-}
-
-static int by_slowest_rank(const void *left, const void *right)
-{
-    const Host *a = *(const Host *const *)left, *b = *(const Host *const *)right;
-    int order = ORDER(b->straggler_count > 0, a->straggler_count > 0);
-    order = order ? order : ORDER(b->startup.max_ns, a->startup.max_ns);
-    return order ? order : ORDER(a, b);
-}
-
-static void view_hosts(Document *document, const Job *job, size_t rows)
-{
-    Arena *arena = document->arena;
-    if (job->hosts.count < 2 || !job->finished_count)
-        return;
-    ARRAY(const Host *) sorted = {0};
-    ARRAY_EACH (host, &job->hosts)
-        *ARRAY_PUSH(arena, &sorted) = host;
-    ARRAY_SORT(&sorted, by_slowest_rank);
-    document_add(document, BLOCK_HEADING, "Slowest hosts, of %s",
-                 text_count(arena, (int64_t)sorted.count));
-    Table *table = spread_table(document, "host");
-    for (size_t i = 0; i < sorted.count && i < rows; i++)
-        spread_row(document, table, sorted.items[i]->name, &sorted.items[i]->startup, "",
-                   text_counted(arena, (int64_t)sorted.items[i]->rank_count, "rank", "ranks"));
-}
-
-static int by_longest_cost(const void *left, const void *right)
-{
-    const JobCost *a = *(const JobCost *const *)left, *b = *(const JobCost *const *)right;
-    return a->time.max_ns != b->time.max_ns ? ORDER(b->time.max_ns, a->time.max_ns) : ORDER(a, b);
-}
-
-static void view_costs(Document *document, const Job *job, const JobCosts *costs, size_t rows)
-{
-    Arena *arena = document->arena;
-    bool libraries = costs == &job->libraries;
-    ARRAY(const JobCost *) sorted = {0};
-    ARRAY_EACH (cost, costs)
-        if (rows == SIZE_MAX ||
-            cost->time.max_ns >= larger(LEAST_NS, job->startup.median_ns / 1000))
-            *ARRAY_PUSH(arena, &sorted) = cost;
-    if (!sorted.count)
-        return;
-    ARRAY_SORT(&sorted, by_longest_cost);
-    document_add(document, BLOCK_HEADING, "%s",
-                 libraries ? arena_printf(arena, "Costliest libraries, of %s",
-                                          text_count(arena, (int64_t)costs->count))
-                           : "Costliest calls over the whole run (with the calls within them)");
-    Table *table = spread_table(document, libraries ? "library" : "call");
-    for (size_t i = 0; i < sorted.count && i < rows; i++) {
-        const JobCost *cost = sorted.items[i];
-        const char *phase = libraries && cost->time.max_ns ? phase_words[cost->phase].label : "";
-        spread_row(
-            document, table, text_basename(cost->name), &cost->time, "",
-            libraries && cost->rank_count < job->finished_count
-                ? arena_printf(arena, "%s, on %s", phase,
-                               text_counted(arena, (int64_t)cost->rank_count, "rank", "ranks"))
-                : phase);
-    }
-}
-
-static void view_later(Document *document, const Job *job)
-{
-    Spreads sorted = phases_over(document->arena, job->later, PHASE_CUDA_CALLS, LEAST_NS);
-    if (!sorted.count)
-        return;
-    document_add(document, BLOCK_HEADING, "First-use costs after start-up");
-    Table *table = spread_table(document, "phase");
-    ARRAY_EACH (each, &sorted)
-        spread_row(document, table, phase_words[*each - job->later].label, *each, "", "");
 }
 
 /* Two files with one path are told apart by their build ids. */
@@ -291,11 +163,11 @@ void view_job_detail(Document *document, const Job *job, size_t rows)
     size_t fewer = rows == SIZE_MAX ? rows : rows - rows / 3;
     view_stuck(document, job, rows);
     view_ranks(document, job, fewer);
-    view_hosts(document, job, fewer);
-    view_costs(document, job, &job->libraries, rows);
+    view_job_hosts(document, job, fewer);
+    view_job_costs(document, job, &job->libraries, rows);
     view_variants(document, job, fewer);
     view_gpus(document, job, rows);
     view_probes(document, job, fewer);
-    view_later(document, job);
-    view_costs(document, job, &job->calls, fewer);
+    view_job_later(document, job);
+    view_job_costs(document, job, &job->calls, fewer);
 }

@@ -77,6 +77,17 @@ refused() {
     assert_straggler piped.tgz 2 4
 }
 
+@test "a bundle opens without its gzip, and never replaces what it is made from" {
+    "$FIRSTCALL" bundle "$JOB_FIXTURES/straggler" -o good.tar.gz
+    for name in good.tar.gz good.zip; do
+        capture "$FIRSTCALL" bundle --redact good.tar.gz -o $name
+        assert_status 2
+    done
+    gzip -d good.tar.gz
+    assert_straggler good.tar 2 4
+    assert_jq report.json '.job.hosts[0].name == "gpu-node"'
+}
+
 @test "--redact leaves no user, host, home or argument, and the same findings" {
     local home=$PWD/people/x/zelda-home
     build_program "$home/for_zelda7"
