@@ -2,12 +2,11 @@
 
 #include <malloc.h>
 #include <pthread.h>
-#include <sched.h>
 
 #include "model/run.h"
 
 enum {
-    MOST_THREADS = 8, /* login nodes are shared */
+    MOST_THREADS = 12, /* however few the cores: a large job's files come from a disk or a server */
     PIDS_PER_THREAD = 32,
     KEPT_HEAP_BYTES = 16 * 1024 * 1024
 };
@@ -76,20 +75,14 @@ static void *take_batches(void *shared)
     return NULL;
 }
 
-static int64_t threads_for(size_t batches)
-{
-    cpu_set_t cpus;
-    int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MOST_THREADS;
-    return smaller(smaller(count, MOST_THREADS), (int64_t)batches / PIDS_PER_THREAD);
-}
-
 static void run_threads(Work *work)
 {
     /* Or malloc would hand each pid's memory back to the kernel, and fault it in for the next. */
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
     pthread_t threads[MOST_THREADS];
-    int64_t started = 0, wanted = threads_for(work->batches.count);
+    int64_t started = 0,
+            wanted = smaller(MOST_THREADS, (int64_t)work->batches.count / PIDS_PER_THREAD);
     while (started + 1 < wanted && pthread_create(&threads[started], NULL, take_batches, work) == 0)
         started++;
     take_batches(work);

@@ -74,7 +74,7 @@ start_cluster() {
 obstacle() {
     local command
     for command in slurmctld slurmd srun munged unshare nsenter ip; do
-        command -v $command >/dev/null || { echo "$command is not installed" && return; }
+        command -v $command >/dev/null || { echo "$command is not installed (scripts/deps daemons)" && return; }
     done
     ((!UID)) || { echo "slurmd needs root" && return; }
     unshare --net --uts true 2>/dev/null || echo "this machine allows no network namespace"
