@@ -29,7 +29,6 @@ const Command command_doctor = {
         "own clock. It initialises the CUDA driver, if there is one, and makes no context. DIR is\n"
         "where recordings are meant to go (default: here). The exit status is 1 if a check fails;\n"
         "a limit, such as a node with no GPU, is no failure.",
-    .options =
-        (const Option[]){OPTION_FORMAT("text (the default), json or markdown"), OPTION_OUTPUT, {0}},
+    .options = (const Option[]){OPTION_FORMAT, OPTION_OUTPUT, {0}},
     .run = run_doctor,
 };

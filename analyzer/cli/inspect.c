@@ -82,7 +82,7 @@ const Command command_inspect = {
             {"arch", 'a', "GPUS", "GPUs to judge for: sm_90, 8.0, H100 (default: this machine's)"},
             {"library-path", 0, "PATH", "use PATH in place of LD_LIBRARY_PATH"},
             {"probes", 0, NULL, "list every path that ld.so would try in vain"},
-            OPTION_FORMAT("text, json"),
+            OPTION_FORMAT,
             OPTION_OUTPUT,
             {0},
         },

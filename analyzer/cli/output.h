@@ -5,7 +5,7 @@
 #include "render/render.h"
 
 /* clang-format off */
-#define OPTION_FORMAT(...) {"format", 'f', "F", "output format"}
+#define OPTION_FORMAT {"format", 'f', "F", "output format"}
 #define OPTION_OUTPUT {"output", 'o', "FILE", "write to FILE, in the format that its name ends in"}
 /* clang-format on */
 

@@ -143,7 +143,7 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
 }
 
 static const Option options[] = {
-    OPTION_FORMAT("text (the default), json, markdown, csv, html or trace"),
+    OPTION_FORMAT,
     OPTION_OUTPUT,
     {"all", 'a', NULL, "list every library, directory, call and rank, however cheap"},
     OPTIONS_SELECTION,
