@@ -118,13 +118,15 @@ Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double ri
         &comparison, statistics_judge(&whole.sides[0], &whole.sides[1], comparison.whole.delta));
     list_causes(arena, &lineup, risk, &comparison);
     list_phases(arena, &lineup, risk, &comparison);
-    int64_t percent =
-        figure_share(comparison.loader.delta.value, 100, comparison.whole.delta.value);
-    if (verdict_is_decided(comparison.verdict))
-        comparison.loader_blame = percent >= MOST_PERCENT   ? BLAME_MOST
-                                  : percent >= PART_PERCENT ? BLAME_PART
-                                                            : BLAME_NONE;
     return comparison;
+}
+
+Blame comparison_blame(const Comparison *comparison, int64_t part_ns)
+{
+    int64_t percent = figure_share(part_ns, 100, comparison->whole.delta.value);
+    if (!verdict_is_decided(comparison->verdict) || percent < PART_PERCENT)
+        return BLAME_NONE;
+    return percent >= MOST_PERCENT ? BLAME_MOST : BLAME_PART;
 }
 
 static bool explains(const Comparison *comparison, const Cause *cause)

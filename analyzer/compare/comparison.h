@@ -30,7 +30,6 @@ typedef struct {
      * whole; medians need not. */
     Causes causes;
     Causes phases; /* `library` is the one with most of the phase's difference, if there is one */
-    Blame loader_blame;
     Strings notes;
 } Comparison;
 
@@ -52,6 +51,8 @@ Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double ri
 /* The phase that explains most of the difference, or `loader` if ld.so's phases together explain
  * more. NULL if none points the same way as the whole. */
 const Cause *comparison_leader(const Comparison *comparison);
+/* How far a part of the difference accounts for it. */
+Blame comparison_blame(const Comparison *comparison, int64_t part_ns);
 /* Whether more runs would add little. */
 bool comparison_is_settled(const Comparison *comparison, const Question *question);
 /* UNKNOWN if no threshold was given. */

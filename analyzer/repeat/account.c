@@ -3,6 +3,12 @@
 #include "base/text.h"
 #include "job/findings.h"
 
+static const Run *slower_run(const Comparison *comparison)
+{
+    return comparison->verdict == VERDICT_SLOWER ? &comparison->b->typical
+                                                 : &comparison->a->typical;
+}
+
 static bool has_finding(const Findings *findings, const Finding *wanted)
 {
     ARRAY_EACH (finding, findings)
@@ -13,16 +19,22 @@ static bool has_finding(const Findings *findings, const Finding *wanted)
     return false;
 }
 
-/* One run can only guess at eager loading's hidden part, and the comparison has measured it. */
+/* One run can only guess at eager loading's hidden part, and the comparison has measured it.
+ * What other libraries or later calls add to the cost stays as it is. */
 static void take_measured_cost(const Comparison *comparison, Finding *finding)
 {
     if (!text_equal(finding->id, "eager-device-code"))
         return;
+    int64_t guessed_ns = 0;
+    ARRAY_EACH (share, &slower_run(comparison)->subject->startup.shares)
+        if (share->phase == PHASE_DEVICE_CODE && share->library &&
+            text_equal(share->library->path, finding->library))
+            guessed_ns = smaller(share->cost.wall_ns, finding->cost_ns);
     ARRAY_EACH (cause, &comparison->causes)
         if (cause->phase == PHASE_DEVICE_CODE && cause->library &&
             text_equal(text_basename(cause->library->path), text_basename(finding->library)) &&
             (cause->delta.value > 0) == (comparison->verdict == VERDICT_SLOWER))
-            finding->cost_ns = llabs(cause->delta.value);
+            finding->cost_ns += llabs(cause->delta.value) - guessed_ns;
 }
 
 static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
@@ -31,9 +43,8 @@ static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
     if (!verdict_is_decided(comparison->verdict))
         return only;
     const Run *a = &comparison->a->typical, *b = &comparison->b->typical;
-    bool is_b = comparison->verdict == VERDICT_SLOWER;
-    Findings slower = run_findings(arena, is_b ? b : a),
-             quicker = run_findings(arena, is_b ? a : b);
+    Findings slower = run_findings(arena, slower_run(comparison)),
+             quicker = run_findings(arena, slower_run(comparison) == b ? a : b);
     ARRAY_EACH (finding, &slower) {
         /* What ranks do to one another goes on after start-up. */
         if ((finding->after_startup && !a->job && !b->job) || has_finding(&quicker, finding))
@@ -42,6 +53,31 @@ static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
         *ARRAY_PUSH(arena, &only) = *finding;
     }
     return only;
+}
+
+static int64_t loader_waiting_ns(const Process *process)
+{
+    int64_t ns = 0;
+    ARRAY_EACH (share, &process->startup.shares)
+        if (phase_is_loader(share->phase) && share->cost.major_faults > 0)
+            ns += larger(share->cost.wall_ns - share->cost.cpu_ns, 0);
+    return ns;
+}
+
+static void lay_blame(Account *account)
+{
+    const Comparison *comparison = account->comparison;
+    int64_t sign = comparison->whole.delta.value < 0 ? -1 : 1,
+            loader_ns = comparison->loader.delta.value;
+    ARRAY_EACH (finding, &account->findings)
+        if (text_equal(finding->id, "slow-storage") &&
+            comparison_blame(comparison, sign * finding->startup_ns) == BLAME_MOST)
+            account->storage = finding;
+    if (account->storage)
+        account->loader_waiting_ns = smaller(loader_waiting_ns(slower_run(comparison)->subject),
+                                             larger(sign * loader_ns, 0));
+    account->loader_blame =
+        comparison_blame(comparison, loader_ns - sign * account->loader_waiting_ns);
 }
 
 Account account_make(Arena *arena, const Experiment *experiment, Threshold threshold)
@@ -53,6 +89,7 @@ Account account_make(Arena *arena, const Experiment *experiment, Threshold thres
                        differences_find(arena, comparison->a, comparison->b),
                        .limit_ns = comparison_limit_ns(comparison, threshold),
                        .exceeded = comparison_exceeds(comparison, threshold)};
+    lay_blame(&account);
     account.warnings = differences_warn(arena, comparison->a, comparison->b, &account.differences);
     ARRAY_EACH (warning, &experiment->warnings)
         *ARRAY_PUSH(arena, &account.warnings) = *warning;

@@ -13,6 +13,11 @@ typedef struct {
     Strings warnings;
     int64_t limit_ns; /* of --fail-above, or UNKNOWN */
     bool exceeded;
+    /* The finding, if most of the difference is that only the slower side waited for storage. The
+     * phases then say where it waited, not why. */
+    const Finding *storage;
+    int64_t loader_waiting_ns; /* the part of that which lies in ld.so's phases */
+    Blame loader_blame;
 } Account;
 
 Account account_make(Arena *arena, const Experiment *experiment, Threshold threshold);

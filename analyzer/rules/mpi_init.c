@@ -121,6 +121,7 @@ static void blame_mpi(Review *review, Finding *finding, const Cost *cost)
     if (waited && !known(review->process->rank)) {
         finding_say(review->arena, &finding->evidence,
                     "It mostly waited, and no launcher had given this process a rank.");
+        finding->actor = ACTOR_USER;
         finding->advice = "Start the program with mpirun or srun, so that MPI need not set up a "
                           "runtime of its own. If it is still slow, check host name look-ups, and "
                           "name only the transports that the job uses.";

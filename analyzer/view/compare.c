@@ -7,26 +7,36 @@
 #include "view/values.h"
 #include "view/words.h"
 
-static const char *explanation(Arena *arena, const Comparison *comparison)
+static const char *went_to(Arena *arena, int64_t delta_ns, int64_t part_ns, bool estimated,
+                           const char *activity)
 {
-    const Cause *top = comparison_leader(comparison);
-    if (!top)
-        return "";
-    int64_t delta_ns = comparison->whole.delta.value;
     /* Medians of parts need not add up, and other phases may pull the other way. */
-    const char *share = llabs(top->delta.value) >= llabs(delta_ns)
-                            ? "all"
-                            : text_percent(arena, top->delta.value, delta_ns);
-    return arena_printf(
-        arena, " %s%s (%s of the difference) %s %s.", top->estimated ? "About " : "",
-        text_duration(arena, llabs(top->delta.value)), share,
-        delta_ns > 0 ? "went to" : "was saved on",
-        top->phase == PHASE_UNSEEN ? "work that cannot be split into phases"
-                                   : words_activity(arena, top->phase, top->library));
+    int64_t whole_ns = llabs(delta_ns);
+    const char *share = part_ns > whole_ns + whole_ns / 10 ? "more than all"
+                        : part_ns >= whole_ns              ? "all"
+                                                           : text_percent(arena, part_ns, whole_ns);
+    return arena_printf(arena, " %s%s (%s of the difference) %s %s.", estimated ? "About " : "",
+                        text_duration(arena, part_ns), share,
+                        delta_ns > 0 ? "went to" : "was saved on", activity);
 }
 
-static const char *headline(Arena *arena, const Comparison *comparison)
+static const char *explanation(Arena *arena, const Account *account)
 {
+    const Cause *top = comparison_leader(account->comparison);
+    const Finding *storage = account->storage;
+    int64_t delta_ns = account->comparison->whole.delta.value;
+    if (storage)
+        return went_to(arena, delta_ns, storage->startup_ns, storage->estimated, storage->summary);
+    if (!top)
+        return "";
+    return went_to(arena, delta_ns, llabs(top->delta.value), top->estimated,
+                   top->phase == PHASE_UNSEEN ? "work that cannot be split into phases"
+                                              : words_activity(arena, top->phase, top->library));
+}
+
+static const char *headline(Arena *arena, const Account *account)
+{
+    const Comparison *comparison = account->comparison;
     const Cause *whole = &comparison->whole;
     const char *both = arena_printf(arena, "%s against %s", text_duration(arena, whole->b.value),
                                     text_duration(arena, whole->a.value));
@@ -37,17 +47,23 @@ static const char *headline(Arena *arena, const Comparison *comparison)
                             both);
     return arena_printf(arena, "B starts %s %s than A: %s.%s",
                         text_duration(arena, llabs(whole->delta.value)),
-                        verdict_name(comparison->verdict), both, explanation(arena, comparison));
+                        verdict_name(comparison->verdict), both, explanation(arena, account));
 }
 
-static const char *loader_sentence(Arena *arena, const Comparison *comparison)
+static const char *loader_sentence(Arena *arena, const Account *account)
 {
     static const char *const openings[] = {"is not to blame", "is partly to blame", "is to blame"};
-    int64_t loader_ns = comparison->loader.delta.value, delta_ns = comparison->whole.delta.value;
+    int64_t loader_ns = account->comparison->loader.delta.value,
+            delta_ns = account->comparison->whole.delta.value;
+    const char *share = "", *waiting = "";
+    if ((loader_ns < 0) == (delta_ns < 0))
+        share = arena_printf(arena, " (%s)", text_percent(arena, loader_ns, delta_ns));
+    if (account->loader_waiting_ns)
+        waiting = arena_printf(arena, ", but %s of that was waiting for storage",
+                               text_duration(arena, account->loader_waiting_ns));
     return arena_printf(
-        arena, "The dynamic loader (ld.so) %s: search, mapping and relocation account for %s (%s).",
-        openings[comparison->loader_blame], text_signed_duration(arena, loader_ns),
-        (loader_ns < 0) == (delta_ns < 0) ? text_percent(arena, loader_ns, delta_ns) : "0%");
+        arena, "The dynamic loader (ld.so) %s: search, mapping and relocation account for %s%s%s.",
+        openings[account->loader_blame], text_signed_duration(arena, loader_ns), share, waiting);
 }
 
 static void view_threshold(Document *document, const Account *account)
@@ -117,7 +133,7 @@ static void set_answer(Arena *arena, json_t *root, const Account *account, const
               known(comparison->whole.delta.low) ? json_real(1 - RISK_IN_ALL) : json_null());
     set_text(root, "stopped_by", stops[account->stop]);
     set_figure(root, "loader_delta_ns", comparison->loader.delta.value);
-    set_text(root, "loader_blame", blames[comparison->loader_blame]);
+    set_text(root, "loader_blame", blames[account->loader_blame]);
     set_causes(arena, root, "causes", &comparison->causes);
     set_causes(arena, root, "phases", &comparison->phases);
 }
@@ -126,13 +142,13 @@ void view_comparison(Document *document, const Account *account)
 {
     Arena *arena = document->arena;
     const Comparison *comparison = account->comparison;
-    const char *answer = headline(arena, comparison);
+    const char *answer = headline(arena, account);
     document->json = value_root(document->command);
     set_answer(arena, document->json, account, answer);
 
     document_add(document, BLOCK_LEAD, "%s", answer);
     if (verdict_is_decided(comparison->verdict))
-        document_add(document, BLOCK_PARAGRAPH, "%s", loader_sentence(arena, comparison));
+        document_add(document, BLOCK_PARAGRAPH, "%s", loader_sentence(arena, account));
     view_threshold(document, account);
     view_warnings(document, &account->warnings);
     view_compared_phases(document, comparison);

@@ -6,7 +6,8 @@ CUPTI_HEADER := $(if $(NVCC),$(firstword $(wildcard $(CUDA_HOME)/include/cupti.h
     $(CUDA_HOME)/extras/CUPTI/include/cupti.h)))
 CUPTI_LIBRARY ?= $(if $(CUPTI_HEADER),$(wildcard $(dir $(CUPTI_HEADER))../lib64/libcupti.so))
 BENCH_PROGRAMS := $(BENCH)/stopwatch $(BENCH)/host_calls $(SAMPLES)/loader-dynamic \
-    $(if $(NVCC),$(BENCH)/cuda_calls $(BENCH)/cuda_calls-shared-runtime $(SAMPLES)/three-calls) \
+    $(if $(NVCC),$(BENCH)/cuda_calls $(BENCH)/cuda_calls-shared-runtime $(BENCH)/paired_launches \
+    $(SAMPLES)/three-calls) \
     $(if $(CUPTI_LIBRARY),$(BENCH)/cupti_tracer.so) $(if $(PETSC_DIR),$(BENCH)/petsc)
 
 .PHONY: bench bench-build
@@ -22,12 +23,15 @@ $(BENCH)/petsc: $(BENCH_SOURCE)/host_calls.c
 	@mkdir -p $(@D)
 	$(SAMPLE_CC) $< -L$(PETSC_DIR)/lib -Wl,-rpath,$(PETSC_DIR)/lib,--no-as-needed,--allow-shlib-undefined -lpetsc -o $@
 
-$(BENCH)/cuda_calls.o: $(BENCH_SOURCE)/cuda_calls.cu
+$(BENCH)/cuda_calls.o $(BENCH)/paired_launches.o: $(BENCH)/%.o: $(BENCH_SOURCE)/%.cu
 	@mkdir -p $(@D)
 	$(SAMPLE_NVCC) $(CUBIN) -c $< -o $@
 
 $(BENCH)/cuda_calls $(BENCH)/cuda_calls-shared-runtime: $(BENCH)/cuda_calls.o
 	$(CUDA_LINK) $< $(if $(filter %-shared-runtime,$@),$(SHARED_RUNTIME),$(STATIC_RUNTIME)) -o $@
+
+$(BENCH)/paired_launches: $(BENCH)/paired_launches.o
+	$(CUDA_LINK) $< -lcuda -ldl $(SHARED_RUNTIME) -o $@
 
 $(BENCH)/cupti_tracer.so: $(BENCH_SOURCE)/cupti_tracer.c
 	@mkdir -p $(@D)

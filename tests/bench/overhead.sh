@@ -75,5 +75,6 @@ measure loader-sample 15 wall_ms 'preload audit strace:5 ltrace:5' "$build/sampl
 calls='first_call_ms query_ns early_launch_ns launch_ns'
 measure static-runtime 20 "$calls" 'preload audit cupti:3 nsys:2' "$bench/cuda_calls"
 measure shared-runtime 20 "$calls" 'preload audit cupti:3 nsys:1' "$bench/cuda_calls-shared-runtime"
+measure paired-launches 3 'static_percent shared_percent' 'preload audit' "$bench/paired_launches"
 measure three-calls 20 'wall_ms peak_kib recording_kib' 'preload audit+report cupti:3 nsys:2' \
     "$build/samples/three-calls"

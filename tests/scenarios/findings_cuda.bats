@@ -161,11 +161,11 @@ slow_plugin() {
     patiently slow_plugin
 }
 
-@test "an MPI_Init that is slow by itself is the site's to look into" {
+@test "an MPI_Init that is slow by itself wants a launcher, or else the site's attention" {
     FAKE_CUDA_DELAY=MPI_Init=250 client mpi free to-device
-    finding out.json mpi-init "$(blames libmpi.so.40), .estimated, .actor == \"site\", $(says 'mostly waited, and no launcher')"
+    finding out.json mpi-init "$(blames libmpi.so.40), .estimated, .actor == \"user\", $(says 'mostly waited, and no launcher')"
     PMI_RANK=0 FAKE_CUDA_DELAY=MPI_Init=250 client mpi free to-device
-    finding out.json mpi-init "$(says 'mostly waited.*the slowest rank')"
+    finding out.json mpi-init ".actor == \"site\", $(says 'mostly waited.*the slowest rank')"
 }
 
 @test "the first sentence gives time that can be saved before a longer wait for kernels" {

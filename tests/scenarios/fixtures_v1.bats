@@ -63,3 +63,16 @@ report() {
     assert_jq "$(report petsc)" '.processes[0].before_main.shares[0] |
         .phase == "constructors" and (.library | endswith("/libcublasLt.so.13"))'
 }
+
+@test "a cold start against a warm one blames storage, and not ld.so or the constructors" {
+    for pair in "warm cold" "cold warm"; do
+        assert_jq "$("$FIRSTCALL" compare -f json "$FIXTURES/pytorch-${pair% *}" "$FIXTURES/pytorch-${pair#* }")" '
+            .loader_blame == "none", (.summary | test("7.% of the difference.*reading libraries from storage"))'
+    done
+}
+
+@test "a comparison keeps the part of eager loading's cost that follows start-up" {
+    assert_jq "$("$FIRSTCALL" compare -f json "$FIXTURES"/pytorch-{warm,eager})" '
+        (.summary | test("more than all of the difference.*libtorch_cuda.so")),
+        (.findings[0] | .id == "eager-device-code" and .cost_ns > 4.3e9 and .cost_ns < 4.5e9)'
+}
