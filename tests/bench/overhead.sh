@@ -70,7 +70,7 @@ measure empty 300 'wall_ms peak_kib' 'preload audit strace:50 ltrace:50' "$bench
 measure library-calls 15 library_call_ns 'preload audit' "$bench/host_calls" 20000000
 measure loader-sample 15 wall_ms 'preload audit strace:5 ltrace:5' "$build/samples/loader-dynamic"
 [[ ! -x $bench/petsc ]] ||
-    measure petsc 60 'wall_ms peak_kib recording_kib' 'preload audit strace:10 ltrace:10' "$bench/petsc"
+    measure petsc 150 'wall_ms peak_kib recording_kib' 'preload audit strace:10 ltrace:10' "$bench/petsc"
 [[ $gpu && -x $bench/cuda_calls ]] || exit 0
 calls='first_call_ms query_ns early_launch_ns launch_ns'
 measure static-runtime 20 "$calls" 'preload audit cupti:3 nsys:2' "$bench/cuda_calls"
