@@ -1,5 +1,6 @@
 #include "recording/trace.h"
 
+#include <elf.h>
 #include <errno.h>
 
 #include "base/text.h"
@@ -300,7 +301,10 @@ bool trace_decode(Arena *arena, const char *file, Bytes bytes, Trace *trace, Err
         return FAIL(error, "%s is empty: its disk may have been full", file);
     size_t magic_bytes = bytes.size < FORMAT_MAGIC_BYTES ? bytes.size : FORMAT_MAGIC_BYTES;
     if (memcmp(bytes.data, FORMAT_MAGIC, magic_bytes) != 0)
-        return FAIL(error, "%s is not a firstcall recording", file);
+        return FAIL(error, "%s is not a firstcall recording%s", file,
+                    bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0
+                        ? "; 'firstcall run' records a program, and 'firstcall inspect' reads one"
+                        : "");
     Cursor rest = {bytes.data + magic_bytes, bytes.data + bytes.size};
     if (!decode_process(trace, &rest, error))
         return false;

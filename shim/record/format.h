@@ -1,4 +1,4 @@
-/* The recording format: all that the shim and the analyzer share. docs/format.md describes it.
+/* The recording format, which the shim and the analyzer share. docs/format.md describes it.
  *
  * A file is FORMAT_MAGIC and then records. A record is a type byte, the payload's length as a
  * number, the payload, and a two-byte checksum (low byte first) of all that precedes it. A number

@@ -25,6 +25,7 @@ refuses() {
     refuses "holds no *.fcr file" report foreign
     refuses "not a firstcall recording" report foreign.fcr
     refuses "empty" report nothing.fcr
+    refuses "'firstcall run' records a program" report "$SAMPLES/loader-static"
     refuses "missing" compare "$FIXTURES/loader-static" missing
 }
 
