@@ -84,7 +84,7 @@ second_context() {
 }
 
 repeated_handles() {
-    FAKE_CUDA_DELAY=cublasCreate=0.3 client free to-device handle:400
+    FAKE_CUDA_DELAY=cublasCreate=3 client free to-device handle:400
     costs library-handle $(($(planted_ns cublasCreate) * 399 / 400))
 }
 
@@ -100,7 +100,7 @@ repeated_handles() {
 }
 
 pinned_pairs() {
-    FAKE_CUDA_DELAY=cuMemHostAlloc=2,cuMemAllocHost=2 client free to-device pinned=1100000:50
+    FAKE_CUDA_DELAY=cuMemHostAlloc=10,cuMemAllocHost=10 client free to-device pinned=1100000:50
     finding out.json pinned-churn "$(says '1.10 MB of pinned memory 50 times')"
     costs pinned-churn $((($(planted_ns cuMemHostAlloc) + $(planted_ns cuMemAllocHost)) * 49 / 50))
 }

@@ -11,7 +11,7 @@ setup() {
 
 unpack_binary_tarball() {
     local archive
-    for archive in libdw.a libelf.a libjansson.a libarchive.a; do
+    for archive in libdw.a libelf.a libjansson.a libarchive.a libbz2.a; do
         [[ -f $(cc -print-file-name=$archive) ]] || skip "there is no $archive to link statically"
     done
     make_here dist-binary >/dev/null

@@ -68,7 +68,8 @@ finds_planted() {
 
 finds_slow_probe() {
     rm -rf out
-    strace -f -o /dev/null -P "$built/decoy/libparent.so" -e inject=openat,open:delay_enter=100000 \
+    # LeakSanitizer cannot work under strace.
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 strace -f -o /dev/null -P "$built/decoy/libparent.so" -e inject=openat,open:delay_enter=100000 \
         "$FIRSTCALL" run -q -o out -- "$built/linked" 2>/dev/null
     "$FIRSTCALL" report -f json -o out.json out
     assert_within "$(figure libparent.so search_ns)" 100000000 search
