@@ -46,6 +46,7 @@ build_and_install() {
 
 @test "the Debian package holds a working tree, and names the libraries that it needs" {
     need dh dpkg-buildpackage
+    unmet=$(dpkg-checkbuilddeps "$ROOT/packaging/debian/control" 2>&1) || skip "$unmet"
     DEB_BUILD_OPTIONS='noopt noautodbgsym parallel=2' make_here deb >/dev/null
     assert_matches "$(dpkg-deb --field dist/firstcall_*.deb Version Depends | xargs)" \
         "^Version: $VERSION Depends: .*libc6.*libdw1.*libjansson"
