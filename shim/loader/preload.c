@@ -82,7 +82,7 @@ static void adopt_start_up_libraries(Thread *thread)
 /* ld.so runs this while it relocates the shim, before any constructor. libc is not ready, the
  * program is not relocated, and thread-local variables will be wiped once more. Some linkers emit
  * a second relocation for it, in the PLT. */
-static void (*start(void))(void)
+__attribute__((used)) static void (*start(void))(void)
 {
     if (!&__libc_stack_end || !__libc_stack_end || process.arguments)
         return NULL;
