@@ -66,14 +66,15 @@ finds_planted() {
     assert_jq out.json '.processes[0].startup.phases[] | select(.phase == "loader") | .estimated_ns > 20e6'
 }
 
+# strace slows the other probes too, by several milliseconds in all, so the delay is long.
 finds_slow_probe() {
     rm -rf out
     # LeakSanitizer cannot work under strace.
-    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 strace -f -o /dev/null -P "$built/decoy/libparent.so" -e inject=openat,open:delay_enter=100000 \
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 strace -f -o /dev/null -P "$built/decoy/libparent.so" -e inject=openat,open:delay_enter=1000000 \
         "$FIRSTCALL" run -q -o out -- "$built/linked" 2>/dev/null
     "$FIRSTCALL" report -f json -o out.json out
-    assert_within "$(figure libparent.so search_ns)" 100000000 search
-    assert_within "$("$JQ" '.processes[0].directories[0].failed_ns' out.json)" 100000000 directory
+    assert_within "$(figure libparent.so search_ns)" 1000000000 search
+    assert_within "$("$JQ" '.processes[0].directories[0].failed_ns' out.json)" 1000000000 directory
 }
 
 @test "a slow probe is charged to its library and its directory" {
