@@ -244,6 +244,9 @@ static bool decode_record(Decoder *decoder, uint8_t type, Cursor *cursor)
     if (type == RECORD_ARGUMENT || type == RECORD_WARNING)
         return decode_text(decoder, cursor,
                            type == RECORD_ARGUMENT ? &trace->arguments : &trace->warnings);
+    /* The launcher sees nothing within the program, and its model has no place for any of it. */
+    if (trace->mode == MODE_LAUNCHER && type != RECORD_OUTCOME)
+        return true;
     return type >= COUNT_OF(decoders) || !decoders[type] || decoders[type](decoder, cursor);
 }
 
