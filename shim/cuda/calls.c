@@ -177,7 +177,7 @@ static Action leave(Call *call)
 }
 
 /* Nearly every launch of a long run is untimed and succeeds. These two do for it just what enter()
- * and leave() would, in half the time, and hand any other launch on to them. */
+ * and leave() would, with less work, and hand any other launch on to them. */
 static Action enter_launch(Call *call)
 {
     const Hook *hook = call->hook;

@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     Library *library;
-    /* An atomic addition would wait for the last launch's writes to reach the GPU. So the thread
+    /* Launches are the hot path, and an atomic addition is a full barrier on x86. So the thread
      * that launched the kernel first has a count of its own, which nobody else writes. */
     const Thread *owner;
     uint64_t owners_launches, others_launches;
