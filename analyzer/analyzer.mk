@@ -2,7 +2,7 @@
 
 ANALYZER := $(BUILD)/bin/firstcall
 ANALYZER_ARCHIVE := $(BUILD)/obj/analyzer.a
-ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/findings/*/*.c)
+ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/findings/*/*.c analyzer/model/*/*.c)
 ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/%.o)
 ANALYZER_MAIN := $(BUILD)/obj/analyzer/cli/main.o
 ANALYZER_FLAGS := -std=gnu11 -D_GNU_SOURCE -DFIRSTCALL_VERSION='"$(VERSION)"' -Ianalyzer -Ishim/record

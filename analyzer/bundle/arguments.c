@@ -1,7 +1,7 @@
 #include "bundle/arguments.h"
 
 #include "base/text.h"
-#include "model/duty.h"
+#include "model/process/program.h"
 
 enum {
     SHORT_OPTION_BYTES = 4 /* as in -uc: too short to hold a value */

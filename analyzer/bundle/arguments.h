@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bundle/names.h"
-#include "model/process.h"
+#include "model/process/process.h"
 
 /* A stand-in for each of the process's arguments, or the argument with its names hidden. */
 Strings arguments_hide(Names *names, const Process *process);

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "bundle/bundle.h"
-#include "job/scan.h"
-#include "model/files.h"
+#include "load/scan.h"
+#include "model/process/files.h"
 
 /* A pid's files go together. With no selection every file goes, readable or not. */
 static bool *choose_files(Arena *scratch, const Source *source, const Selection *selection)

@@ -2,15 +2,15 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#include "base/keyed.h"
 #include "base/text.h"
 #include "bundle/arguments.h"
 #include "bundle/bundle.h"
 #include "bundle/homes.h"
 #include "bundle/records.h"
-#include "job/scan.h"
-#include "job/tally.h"
-#include "model/bindings.h"
-#include "model/lineage.h"
+#include "load/scan.h"
+#include "model/process/bindings.h"
+#include "model/tree/lineage.h"
 #include "store/fields.h"
 
 typedef enum {
@@ -190,7 +190,7 @@ static const char *hide_file_name(Redaction *redaction, Map *directories, const 
     const char *name = source_name_of(gathered, file), *base = text_basename(name);
     const char *directory = source_directory_of(arena, gathered, file), *shard = name, *top = "";
     if (!text_equal(directory, ".")) {
-        top = arena_printf(arena, "directory%zu/", tally_index(arena, directories, directory) + 1);
+        top = arena_printf(arena, "directory%zu/", keyed_index(arena, directories, directory) + 1);
         shard += strlen(directory) + 1;
     }
     const char *numbers = base + strlen(base);

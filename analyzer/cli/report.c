@@ -5,8 +5,8 @@
 #include "cli/window.h"
 #include "findings/job/survey.h"
 #include "findings/rules.h"
-#include "job/load.h"
-#include "model/files.h"
+#include "load/load.h"
+#include "model/process/files.h"
 #include "view/job.h"
 #include "view/timeline.h"
 

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "job/selection.h"
-#include "model/run.h"
+#include "load/run.h"
 #include "view/report.h"
 
 enum {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "cli/report.h"
-#include "job/load.h"
+#include "load/load.h"
 #include "render/render.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/window.h"
+#include "model/wait/window.h"
 
 /* clang-format off */
 #define OPTIONS_WINDOW \

@@ -3,7 +3,7 @@
  * no Wait. */
 #pragma once
 
-#include "model/wait.h"
+#include "model/wait/wait.h"
 
 typedef struct {
     Phase phase;

@@ -3,10 +3,10 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "job/load.h"
-#include "model/budget.h"
-#include "model/files.h"
-#include "model/sampled.h"
+#include "load/load.h"
+#include "model/process/budget.h"
+#include "model/process/files.h"
+#include "model/samples/sampled.h"
 
 static void take_measures(const Run *run, const Parts *parts, int64_t *measures)
 {

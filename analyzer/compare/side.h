@@ -5,7 +5,7 @@
 
 #include "compare/parts.h"
 #include "compare/statistics.h"
-#include "model/run.h"
+#include "load/run.h"
 
 typedef enum {
     MEASURE_WAIT,    /* what is judged */

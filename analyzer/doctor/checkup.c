@@ -11,8 +11,8 @@
 #include "doctor/trial.h"
 #include "launch/mistakes.h"
 #include "launch/shim.h"
-#include "model/names.h"
-#include "model/sampled_losses.h"
+#include "model/process/names.h"
+#include "model/samples/losses.h"
 #include "recording/environment.h"
 
 enum {

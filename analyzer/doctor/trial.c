@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "launch/launch.h"
 #include "launch/shim.h"
-#include "model/run.h"
+#include "load/run.h"
 
 enum {
     OUTPUT_BYTES = 1024 * 1024

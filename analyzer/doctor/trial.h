@@ -3,7 +3,7 @@
 #pragma once
 
 #include "doctor/probe/probe.h"
-#include "model/tree.h"
+#include "model/tree/tree.h"
 
 enum {
     TRIAL_LIMIT_SECONDS = 30

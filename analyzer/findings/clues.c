@@ -48,8 +48,7 @@ bool clue_is_active(const Process *process, const Library *library)
     const Budget *budgets[] = {&process->startup, &process->later};
     for (size_t i = 0; i < COUNT_OF(budgets); i++)
         ARRAY_EACH (share, &budgets[i]->shares)
-            if (share->library == library && share->phase >= PHASE_JIT &&
-                share->phase <= PHASE_MPI_INIT)
+            if (share->library == library && phase_is(share->phase, TRAIT_USES_LIBRARY))
                 return true;
     return library->kernels_launched > 0;
 }

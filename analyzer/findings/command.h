@@ -3,7 +3,7 @@
 #pragma once
 
 #include "findings/finding.h"
-#include "model/wait.h"
+#include "model/wait/wait.h"
 
 /* What a cure's line must start again. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "findings/baselines.h"
-#include "model/path.h"
+#include "model/wait/path.h"
 
 static Balance *balance_of(const Review *review, const Piece *piece)
 {

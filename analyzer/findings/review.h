@@ -4,7 +4,7 @@
 #pragma once
 
 #include "findings/finding.h"
-#include "model/wait.h"
+#include "model/wait/wait.h"
 
 typedef struct {
     int64_t left_ns;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "findings/finding.h"
-#include "model/wait.h"
+#include "model/wait/wait.h"
 
 typedef enum {
     VERDICT_FINDING,

@@ -1,6 +1,6 @@
 /* The map of ranks to GPUs. A GPU is known by its UUID, since each rank may number them anew. */
+#include "base/keyed.h"
 #include "job/job.h"
-#include "job/tally.h"
 
 static int by_host(const void *left, const void *right)
 {
@@ -17,7 +17,7 @@ static Gpu *gpu_for(Arena *arena, Job *job, Arena *scratch, Map *places, const R
 {
     char key[96];
     snprintf(key, sizeof key, "%zu %s", rank->host, seen->uuid);
-    Gpu *gpu = TALLY_ITEM(arena, &job->gpus, scratch, places, key);
+    Gpu *gpu = KEYED_ITEM(arena, &job->gpus, scratch, places, key);
     if (!gpu->seen.uuid)
         *gpu = (Gpu){.host = rank->host, .seen = *seen};
     return gpu;

@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
+#include "base/keyed.h"
 #include "base/text.h"
-#include "job/tally.h"
 
 enum {
     RANGES_NAMED = 6
@@ -79,7 +79,7 @@ static void group_stuck(Arena *arena, Job *job)
     ARRAY_EACH (rank, &job->ranks) {
         if (!rank->stuck)
             continue;
-        Stuck *group = TALLY_ITEM(arena, &job->stuck, &scratch, &places, rank->stuck);
+        Stuck *group = KEYED_ITEM(arena, &job->stuck, &scratch, &places, rank->stuck);
         group->where = rank->stuck;
         if (job->lateness.open && rank->late && group->blame < 2)
             group->blame = 1 + (rank == job->lateness.last);
@@ -164,7 +164,7 @@ void job_find_helpers(Arena *arena, Job *job, const Summaries *all, const Roster
                        (*each)->place.batch_id == first->place.batch_id;
         if (!is_near || map_get(&ranks, (*each)->file))
             continue;
-        Helper *helper = TALLY_ITEM(arena, &job->helpers, &scratch, &places, (*each)->exe);
+        Helper *helper = KEYED_ITEM(arena, &job->helpers, &scratch, &places, (*each)->exe);
         helper->exe = (*each)->exe;
         helper->count++;
     }

@@ -1,5 +1,5 @@
-/* Which summarised process started which, on each host. It is as much of model/tree.h as can be had
- * without reading a file again. The arena owns the lists. */
+/* Which summarised process started which, on each host. It is as much of model/tree/tree.h as can
+ * be had without reading a file again. The arena owns the lists. */
 #pragma once
 
 #include "job/roster.h"

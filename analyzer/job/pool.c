@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "model/names.h"
+#include "model/process/names.h"
 
 const char *pool_text(Pool *pool, const char *text)
 {

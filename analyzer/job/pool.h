@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "model/process.h"
+#include "model/process/process.h"
 
 /* Makes room for exactly this many, where ARRAY_PUSH alone would take up to twice as much. */
 #define RESERVE(arena, array, room) \

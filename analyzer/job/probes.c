@@ -1,7 +1,7 @@
 /* The whole job's failed probes, as the file server meets them. */
+#include "base/keyed.h"
 #include "base/text.h"
 #include "job/job.h"
-#include "job/tally.h"
 
 /* A probe's directory has no file system on record, but a library that was found in it has. */
 static void find_filesystems(Job *job, const LibraryList *libraries)
@@ -41,7 +41,7 @@ void job_find_probes(Arena *arena, Job *job)
         figure_add(&job->failed_probes, rank->summary->failed_probes);
         ARRAY_EACH (directory, &rank->summary->directories) {
             Directory *totals =
-                &TALLY_ITEM(arena, &job->directories, &scratch, &places, directory->path)->totals;
+                &KEYED_ITEM(arena, &job->directories, &scratch, &places, directory->path)->totals;
             if (!totals->path)
                 *totals = (Directory){.path = directory->path, .rule = directory->rule};
             figure_add(&totals->failed_probes, directory->failed_probes);

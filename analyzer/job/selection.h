@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "job/summary.h"
-#include "model/window.h"
+#include "model/wait/window.h"
 
 typedef struct {
     const char *job;   /* an id such as 4711, 4711.0 or 4711_3 */

@@ -11,8 +11,8 @@ enum {
  * as one. Ranks on one GPU queue for all of it, and the last may take twice the median. */
 static bool is_queued(const Rank *rank, Phase phase)
 {
-    return phase_is_cuda_floor(phase) || (rank->shares_gpu && phase >= PHASE_DEVICE_CODE &&
-                                          phase <= PHASE_CUDA_CALLS && !phase_is_import(phase));
+    return phase_is_cuda_floor(phase) ||
+           (rank->shares_gpu && phase_is(phase, TRAIT_QUEUES_FOR_GPU));
 }
 
 void job_excess_by_phase(const Job *job, const Rank *rank, int64_t over_ns[PHASE_COUNT])

@@ -1,6 +1,6 @@
 /* Start-up over the ranks: its total, and by phase, host, library, package and call. */
+#include "base/keyed.h"
 #include "job/job.h"
-#include "job/tally.h"
 
 typedef struct {
     const char *name;
@@ -18,7 +18,7 @@ typedef struct {
 
 static size_t column_index(Columns *all, const char *name)
 {
-    size_t index = tally_index(&all->arena, &all->places, name);
+    size_t index = keyed_index(&all->arena, &all->places, name);
     if (index == all->columns.count)
         ARRAY_PUSH(&all->arena, &all->columns)->name = name;
     return index;
@@ -128,18 +128,18 @@ static void find_hosts(Arena *arena, Job *job)
     Arena scratch = {0};
     Map met = {0}, sorted = {0};
     ARRAY_EACH (rank, &job->ranks) {
-        Host *host = TALLY_ITEM(arena, &job->hosts, &scratch, &met, rank->summary->host);
+        Host *host = KEYED_ITEM(arena, &job->hosts, &scratch, &met, rank->summary->host);
         host->name = rank->summary->host;
         host->node_name = rank->summary->node_name;
         host->rank_count++;
     }
     ARRAY_SORT(&job->hosts, by_name);
     ARRAY_EACH (host, &job->hosts)
-        tally_index(&scratch, &sorted, host->name);
+        keyed_index(&scratch, &sorted, host->name);
     ARRAY(int64_t)
     (*totals)[OF_STARTUP + 1] = arena_alloc(&scratch, job->hosts.count, sizeof *totals);
     ARRAY_EACH (rank, &job->ranks) {
-        rank->host = tally_index(&scratch, &sorted, rank->summary->host);
+        rank->host = keyed_index(&scratch, &sorted, rank->summary->host);
         for (Measure measure = OF_WAIT; measure <= OF_STARTUP; measure++)
             if (parts_of(rank, measure))
                 *ARRAY_PUSH(&scratch, &totals[rank->host][measure]) = total_of(rank, measure);

@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
+#include "base/keyed.h"
 #include "base/text.h"
-#include "job/tally.h"
 
 enum {
     COSTS_KEPT = 12
@@ -65,7 +65,7 @@ static void keep_packages(Pool *pool, const Process *process, int64_t end_ns, Su
         bool is_own = piece->phase != PHASE_FIRSTCALL && piece->phase != PHASE_MPI_INIT;
         if (!piece->package || piece->start_ns >= end_ns || !is_own)
             continue;
-        NamedCost *cost = TALLY_ITEM(&scratch, &all, &scratch, &places, piece->package);
+        NamedCost *cost = KEYED_ITEM(&scratch, &all, &scratch, &places, piece->package);
         *cost = (NamedCost){piece->package,
                             cost->ns + smaller(piece->end_ns, end_ns) - piece->start_ns};
     }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "job/pool.h"
-#include "model/duty.h"
-#include "model/window.h"
+#include "model/process/program.h"
+#include "model/wait/window.h"
 #include "recording/placement.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Finds the ranks that loaded other files than most did. Order does not count; a build id does. A
  * rank that is stuck has not loaded all that it would, and is left out. */
+#include "base/keyed.h"
 #include "job/job.h"
-#include "job/tally.h"
 
 typedef struct {
     const LibraryList *list;
@@ -24,7 +24,7 @@ static const char *set_key(Arena *arena, const LibraryList *list)
         uint64_t hash =
             ((uintptr_t)(*file)->path * 31 + (uintptr_t)(*file)->build_id) * 0x9e3779b97f4a7c15U;
         size_t before = seen.count;
-        if (tally_index(&scratch, &seen, (*file)->path) == before)
+        if (keyed_index(&scratch, &seen, (*file)->path) == before)
             sum += (hash ^ hash >> 31) * 0xbf58476d1ce4e5b9U;
     }
     arena_free(&scratch);
@@ -37,10 +37,10 @@ static LibraryList files_not_in(Arena *arena, const LibraryList *list, const Lib
     Map seen = {0};
     LibraryList only = {0};
     ARRAY_EACH (file, other)
-        tally_index(&scratch, &seen, key_of(&scratch, *file));
+        keyed_index(&scratch, &seen, key_of(&scratch, *file));
     ARRAY_EACH (file, list) {
         size_t before = seen.count;
-        if (tally_index(&scratch, &seen, key_of(&scratch, *file)) == before)
+        if (keyed_index(&scratch, &seen, key_of(&scratch, *file)) == before)
             *ARRAY_PUSH(arena, &only) = *file;
     }
     arena_free(&scratch);
@@ -64,7 +64,7 @@ void job_find_variants(Arena *arena, Job *job)
             continue;
         void **key = map_at(&scratch, &keys, arena_printf(&scratch, "%p", (const void *)list));
         *key = *key ? *key : (void *)set_key(&scratch, list);
-        Group *group = TALLY_ITEM(&scratch, &groups, &scratch, &places, *key);
+        Group *group = KEYED_ITEM(&scratch, &groups, &scratch, &places, *key);
         group->list = group->list ? group->list : list;
         *ARRAY_PUSH(arena, &group->ranks) = rank->number;
     }

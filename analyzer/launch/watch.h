@@ -5,7 +5,7 @@
  * runs stop as soon as they have come as far. */
 #pragma once
 
-#include "model/run.h"
+#include "load/run.h"
 
 /* How far a command's first run came. */
 typedef struct {

@@ -2,7 +2,7 @@
  * and a file that cannot be opened is passed over. */
 #pragma once
 
-#include "model/process.h"
+#include "model/process/process.h"
 
 /* The program and its libraries, less those that any node has in memory: libc, ld.so and the
  * driver. The arena owns the paths. */

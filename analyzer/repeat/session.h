@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/figure.h"
-#include "model/window.h"
+#include "model/wait/window.h"
 
 typedef struct {
     size_t most_rounds;

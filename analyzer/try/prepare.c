@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "model/names.h"
+#include "model/process/names.h"
 #include "repeat/page_cache.h"
 #include "try/cure.h"
 #include "try/stand_in.h"

@@ -4,7 +4,7 @@
 #include "compare/differences.h"
 #include "findings/baselines.h"
 #include "findings/job/findings.h"
-#include "model/files.h"
+#include "model/process/files.h"
 #include "try/measure.h"
 
 enum {

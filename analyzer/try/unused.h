@@ -2,7 +2,7 @@
  * the stand-ins, so there are as few as will do. The arena owns the results. */
 #pragma once
 
-#include "model/run.h"
+#include "load/run.h"
 
 /* Those of `paths` that account for nearly all the time that the subject spent on them. */
 Strings unused_worth_replacing(Arena *arena, const Process *process, const Strings *paths);

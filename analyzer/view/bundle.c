@@ -1,7 +1,7 @@
 #include "view/bundle.h"
 
+#include "base/keyed.h"
 #include "base/text.h"
-#include "job/tally.h"
 
 /* Each text once. */
 static const char *list_of(Arena *arena, const Strings *texts, size_t most)
@@ -9,7 +9,7 @@ static const char *list_of(Arena *arena, const Strings *texts, size_t most)
     Map places = {0};
     Strings distinct = {0};
     ARRAY_EACH (text, texts)
-        if (tally_index(arena, &places, *text) == distinct.count)
+        if (keyed_index(arena, &places, *text) == distinct.count)
             *ARRAY_PUSH(arena, &distinct) = *text;
     if (distinct.count > most) {
         distinct.items[most] =

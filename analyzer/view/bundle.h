@@ -2,7 +2,7 @@
 #pragma once
 
 #include "document/document.h"
-#include "job/scan.h"
+#include "load/scan.h"
 
 /* `rows` is the most that a list shows. */
 void view_bundle(Document *document, const char *name, const Scan *scan, size_t rows);

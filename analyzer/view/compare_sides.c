@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "base/values.h"
-#include "model/names.h"
+#include "model/process/names.h"
 #include "view/compare.h"
 #include "view/words.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/values.h"
-#include "model/names.h"
+#include "model/process/names.h"
 
 static const char *const statuses[] = {
     [CHECK_OK] = "ok", [CHECK_LIMITED] = "limited", [CHECK_FAILED] = "failed"};

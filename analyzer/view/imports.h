@@ -2,7 +2,7 @@
 #pragma once
 
 #include "document/document.h"
-#include "model/process.h"
+#include "model/process/process.h"
 
 /* The table of the costliest packages, if any is worth a look. */
 void view_packages(Document *document, const Process *process, size_t rows);

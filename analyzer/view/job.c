@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/values.h"
-#include "model/names.h"
+#include "model/process/names.h"
 #include "view/findings.h"
 #include "view/wait.h"
 #include "view/words.h"

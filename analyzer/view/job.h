@@ -5,7 +5,7 @@
 #include "findings/job/findings.h"
 #include "findings/job/survey.h"
 #include "findings/job/verdict.h"
-#include "model/run.h"
+#include "load/run.h"
 #include "view/report.h"
 
 /* Leaves `processes` empty and draws no timeline: those need ranks to be read again. */

@@ -1,6 +1,6 @@
 /* The tables of a job's report. Each is left out when it has nothing worth a look. */
 #include "base/text.h"
-#include "model/names.h"
+#include "model/process/names.h"
 #include "view/job.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The `job` key of a report's JSON. docs/json.md describes it. */
 #include "base/values.h"
-#include "model/names.h"
+#include "model/process/names.h"
 #include "view/job.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "base/values.h"
-#include "job/scaling.h"
+#include "compare/scaling.h"
 #include "view/job.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/values.h"
-#include "model/module.h"
-#include "model/names.h"
+#include "model/process/module.h"
+#include "model/process/names.h"
 #include "view/findings.h"
 #include "view/timeline.h"
 #include "view/wait.h"

@@ -3,7 +3,7 @@
 
 #include "document/document.h"
 #include "findings/finding.h"
-#include "model/run.h"
+#include "load/run.h"
 
 typedef struct {
     size_t rows;    /* the most that a table of detail shows */

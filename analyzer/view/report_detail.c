@@ -1,7 +1,7 @@
 /* The tables under a report's findings. Each is left out when it has nothing worth a look. */
 #include "base/text.h"
-#include "model/budget.h"
-#include "model/names.h"
+#include "model/process/budget.h"
+#include "model/process/names.h"
 #include "view/imports.h"
 #include "view/report.h"
 #include "view/words.h"

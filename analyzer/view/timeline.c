@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "elf/demangle.h"
-#include "model/budget.h"
+#include "model/process/budget.h"
 #include "view/words.h"
 
 enum {

@@ -30,7 +30,7 @@
 #pragma once
 
 #include "document/document.h"
-#include "model/run.h"
+#include "load/run.h"
 
 enum {
     TIMELINE_PROCESSES = 256,      /* the most that view_run_timelines() adds */

@@ -1,6 +1,6 @@
 /* A timeline's flame graph, without the frames that would be too narrow to find. */
 #include "base/values.h"
-#include "model/sampled_flame.h"
+#include "model/samples/flame.h"
 #include "view/timeline.h"
 
 enum {

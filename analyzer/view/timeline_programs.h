@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "base/map.h"
-#include "model/wait.h"
+#include "model/wait/wait.h"
 
 enum {
     TIMELINE_PROGRAMS = 400 /* programs beyond these share one more row */

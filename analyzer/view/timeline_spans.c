@@ -1,8 +1,8 @@
 /* A timeline's spans and pieces: all of them, or as many as a page can hold. */
 #include "base/text.h"
 #include "base/values.h"
-#include "model/module.h"
-#include "model/names.h"
+#include "model/process/module.h"
+#include "model/process/names.h"
 #include "view/timeline.h"
 #include "view/words.h"
 

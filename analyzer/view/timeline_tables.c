@@ -1,7 +1,7 @@
 /* The tables that a page prints under a timeline: its libraries, calls and kernels. */
 #include "base/text.h"
 #include "base/values.h"
-#include "model/names.h"
+#include "model/process/names.h"
 #include "view/timeline.h"
 #include "view/words.h"
 

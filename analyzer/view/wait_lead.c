@@ -1,7 +1,7 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "model/sampled.h"
+#include "model/samples/sampled.h"
 #include "view/wait.h"
 #include "view/words.h"
 

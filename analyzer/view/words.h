@@ -1,7 +1,7 @@
 /* Phrases that several views share. Results live in the arena. */
 #pragma once
 
-#include "model/wait.h"
+#include "model/wait/wait.h"
 
 /* "constructors in libfoo.so" */
 const char *words_activity(Arena *arena, Phase phase, const Library *library);

@@ -2,7 +2,7 @@
  * tar file without its gzip, so that mutations reach the manifest, the catalog and the records. */
 #include "bundle/bundle.h"
 #include "cli/report.h"
-#include "job/load.h"
+#include "load/load.h"
 #include "view/job.h"
 
 static void report(Arena *arena, const Source *source)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "findings/rules.h"
-#include "model/run.h"
+#include "load/run.h"
 #include "render/render.h"
 #include "view/report.h"
 

@@ -22,7 +22,7 @@ setup() {
     printf '#include "%s"\n' base/text.h findings/rules.h format.h >analyzer/findings/job/fine.c
     printf '#include "%s"\n' hook/hook.h >shim/cuda/fine.c
     "$ROOT/scripts/layers"
-    printf '#include "%s"\n' model/run.h render/render.h cli/output.h ../cli/output.h >analyzer/view/bad.c
+    printf '#include "%s"\n' load/run.h render/render.h cli/output.h ../cli/output.h >analyzer/view/bad.c
     printf '#include "%s"\n' cuda/calls.h >shim/hook/bad.c
     echo >analyzer/novel/bad.c
     capture "$ROOT/scripts/layers"

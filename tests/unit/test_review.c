@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "findings/rules.h"
-#include "model/run.h"
+#include "load/run.h"
 
 enum {
     PIECES = 40

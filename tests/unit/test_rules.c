@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "elf/demangle.h"
 #include "findings/rules.h"
-#include "model/run.h"
+#include "load/run.h"
 
 enum {
     NFS = 0x6969

@@ -1,5 +1,5 @@
 /* From a thread's samples to what it was doing. */
-#include "model/sampled_thread.h"
+#include "model/samples/thread.h"
 #include "unit/unit.h"
 
 static const SampledFile file = {CODE_NATIVE, "/lib/libwork.so", ""};

@@ -1,11 +1,11 @@
 #include "findings/job/findings.h"
 
+#include "base/keyed.h"
 #include "base/text.h"
 #include "findings/job/rank_review.h"
 #include "findings/job/rules.h"
 #include "findings/rules.h"
-#include "job/tally.h"
-#include "model/files.h"
+#include "model/process/files.h"
 
 typedef struct {
     const Rank *rank;
@@ -50,7 +50,7 @@ static Cases collect_cases(Inquiry *inquiry, const RankList *sample)
                                 : rank_review(&scratch, inquiry->job, inquiry->wait, *rank).own;
         ARRAY_EACH (finding, &findings) {
             const char *key = rank_finding_key(arena, &findings, finding);
-            Case *each = TALLY_ITEM(arena, &cases, arena, &places, key);
+            Case *each = KEYED_ITEM(arena, &cases, arena, &places, key);
             each->key = key;
             *ARRAY_PUSH(arena, &each->sightings) = (Sighting){*rank, finding->cost_ns};
         }

@@ -4,7 +4,7 @@
 
 #include "findings/job/sample.h"
 #include "findings/review.h"
-#include "model/run.h"
+#include "load/run.h"
 
 enum {
     JOB_RANKS_EXAMINED = 64

@@ -6,7 +6,7 @@
 #include "findings/job/rules.h"
 #include "findings/sharing.h"
 #include "job/kin.h"
-#include "job/scan.h"
+#include "load/scan.h"
 
 /* The ranks of the most crowded GPU. */
 typedef struct {

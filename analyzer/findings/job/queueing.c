@@ -1,7 +1,7 @@
 #include "findings/job/queueing.h"
 
 #include "findings/baselines.h"
-#include "model/sampled.h"
+#include "model/samples/sampled.h"
 
 void queueing_set_aside(Review *review, const Wait *wait)
 {

@@ -1,7 +1,7 @@
 #include "findings/job/sample.h"
 
-#include "job/scan.h"
-#include "model/files.h"
+#include "load/scan.h"
+#include "model/process/files.h"
 
 enum {
     SLOWEST_SAMPLED = 3

@@ -1,11 +1,11 @@
 #include "findings/job/survey.h"
 
+#include "base/keyed.h"
 #include "base/text.h"
 #include "findings/job/findings.h"
 #include "findings/job/verdict.h"
-#include "job/load.h"
-#include "job/tally.h"
-#include "model/files.h"
+#include "load/load.h"
+#include "model/process/files.h"
 
 typedef struct {
     Arena *arena;
@@ -23,7 +23,7 @@ static SurveyEntry *charge(Builder *builder, SurveyEntries *entries, Map *places
                            int64_t ns)
 {
     const Survey *survey = builder->survey;
-    SurveyEntry *entry = TALLY_ITEM(builder->arena, entries, builder->arena, places, key);
+    SurveyEntry *entry = KEYED_ITEM(builder->arena, entries, builder->arena, places, key);
     entry->name = entry->name ? entry->name : kept(builder->arena, key);
     entry->job_count += entry->last_job != survey->jobs.count;
     entry->last_job = survey->jobs.count;

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/transfers.h"
+#include "model/process/transfers.h"
 
 static void explain(Review *review, Finding *finding, const Call *call, const Span *longest)
 {

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/rules.h"
-#include "model/devices.h"
+#include "model/process/devices.h"
 
 static void advise(Review *review, Finding *finding, const DeviceUse *devices)
 {

@@ -3,7 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/opens.h"
+#include "model/process/opens.h"
 
 static bool is_repeat(const Span *span, const void *context)
 {

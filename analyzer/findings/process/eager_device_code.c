@@ -3,8 +3,8 @@
 #include "findings/clues.h"
 #include "findings/cures.h"
 #include "findings/rules.h"
-#include "model/launches.h"
-#include "model/module.h"
+#include "model/process/launches.h"
+#include "model/process/module.h"
 
 typedef struct {
     int64_t count, launched;

@@ -5,8 +5,8 @@
 #include "findings/baselines.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/launches.h"
-#include "model/module.h"
+#include "model/process/launches.h"
+#include "model/process/module.h"
 
 typedef struct {
     Launches made;

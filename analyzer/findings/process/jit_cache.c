@@ -1,12 +1,12 @@
 /* jit-cache: PTX was compiled, and the cache that should spare the next run cannot. */
-#include "model/jit_cache.h"
+#include "model/process/jit_cache.h"
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/clues.h"
 #include "findings/cures.h"
 #include "findings/rules.h"
-#include "model/module.h"
-#include "model/names.h"
+#include "model/process/module.h"
+#include "model/process/names.h"
 
 #define LARGEST_LIMIT "4294967296"
 

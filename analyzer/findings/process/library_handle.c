@@ -3,7 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/handles.h"
+#include "model/process/handles.h"
 
 static bool is_later_call(const Span *span, const void *entry)
 {

@@ -4,7 +4,7 @@
 #include "findings/baselines.h"
 #include "findings/cures.h"
 #include "findings/rules.h"
-#include "model/search_path.h"
+#include "model/process/search_path.h"
 
 static Claim claim_searches(Review *review, int64_t ns)
 {

@@ -4,8 +4,8 @@
 #include "findings/clues.h"
 #include "findings/open_mpi.h"
 #include "findings/rules.h"
-#include "model/devices.h"
-#include "model/sampled.h"
+#include "model/process/devices.h"
+#include "model/samples/sampled.h"
 
 enum {
     MOST_PLUGINS_NAMED = 3
@@ -22,7 +22,7 @@ typedef ARRAY(Plugin) Plugins;
 /* A CUDA-aware MPI may be the first to start CUDA, which the program would pay for anyway. */
 static bool is_mpi_time(const Piece *piece)
 {
-    return (piece->phase < PHASE_DRIVER_LOAD || piece->phase == PHASE_MPI_INIT) &&
+    return (phase_is(piece->phase, TRAIT_LOADING) || piece->phase == PHASE_MPI_INIT) &&
            clue_within(piece->span, ROLE_MPI);
 }
 

@@ -3,7 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/pinned.h"
+#include "model/process/pinned.h"
 
 static bool is_pinned_call(const Span *span, const void *context)
 {

@@ -3,9 +3,9 @@
 #include "findings/clues.h"
 #include "findings/cures.h"
 #include "findings/rules.h"
-#include "model/jit_cache.h"
-#include "model/module.h"
-#include "model/sampled.h"
+#include "model/process/jit_cache.h"
+#include "model/process/module.h"
+#include "model/samples/sampled.h"
 
 #define COMPILER "libnvidia-ptxjitcompiler."
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/rules.h"
-#include "model/names.h"
+#include "model/process/names.h"
 
 enum {
     LONGEST_FILE_LIST = 240

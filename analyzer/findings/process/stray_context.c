@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/devices.h"
+#include "model/process/devices.h"
 
 static void explain(Review *review, Finding *finding, const Span *context, int64_t count,
                     int64_t busy)

@@ -3,7 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/clues.h"
 #include "findings/rules.h"
-#include "model/transfers.h"
+#include "model/process/transfers.h"
 
 typedef struct {
     int64_t count, bytes, copying_ns, waiting_ns;

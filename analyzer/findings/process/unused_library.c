@@ -3,8 +3,8 @@
 #include "findings/clues.h"
 #include "findings/cures.h"
 #include "findings/rules.h"
-#include "model/bindings.h"
-#include "model/opens.h"
+#include "model/process/bindings.h"
+#include "model/process/opens.h"
 
 enum {
     MOST_NAMES = 4

@@ -5,7 +5,7 @@
 #include "findings/clues.h"
 #include "findings/rules.h"
 #include "findings/wait/python.h"
-#include "model/frameworks.h"
+#include "model/process/frameworks.h"
 
 #define TRITON_KEEPS "TRITON_CACHE_AUTOTUNING"
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/rules.h"
 #include "findings/wait/sighted.h"
-#include "model/sampled_stack.h"
+#include "model/samples/stack.h"
 
 enum {
     MOST_FINDINGS = 4
@@ -151,12 +151,15 @@ static void describe(Review *review, Finding *finding, const Heap *heap)
         advise_on_lock_file(finding, sighting->stack);
 }
 
+/* Within CUDA's own calls, waiting is usual. */
+static bool may_block(Phase phase)
+{
+    return phase_is(phase, TRAIT_RUNS_OTHER_CODE);
+}
+
 void rule_blocked(Review *review)
 {
-    /* Within CUDA's own calls, waiting is usual. */
-    Heaps heaps = heaps_gather(review, by_cause_and_owner,
-                               PHASE_BIT(PHASE_CONSTRUCTORS) | PHASE_BIT(PHASE_IMPORT) |
-                                   PHASE_BIT(PHASE_JIT) | PHASE_BIT(PHASE_MPI_INIT));
+    Heaps heaps = heaps_gather(review, by_cause_and_owner, may_block);
     for (size_t i = 0; i < heaps.count && i < MOST_FINDINGS; i++) {
         Finding *finding = heap_finding(review, heaps.items[i], FINDING_BLOCKED);
         if (finding)

@@ -3,7 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/rules.h"
 #include "findings/wait/sighted.h"
-#include "model/sampled_crowd.h"
+#include "model/samples/crowd.h"
 
 static const char *by_phase(Arena *scratch, const Moment *seen)
 {
@@ -75,7 +75,7 @@ static void explain(Review *review, Finding *finding, const Crowd *crowd, const 
 
 void rule_cpu_contention(Review *review)
 {
-    Heaps heaps = heaps_gather(review, by_phase, 0);
+    Heaps heaps = heaps_gather(review, by_phase, NULL);
     const Heap *heap = heaps.count ? heaps.items[0] : NULL;
     if (!heap || heap->ns < smaller(figure_share(review->wait->total_ns, LEAST_QUEUE_PERCENT, 100),
                                     ALWAYS_QUEUE_NS))

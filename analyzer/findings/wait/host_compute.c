@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/rules.h"
 #include "findings/wait/sighted.h"
-#include "model/sampled_stack.h"
+#include "model/samples/stack.h"
 
 enum {
     MOST_FINDINGS = 3,
@@ -156,12 +156,12 @@ static bool add_finding(Review *review, const Heap *heap, const Heaps *functions
 void rule_host_compute(Review *review)
 {
     size_t count = 0;
-    Heaps functions = heaps_gather(review, by_function, 0);
+    Heaps functions = heaps_gather(review, by_function, NULL);
     while (count < MOST_FINDINGS && count < functions.count &&
            add_finding(review, functions.items[count], NULL))
         count++;
-    functions = heaps_gather(review, by_function, 0);
-    Heaps libraries = heaps_gather(review, by_library, 0);
+    functions = heaps_gather(review, by_function, NULL);
+    Heaps libraries = heaps_gather(review, by_library, NULL);
     for (size_t i = 0; i < libraries.count && count + i <= MOST_FINDINGS; i++)
         add_finding(review, libraries.items[i], &functions);
 }

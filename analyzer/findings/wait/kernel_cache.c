@@ -6,7 +6,7 @@
 #include "findings/command.h"
 #include "findings/rules.h"
 #include "findings/wait/python.h"
-#include "model/frameworks.h"
+#include "model/process/frameworks.h"
 
 #define JAX_THRESHOLD "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"
 

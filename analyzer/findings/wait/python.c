@@ -3,8 +3,8 @@
 #include <linux/magic.h>
 
 #include "base/text.h"
-#include "model/frameworks.h"
-#include "model/path.h"
+#include "model/process/frameworks.h"
+#include "model/wait/path.h"
 
 MomentList python_moments(Review *review)
 {

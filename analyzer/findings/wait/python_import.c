@@ -3,7 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/rules.h"
 #include "findings/wait/python.h"
-#include "model/frameworks.h"
+#include "model/process/frameworks.h"
 #include "window.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "findings/baselines.h"
 #include "findings/rules.h"
 #include "findings/wait/python.h"
-#include "model/names.h"
+#include "model/process/names.h"
 
 typedef struct {
     Accounts directories; /* time in the files of a package, by the directory that holds it */

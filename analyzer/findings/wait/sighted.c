@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "findings/baselines.h"
-#include "model/sampled_stack.h"
+#include "model/samples/stack.h"
 
 enum {
     MOST_CALLERS = 3,
@@ -45,15 +45,15 @@ static int by_time(const void *left, const void *right)
     return a->ns != b->ns ? ORDER(b->ns, a->ns) : ORDER(a->longest->start_ns, b->longest->start_ns);
 }
 
-Heaps heaps_gather(Review *review, HeapKey *key, uint64_t opened)
+Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase))
 {
     Gatherer gatherer = {review, .key = key};
     ARRAY_EACH (moment, &review->wait->moments) {
         Phase phase = moment->phase;
         Moments seen = {0};
-        if (phase >= PHASE_COMPUTE)
+        if (phase_is_sampled(phase))
             add_glimpse(&gatherer, moment, moment);
-        else if (opened & PHASE_BIT(phase))
+        else if (is_opened && is_opened(phase))
             sampled_within(review->wait->sampled, moment, &seen);
         ARRAY_EACH (part, &seen)
             add_glimpse(&gatherer, moment, part);

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "findings/review.h"
-#include "model/sampled.h"
+#include "model/samples/sampled.h"
 
 /* A part of a moment of the wait. `seen` is the moment itself, or what samples saw within it. */
 typedef struct {
@@ -20,14 +20,12 @@ typedef struct {
 
 typedef ARRAY(Heap *) Heaps;
 
-#define PHASE_BIT(phase) (UINT64_C(1) << (phase))
-
 /* What the heap of a seen moment is called; NULL to leave it out. */
 typedef const char *HeapKey(Arena *scratch, const Moment *seen);
 
-/* What no finding has taken yet, largest heap first. It looks into the spans of the phases in
- * `opened`, a sum of PHASE_BIT(). */
-Heaps heaps_gather(Review *review, HeapKey *key, uint64_t opened);
+/* What no finding has taken yet, largest heap first. It looks into the spans of the phases that
+ * `is_opened` accepts, which may be NULL. */
+Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase));
 /* NULL if the heap is too small for a finding. */
 Finding *heap_finding(Review *review, const Heap *heap, FindingId id);
 const char *heap_owner_key(Arena *scratch, const Moment *seen);

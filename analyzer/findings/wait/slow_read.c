@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "findings/rules.h"
 #include "findings/wait/sighted.h"
-#include "model/sampled_stack.h"
+#include "model/samples/stack.h"
 
 enum {
     MOST_FILES = 3
@@ -132,14 +132,18 @@ static void add_finding(Review *review, const Heap *heap)
     advise(finding, &reading);
 }
 
+/* What the loader and constructors page in is slow-storage's. */
+static bool may_read(Phase phase)
+{
+    return phase_is(phase, TRAIT_RUNS_OTHER_CODE) && !phase_is(phase, TRAIT_LOADING);
+}
+
 void rule_slow_read(Review *review)
 {
-    /* What the loader and constructors page in is slow-storage's. */
-    uint64_t opened = PHASE_BIT(PHASE_IMPORT) | PHASE_BIT(PHASE_JIT) | PHASE_BIT(PHASE_MPI_INIT);
-    Heaps files = heaps_gather(review, by_file, opened);
+    Heaps files = heaps_gather(review, by_file, may_read);
     for (size_t i = 0; i < files.count && i < MOST_FILES; i++)
         add_finding(review, files.items[i]);
-    Heaps file_systems = heaps_gather(review, by_file_system, opened);
+    Heaps file_systems = heaps_gather(review, by_file_system, may_read);
     ARRAY_EACH (heap, &file_systems)
         add_finding(review, *heap);
 }

@@ -1,0 +1,132 @@
+#include "model/process/program.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+static const struct Interpreter {
+    const char *names;
+    const char *code_options;  /* letters of the options that take the code itself */
+    const char *value_options; /* and of others that take the next word */
+} interpreters[] = {
+    {" python pypy ", "c", "WX"},
+    {" ash bash csh dash fish ksh sh tcsh zsh ", "c", "oO"},
+    {" julia lua luajit node perl R Rscript ruby tclsh ", "eE", "I"},
+};
+
+static bool has_word(const char *names, const char *name, size_t length)
+{
+    char word[32];
+    return length && snprintf(word, sizeof word, " %.*s ", (int)length, name) < (int)sizeof word &&
+           strstr(names, word);
+}
+
+/* python3.12 and python3.13t are python. */
+static const struct Interpreter *interpreter_of(const Process *process)
+{
+    const char *name = text_basename(process->exe);
+    size_t length = strcspn(name, "0123456789.");
+    for (size_t i = 0; i < COUNT_OF(interpreters); i++)
+        if (has_word(interpreters[i].names, name, length))
+            return &interpreters[i];
+    return NULL;
+}
+
+const char *program_script(const Process *process)
+{
+    const struct Interpreter *interpreter = interpreter_of(process);
+    const Strings *words = &process->trace->arguments;
+    for (size_t i = 1; interpreter && i < words->count; i++) {
+        const char *word = words->items[i];
+        if (*word != '-')
+            return *word ? word : NULL;
+        if (!word[1])
+            return NULL;
+        if (word[1] == '-')
+            continue;
+        if (interpreter == interpreters && word[1] == 'm' && word[2])
+            return word + 2;
+        if (strchr(interpreter->value_options, word[1]))
+            i += !word[2];
+        else if (strpbrk(word, interpreter->code_options))
+            return NULL;
+    }
+    return NULL;
+}
+
+static const char *called_by(const Process *process)
+{
+    const Strings *words = &process->trace->arguments;
+    const char *called = words->count ? text_basename(words->items[0]) : "";
+    called += *called == '-'; /* a login shell */
+    return *called && !strchr(called, ' ') ? called : text_basename(process->exe);
+}
+
+const char *program_name(const Process *process)
+{
+    static const char *const aliases[][2] = {{"torch.distributed.run", "torchrun"},
+                                             {"torch.distributed.launch", "torchrun"},
+                                             {"modulecmd.tcl", "modulecmd"}};
+    const char *script = program_script(process);
+    if (!script)
+        return called_by(process);
+    if (text_ends_with(script, "/compile_worker/__main__.py"))
+        return "torch compile worker";
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (text_equal(text_basename(script), aliases[i][0]))
+            return aliases[i][1];
+    return *text_basename(script) ? text_basename(script) : script;
+}
+
+/* A compiler may have its target before its name and its version after: x86_64-linux-gnu-gcc-12. */
+static bool is_compiler_among(const char *names, const char *name)
+{
+    const char *gnu = strstr(name, "-gnu-");
+    name = gnu ? gnu + strlen("-gnu-") : name;
+    size_t length = strcspn(name, "-.");
+    return (name[length] != '-' || isdigit((unsigned char)name[length + 1])) &&
+           has_word(names, name, length);
+}
+
+ProgramKind program_kind_by_name(const char *path)
+{
+    static const struct {
+        ProgramKind kind;
+        const char *names;
+    } kinds[] = {
+#define PROGRAMS(kind, names) {kind, names},
+#include "model/process/programs.def"
+#undef PROGRAMS
+    };
+    const char *name = text_basename(path);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i].kind == KIND_COMPILER ? is_compiler_among(kinds[i].names, name)
+                                           : has_word(kinds[i].names, name, strcspn(name, ". ")))
+            return kinds[i].kind;
+    return text_equal(name, "torch compile worker") ? KIND_COMPILER : KIND_OTHER;
+}
+
+ProgramKind program_kind(const Process *process)
+{
+    const char *name = program_name(process);
+    /* A user's own make.py or time.sh is neither make nor time. */
+    bool is_own_script = program_script(process) && strchr(name, '.');
+    ProgramKind kind = is_own_script ? KIND_OTHER : program_kind_by_name(name);
+    return kind ? kind : program_kind_by_name(process->exe);
+}
+
+bool program_is_interpreter(const Process *process)
+{
+    return interpreter_of(process) || program_kind_by_name(process->exe) == KIND_SHELL;
+}
+
+bool program_is_one_liner(const Process *process)
+{
+    return interpreter_of(process) && !program_script(process);
+}
+
+Duty duty_of(const Process *process)
+{
+    ProgramKind kind = process->ending == ENDS_WITH_WORK ? KIND_OTHER : program_kind(process);
+    return kind == KIND_OTHER ? DUTY_PROGRAM : kind == KIND_LAUNCHER ? DUTY_LAUNCHER : DUTY_HELPER;
+}

@@ -1,0 +1,35 @@
+/* What a process is for, and what people call it. Whatever a rank starts inherits the rank's
+ * variables, so they alone do not tell the program from what surrounds it. */
+#pragma once
+
+#include "model/process/process.h"
+
+typedef enum {
+    KIND_OTHER, /* none that programs.def knows, so it may be the user's own */
+    KIND_LAUNCHER,
+    KIND_SHELL,
+    KIND_MODULES,
+    KIND_CONDA,
+    KIND_CONTAINER,
+    KIND_COMPILER,
+    KIND_UTILITY
+} ProgramKind;
+
+typedef enum {
+    DUTY_LAUNCHER, /* never a rank, though an outer launcher may have numbered it */
+    DUTY_HELPER,   /* a shell or a utility: a rank only in a job that runs nothing else */
+    DUTY_PROGRAM
+} Duty;
+
+/* The script or module that an interpreter runs ("train.py", "torchrun"), or else the name that the
+ * program was called by. It points into the process, or is a constant. */
+const char *program_name(const Process *process);
+/* That script's path or module's name, within the arguments; NULL if there is none. */
+const char *program_script(const Process *process);
+ProgramKind program_kind(const Process *process);
+ProgramKind program_kind_by_name(const char *path);
+/* A shell, Python or the like, whose own main says nothing about the program that it runs. */
+bool program_is_interpreter(const Process *process);
+/* Whether it is an interpreter that was given its code on the command line, or none. */
+bool program_is_one_liner(const Process *process);
+Duty duty_of(const Process *process);

@@ -1,0 +1,7 @@
+/* What the sampler was refused, and which setting would give it. */
+#pragma once
+
+#include "model/tree/tree.h"
+
+/* Adds whole sentences, which live in the arena. */
+void sampled_describe_losses(Arena *arena, const ProcessTree *tree, Strings *notes);

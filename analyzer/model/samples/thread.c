@@ -1,0 +1,179 @@
+/* The kernel's counters say how much of the time between two samples went to computing, to waiting
+ * for a CPU and to being blocked. The samples only say whose each part is. */
+#include "model/samples/thread.h"
+
+#include "model/samples/intervals.h"
+#include "model/samples/stack.h"
+
+enum {
+    /* How many samples away one may be, to speak for time that had none of its kind. */
+    NEAR_BLOCKED = 8,
+    NEAR_RUNNING = 2
+};
+
+typedef struct {
+    Sight *sight;
+    const SampledThread *thread;
+    Intervals intervals;
+    Sightings *sightings;
+    size_t last_read; /* in `sightings`, plus one */
+} Builder;
+
+/* From a quick disk, a thread pages in a great deal and is seldom seen blocked. */
+static bool shows_a_block(const Sample *sample)
+{
+    return sample->target && sample->target->cause != CAUSE_RUNNING;
+}
+
+/* perf may not see a thread while it is in the kernel. For a long gap, only the frames that are the
+ * same on both sides of it are sure. */
+static const SampledStack *running_stack(const Interval *interval)
+{
+    Neighbour before = interval->before, after = interval->after;
+    if (before.sample && after.sample && before.distance + after.distance > 2 * NEAR_RUNNING + 1)
+        return stack_common(before.sample->stack, after.sample->stack);
+    Neighbour nearer =
+        !after.sample || (before.sample && before.distance < after.distance) ? before : after;
+    return nearer.sample && nearer.distance <= NEAR_RUNNING + 1 ? nearer.sample->stack
+                                                                : interval->sample->stack;
+}
+
+/* The block that an interval's time off the CPU went to. Between two samples that were both
+ * running, it takes blocks on both sides to believe in one. */
+static const Sample *nearest_blocked(const Builder *builder, size_t index)
+{
+    const Sample *nearest = NULL;
+    bool before = false, after = false;
+    for (size_t step = 0; step <= NEAR_BLOCKED; step++) {
+        const Sample *left = step <= index ? builder->intervals.items[index - step].sample : NULL;
+        const Sample *right = index + step < builder->intervals.count
+                                  ? builder->intervals.items[index + step].sample
+                                  : NULL;
+        before |= left && shows_a_block(left);
+        after |= right && shows_a_block(right);
+        nearest = nearest ? nearest : before ? left : after ? right : NULL;
+        if (before && (after || step <= 1))
+            return nearest;
+    }
+    return NULL;
+}
+
+static Phase phase_of(const Builder *builder, const SampledTarget *target)
+{
+    /* perf names the file of every fault that reads one. */
+
+    if (is_paging(target))
+        return *target->path || !builder->intervals.has_perf ? PHASE_READ : PHASE_BLOCKED;
+    return target->cause >= CAUSE_RUNNING && target->cause <= CAUSE_METADATA ? PHASE_READ
+                                                                             : PHASE_BLOCKED;
+}
+
+static Owner owner_of(const Builder *builder, const Sighting *sighting)
+{
+    const SampledTarget *target = sighting->target;
+    if (sighting->phase == PHASE_NO_CPU)
+        return (Owner){0};
+    if (target && *target->peer)
+        return (Owner){OWNER_PEER, target->peer, NULL};
+    if (target && *target->path)
+        return (Owner){OWNER_FILE, target->path, NULL};
+    if (target && target->cause == CAUSE_PIPE && *target->detail)
+        return (Owner){OWNER_PROGRAM, target->detail, NULL};
+    return stack_owner(builder->sight->arena, sighting->stack, builder->thread->program->exe);
+}
+
+static void add(Builder *builder, int64_t ns, Phase phase, const SampledStack *stack,
+                const SampledTarget *target)
+{
+    Sightings *sightings = builder->sightings;
+    Sighting *last = sightings->count ? &sightings->items[sightings->count - 1] : NULL;
+    if (ns <= 0)
+        return;
+    if (!last || last->phase != phase || last->stack != stack || last->target != target) {
+        int64_t start_ns = last ? last->end_ns : builder->thread->start_ns;
+        last = ARRAY_PUSH(builder->sight->arena, sightings);
+        *last = (Sighting){phase, {0}, builder->thread, stack, target, start_ns, start_ns, 0};
+        last->owner = owner_of(builder, last);
+    }
+    last->end_ns += ns;
+    builder->last_read = phase == PHASE_READ ? sightings->count : builder->last_read;
+}
+
+static void add_blocked(Builder *builder, int64_t ns, const Sample *sample)
+{
+    if (sample)
+        add(builder, ns, phase_of(builder, sample->target), sample->stack, sample->target);
+}
+
+static void add_bytes(Builder *builder, const Interval *interval)
+{
+    Sighting *read = builder->last_read ? &builder->sightings->items[builder->last_read - 1] : NULL;
+    if (read && interval->start_ns - read->end_ns < LONG_BLOCK_NS)
+        figure_add(&read->bytes, is_paging(read->target) ? interval->sample->mapped_bytes
+                                                         : interval->sample->read_bytes);
+}
+
+static void add_interval(Builder *builder, size_t index)
+{
+    const Interval *interval = &builder->intervals.items[index];
+    const Sample *sample = interval->sample, *near = nearest_blocked(builder, index);
+    const Sample *left = index && is_blocked(sample - 1) ? sample - 1 : NULL;
+    const SampledStack *stack = running_stack(interval);
+    int64_t early_ns = !left ? 0 : interval->blocked_ns / (is_blocked(sample) ? 2 : 1);
+    /* A thread that stays blocked has one interval for all that time, which keeps its order. */
+    bool is_same_block = left && left->target == sample->target && left->stack == sample->stack;
+    early_ns = is_same_block ? interval->blocked_ns : early_ns;
+    add_blocked(builder, early_ns, left);
+    add(builder, interval->queue_ns, PHASE_NO_CPU, stack, NULL);
+    /* Time that no counter has and no sample explains is a hypervisor's or an interrupt's. */
+    int64_t stolen_ns = near ? 0 : interval->blocked_ns;
+    int64_t kernel_ns = interval->kernel_ns + figure_share(stolen_ns, interval->kernel_ns,
+                                                           interval->kernel_ns + interval->user_ns);
+    add(builder, interval->user_ns + interval->kernel_ns + stolen_ns - kernel_ns, PHASE_COMPUTE,
+        stack, NULL);
+    if (interval->reading)
+        add(builder, kernel_ns, PHASE_READ, stack, interval->reading);
+    else if (near && (left || near == sample || is_paging(near->target)) &&
+             phase_of(builder, near->target) == PHASE_READ)
+        add_blocked(builder, kernel_ns, near);
+    else
+        add(builder, kernel_ns, PHASE_KERNEL, stack, NULL);
+    add_blocked(builder, interval->blocked_ns - early_ns, near);
+    add_bytes(builder, interval);
+}
+
+const Sightings *sightings_own(Sight *sight, const SampledThread *thread)
+{
+    if (sight->own[thread->index])
+        return sight->own[thread->index];
+    Arena scratch = {0};
+    Builder builder = {sight, thread, intervals_of(&scratch, sight->samples, thread),
+                       .sightings = ARENA_NEW(sight->arena, Sightings)};
+    for (size_t i = 0; i < builder.intervals.count; i++)
+        add_interval(&builder, i);
+    arena_free(&scratch);
+    return sight->own[thread->index] = builder.sightings;
+}
+
+const Sighting *sightings_after(const Sightings *sightings, int64_t ns)
+{
+    size_t low = 0;
+    for (size_t high = sightings->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (sightings->items[middle].end_ns <= ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return sightings->count ? sightings->items + low : NULL;
+}
+
+Sighting sighting_cut(const Sighting *sighting, int64_t start_ns, int64_t end_ns)
+{
+    Sighting part = *sighting;
+    part.start_ns = larger(start_ns, sighting->start_ns);
+    part.end_ns = smaller(end_ns, sighting->end_ns);
+    part.bytes = figure_share(sighting->bytes, part.end_ns - part.start_ns,
+                              sighting->end_ns - sighting->start_ns);
+    return part;
+}

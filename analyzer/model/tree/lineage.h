@@ -1,0 +1,19 @@
+/* Turns the files of one pid into the programs that it ran, one after another. The arena owns
+ * everything. */
+#pragma once
+
+#include "model/process/process.h"
+#include "store/source.h"
+
+typedef ARRAY(Process *) Processes;
+
+/* It reorders `traces`, which may be of several pids. A launcher's file gives a Process only if the
+ * program left none. */
+Processes lineage_build(Arena *arena, const Source *source, Trace **traces, size_t count);
+/* The same for the pid whose files begin at `first_file`. Adds a line to `problems` for each file
+ * that cannot be read. */
+Processes lineage_read(Arena *arena, const Source *source, size_t first_file, Strings *problems);
+/* The same without the budgets, which take a quarter of the time. */
+Processes lineage_skim(Arena *arena, const Source *source, size_t first_file, Strings *problems);
+/* Whether `before` handed its pid on to `after` by exec. */
+bool lineage_follows(const Process *before, const Process *after);

@@ -1,0 +1,89 @@
+/* The processes of one command, joined by parent and exec. A node is small, so that a tree of any
+ * size fits in memory; tree_open() gives its Process. The arena owns everything. Times are on the
+ * clock of the subject's host. */
+#pragma once
+
+#include "model/process/program.h"
+#include "model/tree/lineage.h"
+
+/* How far a program came. */
+typedef enum {
+    PROGRESS_NONE,
+    PROGRESS_CALL, /* of CUDA, or MPI_Init */
+    PROGRESS_GPU_WORK
+} Progress;
+
+/* A call that started a child, or that learnt of its end. */
+typedef struct {
+    bool is_spawn;
+    int64_t pid, start_ns, end_ns, wait_status;
+    const char *program; /* or NULL */
+} ChildEvent;
+
+/* One program that one pid ran: from its fork or exec to its exec or exit. */
+typedef struct Node {
+    struct Node *parent;           /* the program that started this pid; NULL if unrecorded */
+    struct Node *before, *after;   /* what the same pid ran before and after this, or NULL */
+    ARRAY(struct Node *) children; /* the first program of each pid, in the order that they began */
+    const char *name;              /* what people call it: "conda", "train.py", "ptxas" */
+    const char *exe, *host, *command;
+    int64_t pid, parent_pid, rank;
+    int64_t start_ns, end_ns; /* if the end was not seen, it is that of what started it */
+    int64_t seen_ns;          /* its first stamp, which unlike its start is never an estimate */
+    int64_t wait_status;      /* of the pid's last program; or UNKNOWN */
+    int64_t shift_ns;   /* add it to a time of this node's own files; 0 on the subject's host */
+    int64_t cpu_ns;     /* or UNKNOWN */
+    int64_t startup_ns; /* its Process's */
+    bool forked, complete, end_seen;
+    bool called_main; /* a fork did so only if it was made in a constructor */
+    bool launched;    /* `firstcall run` started its pid */
+    bool running;     /* still, so its end is the moment of the report */
+    bool earlier;     /* of another run in the same directory */
+    bool is_interpreter, is_one_liner;
+    Duty duty;
+    ProgramKind kind;
+    Progress progress;
+    int64_t session, real_time_ns;
+    const char *stopped;   /* its Process's */
+    const char *exec_path; /* what it went on to exec: NULL if nothing, "" if that is not known */
+    ARRAY(ChildEvent) events;
+    const char *file;  /* NULL for a static program, which only its parent's file shows */
+    size_t first_file; /* in the Source, of those with its pid */
+    Process *process;  /* NULL until the wait has needed it */
+} Node;
+
+typedef ARRAY(Node *) Nodes;
+
+typedef struct {
+    const Source *source;
+    Nodes nodes; /* in the order that they began */
+    Nodes by_pid;
+    Node *subject;
+    bool partial;                   /* it leaves out a job's other ranks */
+    ARRAY(const Trace *) launchers; /* the launchers' own files, which hold the samples */
+} ProcessTree;
+
+/* Adds the programs of one pid. They are kept only if `keep`, and may otherwise be freed. */
+void tree_add(Arena *arena, ProcessTree *tree, const Processes *processes, size_t first_file,
+              bool keep);
+/* Joins the nodes, once all have been added. */
+void tree_link(Arena *arena, ProcessTree *tree);
+/* Makes the node the subject, and its host's clock the tree's. */
+void tree_set_subject(ProcessTree *tree, Node *subject);
+
+/* The node's Process: the one that it has, or else one that is read into `arena` and not kept. NULL
+ * if it has no file, or the file has gone. */
+Process *tree_open(Arena *arena, const ProcessTree *tree, const Node *node);
+/* The program that this pid was running at that moment, or NULL. */
+const Node *tree_find(const ProcessTree *tree, const char *host, int64_t pid, int64_t at_ns);
+/* What this node's pid ran before it, or else its parent; NULL for a root. */
+static inline Node *tree_above(const Node *node)
+{
+    return node->before ? node->before : node->parent;
+}
+
+const Node *tree_root(const Node *node);
+/* The last program of the node's pid. */
+const Node *tree_last(const Node *node);
+/* Whether `ancestor` is the node, or lies above it. */
+bool tree_descends(const Node *node, const Node *ancestor);

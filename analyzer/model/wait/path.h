@@ -1,0 +1,22 @@
+/* Finds the path of a wait: for each moment of a command, the process that it was waiting for. The
+ * arena owns everything. */
+#pragma once
+
+#include "model/samples/sampled.h"
+
+/* From the start of the subject's oldest ancestor to the last that was seen of any of them. */
+Moments path_find(Arena *arena, const ProcessTree *tree, Sampled *sampled);
+
+/* A stretch in which a child had something to do, while its parent had not. */
+typedef struct {
+    const Node *child;
+    int64_t start_ns, end_ns;
+    bool estimated;
+} Turn;
+
+typedef ARRAY(Turn) Turns;
+
+/* The turns of `children` in a moment of their parent's, in order and with no overlap. */
+Turns turns_find(Arena *arena, const Moment *moment, const Nodes *children, Sampled *sampled);
+/* The index of the first piece that ends after that time, which is on the process's clock. */
+size_t path_piece_at(const Process *process, int64_t at_ns);

@@ -1,0 +1,262 @@
+/* Which child, if any, a process was waiting for. A wait call says so. Otherwise it is inferred:
+ * the process was idle, as on a pipe, and a child had something to do. */
+#include "model/wait/path.h"
+
+#include <stdlib.h>
+
+#define LEAST_IDLE_NS (200 * MICROSECOND)
+#define LEAST_SAMPLED_NS (20 * MILLISECOND)
+#define SAMPLE_SLACK_NS (5 * MILLISECOND)
+/* A sleep this short may be a loop that polls for the child. */
+#define LONGEST_POLL_NS (110 * MILLISECOND)
+/* A child that starts and ends so near the ends of an idle stretch was what it was for. */
+#define SPAWN_SLACK_NS (100 * MILLISECOND)
+#define EXIT_SLACK_NS (20 * MILLISECOND)
+
+enum {
+    BUSY_PERCENT = 25,
+    DEEPEST = 8
+};
+
+typedef struct {
+    Arena *arena;
+    int64_t start_ns, end_ns;
+    Turns offers;
+} Stretch;
+
+static void offer(Stretch *stretch, const Node *child, int64_t start_ns, int64_t end_ns,
+                  bool estimated)
+{
+    start_ns = larger(start_ns, stretch->start_ns);
+    end_ns = smaller(end_ns, stretch->end_ns);
+    Turn *last = stretch->offers.count ? &stretch->offers.items[stretch->offers.count - 1] : NULL;
+    if (end_ns <= start_ns)
+        return;
+    if (last && last->child == child && last->end_ns == start_ns && last->estimated == estimated)
+        last->end_ns = end_ns;
+    else
+        *ARRAY_PUSH(stretch->arena, &stretch->offers) = (Turn){child, start_ns, end_ns, estimated};
+}
+
+/* A worker that waits for work is doing nothing. Where it computed for only a part of a piece, that
+ * is taken to be the last part. */
+static void offer_pieces(Stretch *stretch, const Node *child, const Node *node)
+{
+    const Process *process = node->process;
+    for (size_t i = path_piece_at(process, stretch->start_ns - node->shift_ns);
+         i < process->timeline.count; i++) {
+        const Piece *piece = &process->timeline.items[i];
+        int64_t start_ns = piece->start_ns + node->shift_ns,
+                end_ns = piece->end_ns + node->shift_ns;
+        if (start_ns >= stretch->end_ns)
+            break;
+        bool busy = piece->phase != PHASE_PROGRAM || span_is(piece->span, ROLE_SLEEP) ||
+                    piece->cpu_ns >= figure_share(end_ns - start_ns, BUSY_PERCENT, 100);
+        offer(stretch, child, busy ? start_ns : end_ns - or_zero(piece->cpu_ns), end_ns, !busy);
+    }
+}
+
+static void offer_work(Stretch *stretch, const Node *child, const Node *first, int depth);
+
+static void offer_parts(Stretch *stretch, const Node *child, const Node *first, int depth)
+{
+    for (const Node *node = first; node; node = node->after) {
+        if (node->process)
+            offer_pieces(stretch, child, node);
+        ARRAY_EACH (grandchild, &node->children)
+            if (depth < DEEPEST)
+                offer_work(stretch, child, *grandchild, depth + 1);
+    }
+}
+
+static void offer_work(Stretch *stretch, const Node *child, const Node *first, int depth)
+{
+    const Node *last = tree_last(first);
+    if (first->start_ns >= stretch->end_ns || last->end_ns <= stretch->start_ns)
+        return;
+    bool ran_for_it = first->start_ns >= stretch->start_ns - SPAWN_SLACK_NS &&
+                      last->end_ns <= stretch->end_ns + EXIT_SLACK_NS;
+    if (ran_for_it || (!last->process && last->end_seen && !last->forked))
+        offer(stretch, child, first->start_ns, last->end_ns, !last->end_seen);
+    else
+        offer_parts(stretch, child, first, depth);
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const Turn *a = left, *b = right;
+    return a->start_ns != b->start_ns ? ORDER(a->start_ns, b->start_ns)
+                                      : ORDER(a->child->pid, b->child->pid);
+}
+
+/* Of several children at work, the one that goes on longest holds the parent up. */
+static void take_offers(Stretch *stretch, Turns *turns)
+{
+    ARRAY_SORT(&stretch->offers, by_start);
+    const Turn *offers = stretch->offers.items;
+    int64_t now_ns = turns->count ? turns->items[turns->count - 1].end_ns : stretch->start_ns;
+    for (size_t next = 0; next < stretch->offers.count;) {
+        now_ns = larger(now_ns, offers[next].start_ns);
+        Turn best = offers[next];
+        for (; next < stretch->offers.count && offers[next].start_ns <= now_ns; next++)
+            best = offers[next].end_ns > best.end_ns ? offers[next] : best;
+        if (best.end_ns <= now_ns)
+            continue;
+        best.start_ns = now_ns;
+        now_ns = best.end_ns;
+        *ARRAY_PUSH(stretch->arena, turns) = best;
+    }
+}
+
+static void add_turns(Stretch stretch, const Nodes *children, Turns *turns)
+{
+    ARRAY_EACH (child, children)
+        offer_work(&stretch, *child, *child, 0);
+    take_offers(&stretch, turns);
+}
+
+/* A program that was not recorded may have been at work throughout. */
+static int64_t work_ns(Stretch stretch, const Node *child)
+{
+    if (!tree_last(child)->process)
+        return stretch.end_ns - stretch.start_ns;
+    int64_t total_ns = 0;
+    offer_parts(&stretch, child, child, 0);
+    ARRAY_EACH (turn, &stretch.offers)
+        total_ns += turn->end_ns - turn->start_ns;
+    return total_ns;
+}
+
+/* When the last of the wait calls that follow one another from this moment's returned. */
+static int64_t end_of_waiting_ns(const Moment *moment)
+{
+    const Trace *trace = moment->process->trace;
+    int64_t end_ns = moment->span->end_ns;
+    for (size_t i = moment->span->index + 1; i < trace->spans.count; i++) {
+        const Span *next = trace->spans.items[i];
+        if (!span_is(next, ROLE_WAIT) || next->start_ns > end_ns + EXIT_SLACK_NS)
+            break;
+        end_ns = larger(end_ns, next->end_ns);
+    }
+    return end_ns + moment->node->shift_ns;
+}
+
+/* A pipeline's programs start together, and are waited for in any order. Where the call returned
+ * one that was idle, the busiest of them was what held it up. */
+static const Node *holder_of(Stretch stretch, const Moment *moment, const Node *named,
+                             const Nodes *children)
+{
+    const Node *holder = named;
+    int64_t busy_ns = figure_share(stretch.end_ns - stretch.start_ns, BUSY_PERCENT, 100);
+    int64_t most_ns = busy_ns;
+    if (children->count < 2 || work_ns(stretch, named) >= busy_ns)
+        return named;
+    int64_t latest_ns = end_of_waiting_ns(moment) + EXIT_SLACK_NS;
+    ARRAY_EACH (child, children) {
+        const Node *last = tree_last(*child);
+        bool together = last->end_seen && last->end_ns >= stretch.end_ns - EXIT_SLACK_NS &&
+                        last->end_ns <= latest_ns &&
+                        llabs((*child)->start_ns - named->start_ns) <= SPAWN_SLACK_NS;
+        int64_t its_ns = together ? work_ns(stretch, *child) : 0;
+        if (its_ns > most_ns) {
+            holder = *child;
+            most_ns = its_ns;
+        }
+    }
+    return holder;
+}
+
+/* The call names the child when it returns. One that never did may have been for any of them. */
+static Turns turns_of_call(Stretch stretch, const Moment *moment, const Nodes *children)
+{
+    const Span *call = moment->span;
+    Turns turns = {0};
+    const Node *named = NULL;
+    ARRAY_EACH (child, children)
+        named = (*child)->pid == call->result ? *child : named;
+    if (named && span_is(call, ROLE_WAIT))
+        named = holder_of(stretch, moment, named, children);
+    ARRAY_EACH (child, children) {
+        bool is_its_own = (*child)->seen_ns >= call->start_ns + moment->node->shift_ns;
+        if (named ? (*child)->pid == named->pid : span_is(call, ROLE_WAIT) || is_its_own)
+            offer(&stretch, *child, (*child)->start_ns, tree_last(*child)->end_ns, false);
+    }
+    take_offers(&stretch, &turns);
+    return turns;
+}
+
+static bool may_be_polling(const Moment *moment, int64_t sleep_ns)
+{
+    return sleep_ns <= LONGEST_POLL_NS && moment->node->kind != KIND_UTILITY;
+}
+
+/* False if no sample covers the moment. */
+static bool add_sampled_turns(Stretch whole, const Moment *moment, const Nodes *children,
+                              Sampled *sampled, Turns *turns)
+{
+    const Node *node = moment->node;
+    if (whole.end_ns - whole.start_ns < LEAST_SAMPLED_NS || node->kind == KIND_SHELL)
+        return false;
+    SampledWaits waits =
+        sampled_waits(sampled, node->host, node->pid, whole.start_ns - node->shift_ns,
+                      whole.end_ns - node->shift_ns);
+    for (size_t i = 0; i < waits.count; i++) {
+        Stretch stretch = whole;
+        stretch.start_ns =
+            larger(waits.items[i].start_ns + node->shift_ns - SAMPLE_SLACK_NS, whole.start_ns);
+        while (i + 1 < waits.count &&
+               waits.items[i + 1].start_ns <= waits.items[i].end_ns + 2 * SAMPLE_SLACK_NS)
+            i++;
+        stretch.end_ns =
+            smaller(waits.items[i].end_ns + node->shift_ns + SAMPLE_SLACK_NS, whole.end_ns);
+        add_turns(stretch, children, turns);
+    }
+    Moments seen = {0};
+    if (!waits.count)
+        sampled_within(sampled, moment, &seen);
+    return waits.count || seen.count;
+}
+
+/* Children can have no more of a moment than their parent spent off the CPU. */
+static void limit_to_idle_time(const Moment *moment, Turns *turns)
+{
+    const Piece *piece = moment->piece;
+    int64_t total_ns = 0, wall_ns = moment->end_ns - moment->start_ns;
+    int64_t cpu_ns = piece ? piece->cpu_ns : moment->process ? 0 : moment->node->cpu_ns;
+    int64_t whole_ns =
+        piece ? piece->end_ns - piece->start_ns : moment->node->end_ns - moment->node->start_ns;
+    ARRAY_EACH (turn, turns)
+        total_ns += turn->end_ns - turn->start_ns;
+    int64_t idle_ns = smaller(whole_ns - or_zero(cpu_ns), wall_ns);
+    if (moment->node->kind == KIND_SHELL || idle_ns >= total_ns - total_ns / 20)
+        return;
+    if (idle_ns < total_ns / 2)
+        turns->count = 0;
+    ARRAY_EACH (turn, turns) {
+        turn->start_ns =
+            turn->end_ns - figure_share(turn->end_ns - turn->start_ns, idle_ns, total_ns);
+        turn->estimated = true;
+    }
+}
+
+Turns turns_find(Arena *arena, const Moment *moment, const Nodes *children, Sampled *sampled)
+{
+    Stretch whole = {arena, moment->start_ns, moment->end_ns, {0}};
+    const Span *span = moment->span;
+    Turns turns = {0};
+    /* MPI_Init starts its own daemon, and the finding on it tells of that. */
+    if (moment->phase == PHASE_MPI_INIT || moment->phase == PHASE_FIRSTCALL)
+        return turns;
+    if (span_is(span, ROLE_WAIT) || span_is(span, ROLE_SPAWN))
+        return turns_of_call(whole, moment, children);
+    bool is_own_code = moment->phase == PHASE_PROGRAM || moment->phase == PHASE_UNSEEN ||
+                       moment->phase == PHASE_IMPORT || moment->phase == PHASE_JIT;
+    if (!is_own_code || whole.end_ns - whole.start_ns < LEAST_IDLE_NS ||
+        (span_is(span, ROLE_SLEEP) && (span->open || !may_be_polling(moment, span->net_ns))))
+        return turns;
+    if (add_sampled_turns(whole, moment, children, sampled, &turns))
+        return turns;
+    add_turns(whole, children, &turns);
+    limit_to_idle_time(moment, &turns);
+    return turns;
+}
