@@ -7,6 +7,8 @@
 #include "recording/trace.h"
 
 /* What each id stands for. It grows as needed, up to the format's limit. */
+#define LONGEST_LIFE_NS (INT64_C(1) << 56)
+
 typedef ARRAY(void *) Ids;
 
 typedef struct {
@@ -15,6 +17,7 @@ typedef struct {
     Ids libraries, directories, entries, stacks, threads, kernels, pinned, devices;
     ARRAY(Span *) forks;
     ARRAY(Cursor) children;
+    int64_t launches; /* as of the latest totals */
 } Decoder;
 
 /* Reads an id. NULL if it has not been defined. */

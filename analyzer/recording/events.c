@@ -1,7 +1,6 @@
 #include "recording/decoder.h"
 
 /* A process is not followed for longer than this (2.3 years), so its times can be added up. */
-#define LONGEST_LIFE_NS (INT64_C(1) << 56)
 
 typedef struct {
     int64_t cpu_ns; /* UNKNOWN if this stamp lacks it */
@@ -151,6 +150,20 @@ bool decode_end(Decoder *decoder, Cursor *cursor)
     return true;
 }
 
+static void note_launch_total(Decoder *decoder, int64_t now_ns)
+{
+    Trace *trace = decoder->trace;
+    int64_t launches = 0;
+    ARRAY_EACH (entry, &trace->entries)
+        if ((*entry)->role == ROLE_LAUNCH && (*entry)->api == API_DRIVER)
+            figure_add(&launches, (*entry)->totals[CALLS_MADE]);
+    if (launches > decoder->launches)
+        *ARRAY_PUSH(decoder->arena, &trace->launch_totals) =
+            (Burst){smaller(larger(trace->totals_ns, trace->start_ns), now_ns), now_ns,
+                    launches - decoder->launches};
+    decoder->launches = launches;
+}
+
 bool decode_mark(Decoder *decoder, Cursor *cursor)
 {
     Trace *trace = decoder->trace;
@@ -162,9 +175,12 @@ bool decode_mark(Decoder *decoder, Cursor *cursor)
         [MARK_LOADED] = &trace->loaded_ns, [MARK_MAIN] = &trace->main_ns,
         [MARK_EXIT] = &trace->exit_ns,     [MARK_EXEC] = &trace->exec_ns,
         [MARK_RESTART] = &trace->exec_ns,  [MARK_TOTALS] = &trace->totals_ns,
+        [MARK_LISTEN] = &trace->listen_ns,
     };
     if (mark == MARK_EXIT || mark == MARK_MAIN)
         trace->exec_ns = UNKNOWN;
+    if (mark == MARK_TOTALS)
+        note_launch_total(decoder, thread->time_ns);
     trace->restarted = mark == MARK_RESTART;
     if (mark && mark < (int64_t)COUNT_OF(places))
         *places[mark] = thread->time_ns;

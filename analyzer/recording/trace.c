@@ -142,6 +142,20 @@ static bool decode_call_totals(Decoder *decoder, Cursor *cursor)
     return true;
 }
 
+static bool decode_launches(Decoder *decoder, Cursor *cursor)
+{
+    Bursts *bursts = &decoder->trace->bursts;
+    int64_t origin_ns = decoder->trace->start_ns, start_ns = cursor_number(cursor);
+    if (start_ns < origin_ns || start_ns - origin_ns > LONGEST_LIFE_NS)
+        return false;
+    int64_t end_ns = start_ns + cursor_amount(cursor);
+    /* Calls on two threads may overlap. */
+    start_ns = larger(start_ns, bursts->count ? bursts->items[bursts->count - 1].end_ns : 0);
+    *ARRAY_PUSH(decoder->arena, bursts) =
+        (Burst){start_ns, larger(end_ns, start_ns), cursor_amount(cursor)};
+    return true;
+}
+
 static bool decode_library_totals(Decoder *decoder, Cursor *cursor)
 {
     TraceLibrary *library = ids_read(&decoder->libraries, cursor);
@@ -243,6 +257,7 @@ static bool decode_record(Decoder *decoder, uint8_t type, Cursor *cursor)
         [RECORD_OUTCOME] = decode_outcome,
         [RECORD_PACKAGE] = decode_package,
         [RECORD_CHILD] = decode_child,
+        [RECORD_LAUNCHES] = decode_launches,
     };
     Trace *trace = decoder->trace;
     if (type == RECORD_FACT || type == RECORD_VARIABLE)
@@ -307,7 +322,8 @@ bool trace_decode(Arena *arena, const char *file, Bytes bytes, Trace *trace, Err
                      .main_ns = UNKNOWN,
                      .exit_ns = UNKNOWN,
                      .exec_ns = UNKNOWN,
-                     .totals_ns = UNKNOWN};
+                     .totals_ns = UNKNOWN,
+                     .listen_ns = UNKNOWN};
     if (!bytes.size)
         return FAIL(error, "%s is empty: its disk may have been full", file);
     size_t magic_bytes = bytes.size < FORMAT_MAGIC_BYTES ? bytes.size : FORMAT_MAGIC_BYTES;

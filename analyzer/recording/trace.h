@@ -102,6 +102,13 @@ typedef struct {
     uint32_t filesystem;
 } TracePackage;
 
+/* A stretch in which kernels were launched, or were waited for. */
+typedef struct {
+    int64_t start_ns, end_ns, launches;
+} Burst;
+
+typedef ARRAY(Burst) Bursts;
+
 /* How the launcher saw the program end. */
 typedef struct {
     int64_t end_ns, wait_status, user_ns, system_ns, major_faults, peak_kilobytes, main_ns;
@@ -119,6 +126,7 @@ typedef struct {
     int64_t loader_ns; /* how long ld.so had been running by then, or UNKNOWN */
     /* UNKNOWN where the file has no such mark. A failed exec leaves no exec_ns. */
     int64_t loaded_ns, main_ns, exit_ns, exec_ns, totals_ns;
+    int64_t listen_ns; /* when a socket last began to listen, or UNKNOWN */
     int64_t last_ns;
     bool restarted;
 
@@ -135,6 +143,9 @@ typedef struct {
     ARRAY(TracePinned *) pinned;
     ARRAY(TraceDevice *) devices;
     ARRAY(TracePackage) packages;
+    Bursts bursts; /* in order */
+    /* The launches between one writing of the totals and the next: all that older shims tell. */
+    Bursts launch_totals;
     const Outcome *outcome;
     struct Samples *samples; /* in a launcher's file, if it sampled; else NULL */
 } Trace;
@@ -150,4 +161,9 @@ int64_t pairs_number(const Pairs *pairs, const char *name);
 static inline bool span_is(const Span *span, Role role)
 {
     return span && span->entry && span->entry->role == role;
+}
+
+static inline bool span_is_gpu_work(const Span *span)
+{
+    return span->entry && span->entry->role >= ROLE_LAUNCH && span->entry->role <= ROLE_COPY;
 }

@@ -5,6 +5,7 @@
 #include "cuda/facts.h"
 #include "cuda/kernels.h"
 #include "cuda/kinds.h"
+#include "cuda/launches.h"
 #include "hook/quick.h"
 #include "record/context.h"
 #include "record/library.h"
@@ -179,7 +180,8 @@ static int64_t end_timing(Call *call, Tally *tally, int64_t now_ns, int64_t cloc
     int64_t duration_ns = span_duration_ns(thread, span, now_ns);
     bool first = span->flags & SPAN_FIRST;
     tally_time(thread, usage, first, duration_ns);
-    if (usage->role >= ROLE_UPLOAD && usage->role <= ROLE_FREE && call->note) {
+    bool follows_launches = usage->role >= ROLE_UPLOAD && usage->role <= ROLE_FREE && call->note;
+    if (follows_launches) {
         tally->totals[CALLS_AFTER_LAUNCH]++;
         tally->totals[CALLS_AFTER_LAUNCH_NS] += (uint64_t)duration_ns;
     }
@@ -189,6 +191,8 @@ static int64_t end_timing(Call *call, Tally *tally, int64_t now_ns, int64_t cloc
         write_end(call, now_ns, duration_ns, ends_start_up);
     else
         span_drop(thread, now_ns);
+    if (usage->entry->api == API_DRIVER && (usage->role == ROLE_LAUNCH || follows_launches))
+        launches_note(now_ns - duration_ns, now_ns, usage->role == ROLE_LAUNCH);
     bool first_launch = usage->role == ROLE_LAUNCH && call->amount == 1;
     if (cuda_kinds[usage->entry->kind].watch == WATCH_SAMPLE && tally->untimed_left <= 0 &&
         !first && !first_launch)

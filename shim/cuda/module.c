@@ -7,6 +7,7 @@
 #include "cuda/calls.h"
 #include "cuda/devices.h"
 #include "cuda/kernels.h"
+#include "cuda/launches.h"
 #include "cuda/kinds.h"
 #include "cuda/pinned.h"
 #include "hook/entry.h"
@@ -102,6 +103,7 @@ static const Entry *find(const char *symbol)
 static void write_totals(void)
 {
     kernels_write();
+    launches_write();
     pinned_write();
     devices_write();
 }
@@ -109,6 +111,7 @@ static void write_totals(void)
 static void forget(void)
 {
     kernels_forget();
+    launches_forget();
     pinned_forget();
     devices_forget();
 }

@@ -10,6 +10,7 @@ typedef enum {
     KIND_EXEC,
     KIND_FORK,
     KIND_VFORK,
+    KIND_LISTEN,
     KIND_SPAWN,
     KIND_SPAWN_SHELL,
     KIND_WAIT,
@@ -26,7 +27,8 @@ typedef enum {
 #pragma GCC visibility push(hidden)
 extern const Handler confine_handler, exec_handler, fork_handler, vfork_handler,
     posix_spawn_handler, popen_handler;
-extern const Handler wait_handler, wait_id_handler, shell_wait_handler, sleep_handler;
+extern const Handler wait_handler, wait_id_handler, shell_wait_handler, sleep_handler,
+    listen_handler;
 /* Whether the process has started a child, so that a wait may block. */
 extern bool spawns_seen;
 #pragma GCC visibility pop

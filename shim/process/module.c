@@ -22,6 +22,8 @@ static const Handler *handler(const Entry *entry)
         return &exec_handler;
     case KIND_FORK:
         return &fork_handler;
+    case KIND_LISTEN:
+        return &listen_handler;
     case KIND_VFORK:
         return &vfork_handler;
     case KIND_SPAWN:

@@ -117,7 +117,8 @@ typedef enum {
     MARK_EXIT = 3,
     MARK_EXEC = 4,    /* about to exec; anything after it means that the exec failed */
     MARK_RESTART = 5, /* the shim starts the program again without the auditor */
-    MARK_TOTALS = 6   /* the running totals were written */
+    MARK_TOTALS = 6,  /* the running totals were written */
+    MARK_LISTEN = 7   /* a socket began to listen */
 } Mark;
 
 typedef enum {

@@ -6,14 +6,18 @@
 #include "record/context.h"
 #include "record/recorder.h"
 #include "record/totals.h"
-#include "record/window.h"
+
+enum {
+    PAUSE_NS = 250 * 1000 * 1000,
+    STEADY_NS = 1000 * 1000 * 1000
+};
 
 static int64_t least_ns;
 static struct {
-    bool waiting, called_cuda, worked;
-    uint32_t open_count; /* of spans that start-up lasts through */
-    int64_t end_ns;      /* of start-up, so far */
-    int64_t bridged_ns;  /* spent waiting for children since then */
+    bool waiting, called; /* CUDA or MPI */
+    uint32_t open_count;  /* of spans that the start lasts through */
+    int64_t end_ns;       /* of the start, so far */
+    int64_t launched_ns;  /* the end of the latest burst of launches, or 0 */
 } held;
 
 void held_start(void)
@@ -32,38 +36,30 @@ static int64_t lasted_ns(void)
     return held.end_ns ? held.end_ns - context_origin_ns() : 0;
 }
 
-static bool is_within_reach(int64_t at_ns)
-{
-    return at_ns - held.bridged_ns - context_origin_ns() <=
-           lasted_ns() + window_reach_ns(lasted_ns());
-}
-
 static void extend_to(int64_t end_ns)
 {
     if (end_ns > held.end_ns)
         held.end_ns = end_ns;
-    held.bridged_ns = 0;
 }
 
-static Role role_of(const Span *span)
+/* Work that a program does once, to get ready. */
+static bool sets_up(const Span *span, Role role)
 {
-    return span->usage ? span->usage->role : ROLE_OTHER;
+    /* The end of an unwatched call may come to light only much later. */
+    if (span->kind != SPAN_CALL || span->flags & SPAN_UNWATCHED)
+        return span->kind != SPAN_CALL;
+    return role == ROLE_DLOPEN || role == ROLE_INIT || role == ROLE_CONTEXT ||
+           role == ROLE_MODULE || role == ROLE_DEVICE_CODE || role == ROLE_HANDLE ||
+           role == ROLE_COMPILE || role == ROLE_MPI || (role == ROLE_LAUNCH && span->amount == 1);
 }
 
 static bool is_part_of_start(const Span *span)
 {
-    Role role = role_of(span);
+    Role role = span->usage ? span->usage->role : ROLE_OTHER;
     Api api = span->usage ? span->usage->entry->api : 0;
-    if ((api == API_DRIVER || api == API_RUNTIME) && role != ROLE_LOOKUP && recorder.in_main &&
-        !held.called_cuda)
-        return held.called_cuda = true;
-    if (role == ROLE_MPI ||
-        (!held.worked && (window_is_gpu_work(role) || role == ROLE_INIT || role == ROLE_CONTEXT)))
-        return true;
-    /* The end of an unwatched call may come to light only much later. */
-    bool sets_up = span->kind != SPAN_CALL || (role == ROLE_LAUNCH && span->amount == 1) ||
-                   (window_sets_up(role) && !(span->flags & SPAN_UNWATCHED));
-    return sets_up && is_within_reach(span->start.time_ns);
+    bool is_cuda = (api == API_DRIVER || api == API_RUNTIME) && role != ROLE_LOOKUP;
+    held.called |= role == ROLE_MPI || (is_cuda && recorder.in_main);
+    return sets_up(span, role);
 }
 
 void held_note_beginning(Span *span)
@@ -72,24 +68,26 @@ void held_note_beginning(Span *span)
     held.open_count += span->extends_start;
 }
 
-void held_note_end(Thread *thread, const Span *span, int64_t end_ns, int64_t status)
+void held_note_end(Thread *thread, const Span *span, int64_t end_ns)
 {
-    if (!held.waiting)
-        return;
-    if (role_of(span) == ROLE_WAIT)
-        held.bridged_ns += end_ns - span->start.time_ns;
-    if (!span->extends_start)
+    if (!held.waiting || !span->extends_start)
         return;
     held.open_count--;
-    held.worked |= window_is_gpu_work(role_of(span)) && status == 0;
     extend_to(end_ns);
     thread->wants_flush |= lasted_ns() >= least_ns;
+}
+
+void held_note_launches(int64_t start_ns, int64_t end_ns)
+{
+    if (start_ns - held.launched_ns > PAUSE_NS)
+        extend_to(start_ns);
+    held.launched_ns = end_ns;
 }
 
 /* The wait goes on in the next program, and this file has the moment at which that began. */
 void held_note_mark(Mark mark)
 {
-    if (held.waiting && (mark == MARK_MAIN || (mark == MARK_EXEC && !held.worked)))
+    if (held.waiting && (mark == MARK_MAIN || (mark == MARK_EXEC && !held.launched_ns)))
         extend_to(clock_now_ns());
 }
 
@@ -98,13 +96,15 @@ HeldVerdict held_verdict(void)
     if (!held.waiting)
         return HELD_RELEASED;
     int64_t now_ns = clock_now_ns();
-    bool going_on = !recorder.in_main || held.open_count;
+    bool is_steady = held.launched_ns - held.end_ns >= STEADY_NS;
+    bool going_on = !recorder.in_main || held.open_count ||
+                    (held.called && !is_steady && now_ns - held.launched_ns > PAUSE_NS);
     if ((going_on ? now_ns - context_origin_ns() : lasted_ns()) >= least_ns) {
         debug_log("kept: start-up has lasted FIRSTCALL_MIN_MS", NULL);
         held.waiting = false;
         return HELD_RELEASED;
     }
-    if (!recorder.stopped && (going_on || !held.worked || is_within_reach(now_ns)))
+    if (!recorder.stopped && (going_on || !is_steady))
         return HELD_WAITING;
     debug_log("not kept: start-up was over before FIRSTCALL_MIN_MS", NULL);
     return HELD_DROPPED;

@@ -1,6 +1,9 @@
-/* FIRSTCALL_MIN_MS: a recording stays in memory until start-up, as window.h defines it, has lasted
- * that long. So a quick process leaves no file and costs the file server nothing. Needs the
- * recorder's lock. */
+/* FIRSTCALL_MIN_MS: a recording stays in memory until the start has lasted that long. So a quick
+ * process leaves no file and costs the file server nothing. Needs the recorder's lock.
+ *
+ * The start is over only when kernels have been launched for a while with no pause. Until then, any
+ * set-up work extends it, however late it comes. So does the mere passing of time, in a process
+ * that has called CUDA or MPI. */
 #pragma once
 
 #include "record/thread.h"
@@ -19,5 +22,6 @@ HeldVerdict held_verdict(void);
 
 /* What start-up is judged by: each span that is written, and each mark. */
 void held_note_beginning(Span *span);
-void held_note_end(Thread *thread, const Span *span, int64_t end_ns, int64_t status);
+void held_note_end(Thread *thread, const Span *span, int64_t end_ns);
 void held_note_mark(Mark mark);
+void held_note_launches(int64_t start_ns, int64_t end_ns);

@@ -104,7 +104,7 @@ void span_close(Thread *thread, const Stamp *end, Outcome outcome)
         return;
     }
     thread->depth--;
-    held_note_end(thread, span, end->time_ns, outcome.status);
+    held_note_end(thread, span, end->time_ns);
     thread_begin_record(thread, RECORD_END, end);
     writer_number(outcome.flags);
     writer_signed(outcome.status);

@@ -111,6 +111,17 @@ static void write_call_totals(Usage *usage, int64_t now_ns)
     writer_end();
 }
 
+uint64_t totals_driver_launches(void)
+{
+    uint64_t launches = 0;
+    Thread *thread;
+    for (const Usage *usage = usages + 1; usage <= usages + usage_count; usage++)
+        if (usage->role == ROLE_LAUNCH && usage->entry->api == API_DRIVER)
+            for (uint32_t id = 1; (thread = thread_by_id(id)); id++)
+                launches += tally_of(thread, usage)->totals[CALLS_MADE];
+    return launches;
+}
+
 bool totals_are_due(int64_t now_ns)
 {
     return now_ns >= due_ns;

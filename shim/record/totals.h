@@ -58,5 +58,6 @@ Usage *totals_usage(Hook *hook, Role role);
 /* Makes sure that the file names the entry point, and returns its id. */
 uint32_t usage_announce(Usage *usage);
 void usage_note_span(Usage *usage, int64_t duration_ns);
+uint64_t totals_driver_launches(void);
 void totals_write(Thread *thread);
 void totals_forget(void);

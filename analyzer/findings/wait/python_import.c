@@ -4,7 +4,6 @@
 #include "findings/rules.h"
 #include "findings/wait/python.h"
 #include "model/process/frameworks.h"
-#include "window.h"
 
 enum {
     PACKAGES_NAMED = 3,
@@ -28,7 +27,7 @@ static bool does_the_work(const Process *process, const Package *package)
     ARRAY_EACH (each, &process->trace->spans) {
         const Span *span = *each;
         const Library *caller = process_library(process, span->caller);
-        bool is_gpu_work = span->entry && window_is_gpu_work(span->entry->role);
+        bool is_gpu_work = span_is_gpu_work(span);
         if (framework_of(span) && text_equal(framework_of(span)->package, package->name))
             return true;
         if (is_gpu_work &&
