@@ -10,6 +10,7 @@
 #include "launch/child.h"
 #include "launch/launch.h"
 #include "launch/mistakes.h"
+#include "launch/sign.h"
 #include "store/spool.h"
 
 static const char *default_directory(Arena *arena, const char *program)
@@ -63,7 +64,10 @@ static int become_program(Arena *arena, Launch *launch, Error *error)
 static const char *use_spool(Arena *arena, const char *parent, bool among_ranks, Launch *launch)
 {
     Error problem;
-    const char *spool = parent ? spool_make(arena, parent, &problem) : NULL;
+    bool must_be_read = launch->stop_after_startup && !sign_is_wanted(&launch->window);
+    if (must_be_read)
+        error_set(&problem, "--stop-after-startup reads the files while they are written");
+    const char *spool = parent && !must_be_read ? spool_make(arena, parent, &problem) : NULL;
     if (parent && !spool)
         notice("recording with no spool: %s", problem.message);
     if (spool && among_ranks)
@@ -81,6 +85,8 @@ static int launch_and_report(Arena *arena, const Arguments *arguments, Launch *l
         launch->directory ? launch->directory
         : among_ranks     ? job_directory(arena, place)
                           : default_directory(arena, launch->arguments.items[0]);
+    if (launch_adopts_orphans(launch))
+        child_leave_inherited_children();
     const char *spool = use_spool(
         arena, setting(arena, arguments, "spool", launch, "FIRSTCALL_SPOOL"), among_ranks, launch);
     Launched launched;
@@ -100,6 +106,8 @@ static int launch_and_report(Arena *arena, const Arguments *arguments, Launch *l
         else
             run_report_now(directory, launched.pid);
     }
+    if (launched.lost_output && (launched.stopped || !launched.outcome.wait_status))
+        return EXIT_FAILURE;
     return launched.stopped ? EXIT_SUCCESS : child_imitate((int)launched.outcome.wait_status);
 }
 

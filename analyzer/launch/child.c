@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -137,6 +138,20 @@ static void await_signal(Child *child)
         forward(child, &signal);
 }
 
+/* Whoever waits for an orphan to end must see it disappear. A process that has only stopped is
+ * left to to_main_handle(). */
+static void reap_orphans(Child *child)
+{
+    siginfo_t ended = {0};
+    while (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid &&
+           ended.si_pid != child->pid && ended.si_code != CLD_TRAPPED) {
+        if (ended.si_pid == child->witness.pid)
+            witness_end(&child->witness);
+        else
+            waitpid(ended.si_pid, NULL, 0);
+    }
+}
+
 static int64_t to_ns(struct timeval time)
 {
     return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
@@ -147,10 +162,11 @@ Outcome child_wait(Child *child)
     int status = 0;
     struct rusage usage = {0};
     for (pid_t got; (got = wait4(child->pid, &status, WNOHANG, &usage)) >= 0;) {
+        if (got && !to_main_handle(&child->trap, child->pid, status))
+            break;
+        reap_orphans(child);
         if (!got)
             await_signal(child);
-        else if (!to_main_handle(&child->trap, child->pid, status))
-            break;
     }
     Outcome outcome = {clock_now_ns(),
                        status,
@@ -182,4 +198,26 @@ int child_imitate(int wait_status)
     sigprocmask(SIG_UNBLOCK, &only, NULL);
     raise(number);
     return 128 + number;
+}
+
+void child_leave_inherited_children(void)
+{
+    if (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0)
+        return;
+    Child copy = {0};
+    hold_signals(&copy);
+    copy.witness = witness_start();
+    copy.pid = fork();
+    if (copy.pid < 0) {
+        notice("cannot start a process: %s", strerror(errno));
+        _exit(EXIT_TROUBLE);
+    }
+    if (copy.pid > 0) {
+        sigpending(&copy.early);
+        _exit(child_imitate((int)child_wait(&copy).wait_status));
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (copy.witness.pid)
+        close(copy.witness.socket);
+    restore_signals(&copy);
 }

@@ -28,3 +28,6 @@ int child_start(const char *path, char *const *arguments, char *const *environme
 Outcome child_wait(Child *child);
 /* Ends the launcher as the program ended: by its signal, or else it returns its status. */
 int child_imitate(int wait_status);
+/* A process keeps its children through exec, such as the gzip of bash's `> >(gzip)`. If there are
+ * any, this returns in a new process that has none, and the old one stands in for it. */
+void child_leave_inherited_children(void);

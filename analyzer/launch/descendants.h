@@ -10,9 +10,15 @@
  * nodes. */
 #define DESCENDANTS_GRACE_NS (10 * SECOND)
 
-typedef ARRAY(pid_t) Pids;
+typedef struct {
+    pid_t pid, parent;
+    const char *name; /* the kernel's, of at most 15 bytes */
+    bool has_ended;   /* and waits to be reaped */
+} Descendant;
+
+typedef ARRAY(Descendant) Descendants;
 
 /* Parents come before their children. */
-Pids descendants_list(Arena *arena);
+Descendants descendants_list(Arena *arena);
 /* Signals all but `spared`, and returns how many that was. */
 size_t descendants_signal(int signal, pid_t spared);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <strings.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -23,18 +24,16 @@ bool launch_parse_mode(const char *text, Mode *mode, Error *error)
     return !text || *mode || FAIL(error, "there is no mode '%s'; it is audit or preload", text);
 }
 
-/* The absolute path, or NULL. A job must not be lost for want of a place to record it. */
-static const char *prepare_directory(Arena *arena, const char *path)
+/* The absolute path, or NULL. */
+static const char *prepare_directory(Arena *arena, const char *path, Error *error)
 {
     char resolved[PATH_MAX];
-    Error problem;
-    if (file_make_directories(arena, path, &problem)) {
+    if (file_make_directories(arena, path, error)) {
         bool writable = realpath(path, resolved) && access(resolved, W_OK | X_OK) == 0;
         if (writable && !file_disk_is_full(resolved))
             return arena_strdup(arena, resolved);
-        error_set(&problem, "cannot write to %s: %s", path, strerror(writable ? ENOSPC : errno));
+        error_set(error, "cannot write to %s: %s", path, strerror(writable ? ENOSPC : errno));
     }
-    notice("no recording: %s", problem.message);
     return NULL;
 }
 
@@ -58,14 +57,14 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
 }
 
 static FILE *begin_file(Arena *arena, const char *directory, const Launch *launch,
-                        const Program *program, const Child *child)
+                        const Strings *environment, const Program *program, const Child *child)
 {
     char resolved[PATH_MAX];
     LauncherStart start = {child->pid,
                            child->exec_ns,
                            child->real_time_ns,
                            .arguments = &launch->arguments,
-                           .environment = &launch->environment,
+                           .environment = environment,
                            .warning = program->no_shim};
     *ARRAY_PUSH(arena, &start.facts) =
         (Pair){"exe", realpath(program->path, resolved) ? resolved : program->path};
@@ -89,8 +88,17 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
                                environment_get(&launch->environment, "PATH"), &program,
                                &launched->status, error))
         return false;
-    const char *directory = prepare_directory(arena, launch->directory);
+    Error unusable;
+    const char *directory = prepare_directory(arena, launch->directory, &unusable);
+    /* A job must not be lost for want of a place to record it, unless it is run for no other end.
+     */
+    if (!directory && launch->stop_after_startup)
+        return FAIL(error, "--stop-after-startup needs a recording: %s", unusable.message);
+    if (!directory)
+        notice("no recording: %s", unusable.message);
     Strings environment = launch->environment;
+    environment_set(arena, &environment, OWN_FILES_VARIABLE, own_files_new_id(arena));
+    const Strings given = environment;
     environment_remove_shim(arena, &environment);
     if (directory && !program.keep_shim_away)
         add_shim(arena, launch, &program, shim, directory, &environment);
@@ -101,27 +109,33 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     Lookout lookout;
     if (!lookout_prepare(&lookout, launch, &child.streams, error))
         return false;
+    if (launch_adopts_orphans(launch))
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+    OwnFiles files = {directory, .environment = &given};
     if (launch->before_start)
         launch->before_start(launch->context);
     int problem = child_start(program.path, terminated(arena, &launch->arguments),
                               terminated(arena, &environment), &child);
     if (problem) {
-        lookout_start(&lookout, NULL, NULL);
+        lookout_start(&lookout, files, NULL);
         lookout_finish(&lookout);
         launched->status = problem == ENOENT ? 127 : 126;
         return FAIL(error, "cannot run %s: %s", program.path,
                     problem == ENOENT ? "its interpreter does not exist" : strerror(problem));
     }
-    FILE *file = directory ? begin_file(arena, directory, launch, &program, &child) : NULL;
-    lookout_start(&lookout, directory, file);
+    FILE *file = directory ? begin_file(arena, directory, launch, &given, &program, &child) : NULL;
+    if (!file && launch->stop_after_startup)
+        notice("--stop-after-startup will not come: cannot write to %s: %s", directory,
+               strerror(errno));
+    lookout_start(&lookout, files, file);
     int64_t sampled_ns = launch->window.until == UNTIL_TIME && launch->window.from == FROM_LAUNCH
                              ? launch->window.number
                              : 0;
     Sampler *sampler = file && launch->samples ? sampler_start(child.pid, file, sampled_ns) : NULL;
     *launched = (Launched){0, directory != NULL, child.pid, child_wait(&child), .stopped = false};
     sampler_finish(sampler);
-    lookout_finish(&lookout);
-    launched->stopped = lookout.stopped_ns != 0;
+    launched->lost_output = !lookout_finish(&lookout);
+    launched->stopped = lookout.stop.began_ns != 0;
     launcher_file_finish(file, &launched->outcome);
     /* If the directory was removed meanwhile, the shim said so when the program exited. */
     if (directory && !program.no_shim && !launch->streams &&

@@ -26,8 +26,16 @@ typedef struct {
     bool recorded; /* false if the directory was of no use, which has been said on stderr */
     int64_t pid;
     Outcome outcome;
-    bool stopped; /* by stop_after_startup */
+    bool stopped;     /* by stop_after_startup */
+    bool lost_output; /* on its way through the launcher, which has been said on stderr */
 } Launched;
+
+/* Whether the launcher must know all of the command's processes. It then adopts their orphans, and
+ * takes every child that it has for the command's. */
+static inline bool launch_adopts_orphans(const Launch *launch)
+{
+    return launch->stop_after_startup || launch->window.until == UNTIL_PORT;
+}
 
 /* Fails only if the program did not run. */
 bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *error);

@@ -1,19 +1,23 @@
 #include "launch/lookout.h"
 
 #include <poll.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "launch/descendants.h"
+#include "base/file.h"
 #include "launch/launcher_file.h"
-#include "launch/port.h"
 #include "launch/watch.h"
 
+#define LEAST_SIGN_GAP_NS (5 * MILLISECOND)
+#define MOST_SIGN_GAP_NS (100 * MILLISECOND)
+#define LEAST_WATCH_GAP_NS (20 * MILLISECOND)
+
 enum {
-    STEP_MILLISECONDS = 2,
-    GAP_PER_COST = 20 /* looking takes at most one part in this many of a core from the program */
+    /* Looking takes at most one part in this many of a core from the program. */
+    SIGN_GAP_PER_COST = 400,
+    WATCH_GAP_PER_COST = 20,
+    WAIT_PER_SIGN_GAP = 200, /* the longer the wait, the less a few milliseconds matter */
+    STOP_STEP_MILLISECONDS = 10
 };
 
 static void note_time(const Lookout *lookout, const char *fact, int64_t ns)
@@ -23,121 +27,116 @@ static void note_time(const Lookout *lookout, const char *fact, int64_t ns)
     launcher_file_fact(lookout->file, fact, text);
 }
 
-/* One that an earlier run left counts once it has been written again. */
-static bool file_has_appeared(const Lookout *lookout)
+/* False if the command ends first. */
+static bool rest(Lookout *lookout, int64_t ns)
 {
-    struct stat now;
-    const struct stat *before = &lookout->file_before;
-    return stat(lookout->launch->window.target, &now) == 0 &&
-           (now.st_ino != before->st_ino || now.st_ctim.tv_sec != before->st_ctim.tv_sec ||
-            now.st_ctim.tv_nsec != before->st_ctim.tv_nsec);
+    ns += clock_read_ns(CLOCK_REALTIME);
+    return sem_timedwait(&lookout->command_ended, &(struct timespec){ns / SECOND, ns % SECOND}) !=
+           0;
 }
 
-static void look_for_sign(Lookout *lookout)
+static bool look_for_sign(Lookout *lookout)
 {
-    const Window *window = &lookout->launch->window;
-    if (lookout->sighted)
-        return;
-    int64_t ns = relay_sighted_ns(&lookout->relay);
-    if ((window->until == UNTIL_FILE && file_has_appeared(lookout)) ||
-        (window->until == UNTIL_PORT && port_is_listened_on(window->number)))
-        ns = clock_now_ns();
+    int64_t ns = sign_look(&lookout->sign);
     if ((lookout->sighted = known(ns)))
         note_time(lookout, WINDOW_FACT_SIGHTED, ns);
+    return lookout->sighted;
 }
 
-static bool must_end(const Lookout *lookout)
+static bool await_sign(Lookout *lookout)
 {
-    return __atomic_load_n(&lookout->must_end, __ATOMIC_RELAXED);
+    for (int64_t start_ns = clock_now_ns();;) {
+        int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        if (look_for_sign(lookout))
+            return true;
+        cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+        int64_t gap_ns =
+            larger(SIGN_GAP_PER_COST * cpu_ns, (clock_now_ns() - start_ns) / WAIT_PER_SIGN_GAP);
+        if (!rest(lookout, larger(smaller(gap_ns, MOST_SIGN_GAP_NS), LEAST_SIGN_GAP_NS)))
+            return false;
+    }
 }
 
-static void stop_command(Lookout *lookout)
+static bool recording_shows_end(Lookout *lookout, Watch *watch)
 {
-    lookout->stopped_ns = clock_now_ns();
-    note_time(lookout, WINDOW_FACT_STOPPED, lookout->stopped_ns);
-    descendants_signal(SIGTERM, lookout->relay.pid);
-    descendants_signal(SIGCONT, lookout->relay.pid);
-    while (!must_end(lookout) && clock_now_ns() < lookout->stopped_ns + DESCENDANTS_GRACE_NS)
-        poll(NULL, 0, STEP_MILLISECONDS);
-    if (!must_end(lookout))
-        descendants_signal(SIGKILL, lookout->relay.pid);
+    Arena scratch = {0};
+    Source source;
+    Error problem;
+    bool is_readable = own_files_open(&scratch, &lookout->files, &source, &problem);
+    bool is_over = is_readable && watch_is_over(watch, &source);
+    bool is_blind = !is_over && (!is_readable || file_disk_is_full(lookout->files.directory));
+    if (is_blind && !lookout->has_complained)
+        notice("--stop-after-startup cannot see the end of start-up: %s",
+               is_readable ? "the recording's disk is full" : problem.message);
+    lookout->has_complained |= is_blind;
+    arena_free(&scratch);
+    return is_over;
+}
+
+static bool await_end_of_startup(Lookout *lookout)
+{
+    const Launch *launch = lookout->launch;
+    int64_t now_ns = clock_now_ns();
+    Watch watch = {launch->goal, launch->patience_ns ? launch->patience_ns : UNKNOWN,
+                   .start_ns = now_ns, .progress_ns = now_ns};
+    for (int64_t gap_ns = launch->goal.startup_ns; rest(lookout, gap_ns);) {
+        int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        if (recording_shows_end(lookout, &watch))
+            return true;
+        cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+        gap_ns = larger(WATCH_GAP_PER_COST * cpu_ns, LEAST_WATCH_GAP_NS);
+    }
+    return false;
 }
 
 static void *look_out(void *context)
 {
     Lookout *lookout = context;
-    bool stops = lookout->launch->stop_after_startup;
-    int64_t now_ns = clock_now_ns(), sign_ns = 0;
-    const Launch *launch = lookout->launch;
-    int64_t watch_ns = now_ns + launch->goal.startup_ns;
-    Watch watch = {lookout->directory, launch->goal,
-                   launch->patience_ns ? launch->patience_ns : UNKNOWN, .start_ns = now_ns,
-                   .progress_ns = now_ns};
-    for (; !must_end(lookout) && (stops || !lookout->sighted); poll(NULL, 0, STEP_MILLISECONDS)) {
-        bool for_sign = clock_now_ns() >= sign_ns;
-        if (!for_sign && (!stops || clock_now_ns() < watch_ns))
-            continue;
-        int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-        if (for_sign) {
-            look_for_sign(lookout);
-        } else if (watch_is_over(&watch)) {
-            stop_command(lookout);
-            break;
-        }
-        cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-        *(for_sign ? &sign_ns : &watch_ns) =
-            clock_now_ns() + larger(GAP_PER_COST * cpu_ns, (for_sign ? 5 : 20) * MILLISECOND);
-    }
+    bool is_over = sign_is_wanted(&lookout->launch->window) ? await_sign(lookout)
+                                                            : await_end_of_startup(lookout);
+    if (!is_over || !lookout->launch->stop_after_startup)
+        return NULL;
+    note_time(lookout, WINDOW_FACT_STOPPED, clock_now_ns());
+    lookout->stop.spared = lookout->sign.output.relay.pid;
+    stop_begin(&lookout->stop);
+    while (rest(lookout, STOP_STEP_MILLISECONDS * MILLISECOND) && stop_continue(&lookout->stop))
+        continue;
     return NULL;
 }
 
 bool lookout_prepare(Lookout *lookout, const Launch *launch, const int **streams, Error *error)
 {
-    static const int own[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
-    const Window *window = &launch->window;
     *lookout = (Lookout){.launch = launch};
-    /* So that what its parent leaves behind can still be found. */
-    if (launch->stop_after_startup || window->until == UNTIL_PORT)
-        prctl(PR_SET_CHILD_SUBREAPER, 1);
-    if (window->until == UNTIL_FILE && stat(window->target, &lookout->file_before) != 0)
-        lookout->file_before = (struct stat){0};
-    if (window->until != UNTIL_OUTPUT)
-        return true;
-    bool started = relay_start(&lookout->relay, window->target, *streams ? *streams : own, error);
-    *streams = lookout->relay.streams;
-    return started;
+    return sign_prepare(&lookout->sign, &launch->window, streams, error);
 }
 
-void lookout_start(Lookout *lookout, const char *directory, FILE *file)
+void lookout_start(Lookout *lookout, OwnFiles files, FILE *file)
 {
     const Launch *launch = lookout->launch;
-    lookout->directory = directory;
+    lookout->files = files;
     lookout->file = file;
-    if (lookout->relay.pid)
-        relay_let_go(&lookout->relay);
-    if (file && (launch->stop_after_startup || launch->window.until >= UNTIL_OUTPUT))
-        lookout->started = pthread_create(&lookout->thread, NULL, look_out, lookout) == 0;
+    relay_let_go(&lookout->sign.output.relay);
+    if (file && (launch->stop_after_startup || sign_is_wanted(&launch->window)))
+        lookout->started = sem_init(&lookout->command_ended, 0, 0) == 0 &&
+                           pthread_create(&lookout->thread, NULL, look_out, lookout) == 0;
 }
 
-static void end_what_is_left(const Lookout *lookout)
+bool lookout_finish(Lookout *lookout)
 {
-    for (int signal = 0; signal != SIGKILL; poll(NULL, 0, STEP_MILLISECONDS)) {
+    if (lookout->started) {
+        sem_post(&lookout->command_ended);
+        pthread_join(lookout->thread, NULL);
+    }
+    for (bool goes_on = lookout->stop.began_ns != 0; goes_on;) {
+        if ((goes_on = stop_continue(&lookout->stop)))
+            poll(NULL, 0, STOP_STEP_MILLISECONDS);
         while (waitpid(-1, NULL, WNOHANG) > 0)
             continue;
-        signal = clock_now_ns() < lookout->stopped_ns + DESCENDANTS_GRACE_NS ? 0 : SIGKILL;
-        if (!descendants_signal(signal, lookout->relay.pid))
-            return;
     }
-}
-
-void lookout_finish(Lookout *lookout)
-{
-    __atomic_store_n(&lookout->must_end, true, __ATOMIC_RELAXED);
-    if (lookout->started)
-        pthread_join(lookout->thread, NULL);
-    if (lookout->stopped_ns)
-        end_what_is_left(lookout);
-    relay_finish(&lookout->relay);
-    if (lookout->started)
+    bool is_whole = relay_finish(&lookout->sign.output.relay);
+    if (lookout->started && !lookout->sighted)
         look_for_sign(lookout);
+    sign_free(&lookout->sign);
+    own_files_free(&lookout->files);
+    return is_whole;
 }

@@ -3,25 +3,27 @@
 #pragma once
 
 #include <pthread.h>
-#include <sys/stat.h>
+#include <semaphore.h>
 
 #include "launch/launch.h"
-#include "launch/relay.h"
+#include "launch/own_files.h"
+#include "launch/sign.h"
+#include "launch/stop.h"
 
 typedef struct {
     const Launch *launch;
-    const char *directory;
-    Relay relay;
+    OwnFiles files;
+    Sign sign;
+    Stop stop;
     FILE *file;
-    struct stat file_before; /* zeroed if --until's file was not there */
     pthread_t thread;
-    bool started, must_end, sighted;
-    int64_t stopped_ns; /* 0 unless it ended the command */
+    sem_t command_ended;
+    bool started, sighted, has_complained;
 } Lookout;
 
 /* Before the program starts. Sets `streams` to those that it must get, if they differ. */
 bool lookout_prepare(Lookout *lookout, const Launch *launch, const int **streams, Error *error);
 /* `file` is NULL if there is no recording, or if the program did not start. */
-void lookout_start(Lookout *lookout, const char *directory, FILE *file);
-/* After the program has ended. */
-void lookout_finish(Lookout *lookout);
+void lookout_start(Lookout *lookout, OwnFiles files, FILE *file);
+/* After the program has ended. False if some of its output was lost on the way. */
+bool lookout_finish(Lookout *lookout);

@@ -1,6 +1,10 @@
 #include "launch/port.h"
 
 #include <dirent.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -9,29 +13,55 @@
 #include "launch/descendants.h"
 
 enum {
-    FIELD_ADDRESS = 1,
-    FIELD_STATE = 3,
-    FIELD_INODE = 9,
-    HEXADECIMAL = 16
+    ANSWER_BYTES = 32 * 1024
 };
 
-/* Adds each such socket as its link in /proc/PID/fd reads. The kernel lists listeners first. */
-static void find_sockets(Arena *arena, const char *table, int64_t port, Strings *sockets)
+/* Adds each socket that listens there, as its link in /proc/PID/fd reads. /proc/net/tcp would walk
+ * the kernel's whole table of connections, which takes milliseconds. */
+static bool find_sockets(Arena *arena, int kernel, uint8_t family, int64_t port, Strings *sockets)
 {
-    FILE *file = fopen(table, "re");
-    char line[512];
-    while (file && fgets(line, sizeof line, file)) {
-        char *fields[FIELD_INODE + 1] = {0}, *rest = NULL;
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            fields[i] = strtok_r(i ? NULL : line, " ", &rest);
-        const char *colon = fields[FIELD_INODE] ? strchr(fields[FIELD_ADDRESS], ':') : NULL;
-        if (colon && strtol(fields[FIELD_STATE], NULL, HEXADECIMAL) != TCP_LISTEN)
-            break;
-        if (colon && strtol(colon + 1, NULL, HEXADECIMAL) == port)
-            *ARRAY_PUSH(arena, sockets) = arena_printf(arena, "socket:[%s]", fields[FIELD_INODE]);
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_req_v2 body;
+    } request = {{sizeof request, SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
+                 {family, IPPROTO_TCP, .idiag_states = 1U << TCP_LISTEN,
+                  .id.idiag_sport = htons((uint16_t)port)}};
+    if (send(kernel, &request, sizeof request, 0) < 0)
+        return false;
+    _Alignas(struct nlmsghdr) char answer[ANSWER_BYTES];
+    for (ssize_t size; (size = recv(kernel, answer, sizeof answer, 0)) > 0;) {
+        for (const struct nlmsghdr *message = (const void *)answer; NLMSG_OK(message, size);
+             message = NLMSG_NEXT(message, size)) {
+            if (message->nlmsg_type != SOCK_DIAG_BY_FAMILY) {
+                const int *problem = NLMSG_DATA(message);
+                return message->nlmsg_type == NLMSG_DONE && !*problem;
+            }
+            const struct inet_diag_msg *listener = NLMSG_DATA(message);
+            if (ntohs(listener->id.idiag_sport) == port)
+                *ARRAY_PUSH(arena, sockets) =
+                    arena_printf(arena, "socket:[%u]", listener->idiag_inode);
+        }
     }
-    if (file)
-        fclose(file);
+    return false;
+}
+
+static bool list_listeners(Arena *arena, int64_t port, Strings *sockets)
+{
+    int kernel = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+    if (kernel < 0)
+        return false;
+    bool answered = find_sockets(arena, kernel, AF_INET, port, sockets);
+    find_sockets(arena, kernel, AF_INET6, port, sockets);
+    close(kernel);
+    return answered;
+}
+
+bool port_can_be_watched(void)
+{
+    Arena scratch = {0};
+    bool answered = list_listeners(&scratch, 1, &(Strings){0});
+    arena_free(&scratch);
+    return answered;
 }
 
 static bool holds_one(Arena *arena, pid_t pid, const Strings *sockets)
@@ -49,16 +79,21 @@ static bool holds_one(Arena *arena, pid_t pid, const Strings *sockets)
     return found;
 }
 
-bool port_is_listened_on(int64_t port)
+bool port_is_listened_on(Arena *arena, int64_t port, Map *foreign)
 {
     Arena scratch = {0};
     Strings sockets = {0};
-    find_sockets(&scratch, "/proc/net/tcp", port, &sockets);
-    find_sockets(&scratch, "/proc/net/tcp6", port, &sockets);
-    Pids pids = sockets.count ? descendants_list(&scratch) : (Pids){0};
+    list_listeners(&scratch, port, &sockets);
+    bool any_is_new = false;
+    ARRAY_EACH (socket, &sockets) {
+        void **seen = map_at(arena, foreign, *socket);
+        any_is_new |= !*seen;
+        *seen = foreign;
+    }
+    Descendants processes = any_is_new ? descendants_list(&scratch) : (Descendants){0};
     bool found = false;
-    ARRAY_EACH (pid, &pids)
-        found = found || holds_one(&scratch, *pid, &sockets);
+    ARRAY_EACH (process, &processes)
+        found = found || holds_one(&scratch, process->pid, &sockets);
     arena_free(&scratch);
     return found;
 }

@@ -1,8 +1,13 @@
-/* Tells from /proc, without ever connecting, whether the command listens on a TCP port. */
+/* Asks the kernel, without ever connecting, whether the command listens on a TCP port. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* By any descendant of this process. */
-bool port_is_listened_on(int64_t port);
+#include "base/map.h"
+
+/* False where the kernel lacks sock_diag(7), or a sandbox forbids it. */
+bool port_can_be_watched(void);
+/* By any descendant of this process. `foreign` starts zeroed, and remembers the sockets that were
+ * found to be other programs'. The arena owns it. */
+bool port_is_listened_on(Arena *arena, int64_t port, Map *foreign);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "job/job.h"
+#include "load/load.h"
 
 /* How long a recording must stay quiet. */
 #define USUAL_PATIENCE_NS (2 * SECOND)
@@ -183,12 +183,12 @@ static bool is_over(Arena *arena, Watch *watch, const Run *run, int64_t now_ns)
     return (arrived || has_gone_quiet(arena, watch, run, now_ns)) && !goes_on;
 }
 
-bool watch_is_over(Watch *watch)
+bool watch_is_over(Watch *watch, const Source *source)
 {
     Arena scratch = {0};
     Run run;
     Error ignored;
-    bool over = run_load(&scratch, watch->directory, &run, &ignored) &&
+    bool over = load_source(&scratch, source, &(Selection){0}, &run, &(Rosters){0}, &ignored) &&
                 is_over(&scratch, watch, &run, clock_now_ns());
     arena_free(&scratch);
     return over;

@@ -16,7 +16,6 @@ typedef struct {
 } Goal;
 
 typedef struct {
-    const char *directory;
     Goal goal;
     int64_t patience_ns; /* UNKNOWN to go by what the program is doing */
     int64_t start_ns, progress_ns;
@@ -24,4 +23,4 @@ typedef struct {
 } Watch;
 
 Goal watch_learn_goal(Arena *arena, const Run *run);
-bool watch_is_over(Watch *watch);
+bool watch_is_over(Watch *watch, const Source *source);

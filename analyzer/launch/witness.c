@@ -23,7 +23,7 @@ typedef struct {
 /* Whoever signals firstcall by name must reach the launcher only. */
 static void take_another_name(void)
 {
-    static const char name[] = "signal-witness";
+    static const char name[] = WITNESS_NAME;
     char part[4096];
     size_t length = 0;
     int file = open("/proc/self/cmdline", O_RDONLY);

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define WITNESS_NAME "signal-witness"
+
 typedef struct {
     pid_t pid; /* 0 if there is none, and then it has had no signal */
     int socket;
