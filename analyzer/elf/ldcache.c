@@ -186,3 +186,18 @@ const char *ldcache_find(const LdCache *cache, const char *name, const CacheFilt
     }
     return best;
 }
+
+const CacheEntry *ldcache_find_missed(const LdCache *cache, const char *name,
+                                      const CacheFilter *filter, bool *out_of_order)
+{
+    const CacheEntry *listed = NULL;
+    *out_of_order = false;
+    ARRAY_EACH (entry, cache) {
+        if (!entry->path || !has_name(entry, name))
+            continue;
+        if ((*out_of_order = ldcache_find(&(LdCache){entry, 1, 0}, name, filter) != NULL))
+            return entry;
+        listed = listed ? listed : entry;
+    }
+    return listed;
+}

@@ -1,5 +1,6 @@
 #include "elf/resolve.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -128,6 +129,36 @@ static bool find_file(Resolver *resolver, const TreeLibrary *asker, TreeLibrary 
     return defaults && search_directories(search, &resolver->defaults, name, library);
 }
 
+static const char *explain_cache(const Resolver *resolver, const TreeLibrary *asker,
+                                 const char *name)
+{
+    const Loader *loader = &resolver->tree->loader;
+    const char *path = ldcache_find(&loader->cache, name, &loader->cache_filter), *why;
+    bool out_of_order = false;
+    const CacheEntry *missed =
+        path ? NULL
+             : ldcache_find_missed(&loader->cache, name, &loader->cache_filter, &out_of_order);
+    if (missed) {
+        path = missed->path;
+        why = out_of_order ? "out of order, and ld.so's search by bisection misses it. Ask the "
+                             "site to run ldconfig, or add that directory to LD_LIBRARY_PATH"
+                           : "for another CPU or ABI. Install the build for this one";
+    } else if (!path) {
+        return NULL;
+    } else if (asker->facts->no_default_libraries &&
+               search_is_in_default_directory(&resolver->search, path)) {
+        why = "-z nodefaultlib shuts out the default directories. Add that one to LD_LIBRARY_PATH";
+    } else if (access(path, R_OK) == 0) {
+        why = "that file is now for another CPU. Ask the site to run ldconfig";
+    } else {
+        why = errno == EACCES ? "you may not read that file"
+                              : "that file is gone. Install it again, or ask the site to run "
+                                "ldconfig if it has moved";
+    }
+    return arena_printf(resolver->arena, "%s lists %s at %s, but %s", loader->cache_path, name,
+                        path, why);
+}
+
 /* Returns a library that is loaded already, or else a new one that is not yet in the tree. */
 static TreeLibrary *find_library(Resolver *resolver, const TreeLibrary *asker, const char *name)
 {
@@ -138,6 +169,7 @@ static TreeLibrary *find_library(Resolver *resolver, const TreeLibrary *asker, c
     library->name = name;
     if (!find_file(resolver, asker, library)) {
         earlier = map_get(&resolver->missing, name);
+        library->cache_note = earlier ? NULL : explain_cache(resolver, asker, name);
     } else {
         const char *identity = identity_of(resolver->arena, library->path);
         earlier = identity ? map_get(&resolver->by_identity, identity) : NULL;

@@ -37,6 +37,7 @@ struct TreeLibrary {
     FoundBy found_by;
     const SearchDirectory *directory; /* where a search found it, or NULL */
     const char *problem;              /* why ld.so would stop at this file, or NULL */
+    const char *cache_note;           /* why it is missing though ld.so.cache lists it, or NULL */
     ElfFacts *facts;                  /* NULL when missing, or with a problem */
     bool preloaded;
     size_t index;          /* in Tree.libraries */

@@ -165,6 +165,7 @@ bool inspection_make(Arena *arena, const InspectRequest *request, Inspection *in
     inspection->unresolved = unresolved_find(arena, &inspection->tree);
     find_shadowing(arena, request->path, options, inspection);
     shorten_library_path(arena, request->path, options, inspection);
+    inspection->servers = servers_measure(arena, &inspection->tree);
     choose_gpus(arena, request, inspection);
     read_environment(inspection);
     return true;

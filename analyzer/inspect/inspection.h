@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elf/unresolved.h"
+#include "inspect/servers.h"
 
 typedef struct {
     const char *path;
@@ -19,6 +20,7 @@ typedef struct {
     UnresolvedList unresolved;
     const char *shadowing_directory;    /* without which nothing is unresolved, or NULL */
     const char *resolving_library_path; /* LD_LIBRARY_PATH without it */
+    ServerLoads servers;
     bool uses_cuda;
     int cuda_runtime_version; /* of the shared runtime, as major * 100 + minor, or 0 */
     struct {

@@ -87,6 +87,8 @@ static void add_caveats(Document *document, const Tree *tree)
                                      "LD_LIBRARY_PATH and LD_PRELOAD.";
     ARRAY_EACH (library, &tree->libraries) {
         const DeviceCode *code = inspection_device_code(*library);
+        if ((*library)->cache_note)
+            *ARRAY_PUSH(arena, &notes) = arena_printf(arena, "%s.", (*library)->cache_note);
         if (code && code->problem)
             *ARRAY_PUSH(arena, &notes) =
                 arena_printf(arena, "The device code of %s was read only in part: %s.",
@@ -95,6 +97,35 @@ static void add_caveats(Document *document, const Tree *tree)
     ARRAY_EACH (note, &notes)
         document_add(document, BLOCK_NOTE, "%s", *note);
     set_value(document->json, "notes", value_texts(&notes));
+}
+
+static void add_servers(Document *document, const ServerLoads *servers)
+{
+    static const Column columns[] = {{"paths", COLUMN_NUMBER},
+                                     {"failed", COLUMN_NUMBER},
+                                     {"files", COLUMN_NUMBER},
+                                     {"their size", COLUMN_NUMBER},
+                                     {"file system", COLUMN_TEXT}};
+    Arena *arena = document->arena;
+    json_t *list = set_array(document->json, "file_systems");
+    if (!servers->count)
+        return;
+    document_add(document, BLOCK_HEADING, "What each node asks of a file server, for these files");
+    Table *table = document_table(document, columns, COUNT_OF(columns));
+    ARRAY_EACH (server, servers) {
+        const Lookups *lookups = &server->lookups;
+        DOCUMENT_ROW(document, table, text_count(arena, lookups->paths),
+                     text_count(arena, lookups->failed), text_count(arena, server->file_count),
+                     text_bytes(arena, server->file_bytes),
+                     arena_printf(arena, "%s (%s)", lookups->mount, server->type));
+        json_t *object = append_object(list);
+        set_text(object, "mount", lookups->mount);
+        set_text(object, "type", server->type);
+        set_figure(object, "paths", lookups->paths);
+        set_figure(object, "failed_lookups", lookups->failed);
+        set_figure(object, "files", server->file_count);
+        set_figure(object, "file_bytes", server->file_bytes);
+    }
 }
 
 Document view_inspect(Arena *arena, const Inspection *inspection, const Findings *findings,
@@ -112,6 +143,7 @@ Document view_inspect(Arena *arena, const Inspection *inspection, const Findings
     view_inspect_device_code(&document, inspection, libraries);
     view_inspect_tree(&document, tree, libraries);
     view_inspect_search(&document, tree, lists_probes);
+    add_servers(&document, &inspection->servers);
     view_inspect_facts(&document, inspection, libraries);
     document_add(&document, BLOCK_NOTE,
                  "Nothing was run or timed. 'firstcall run' measures constructors, dlopen and the "

@@ -3,6 +3,7 @@
 # bats file_tags=slow,timed,unsanitized
 load helpers
 load findings
+load mount
 load python
 
 setup() {
@@ -10,7 +11,7 @@ setup() {
 }
 
 teardown() {
-    ! mountpoint -q "$BATS_TEST_TMPDIR/slow" || fusermount3 -u "$BATS_TEST_TMPDIR/slow"
+    unmount_all
 }
 
 @test "the totals of NumPy, SciPy and pandas are within 10% of -X importtime's" {
@@ -47,17 +48,9 @@ teardown() {
     silent out.json kernel-cache
 }
 
-mount_slowly() {
-    need python3 fusermount3
-    pkg-config --exists fuse3 || skip "libfuse3 is not installed"
-    [[ -w /dev/fuse ]] || skip "this machine has no FUSE for its users"
-    "${CC:-cc}" -D_FILE_OFFSET_BITS=64 "$PYTHON_FILES/slow_mount.c" -lfuse3 -o slow_mount
-    mkdir -p fast slow
-    ./slow_mount fast slow 3>&-
-}
-
 @test "a thousand small modules on a slow FUSE mount get python-search, and on a local disk do not" {
-    mount_slowly
+    need python3
+    mount_cold fast slow -n -s
     python3 "$ROOT/samples/python/write_modules.py" fast 1000 1
     python3 -m compileall -q fast
     record out -- python3 "$ROOT/samples/python/many_modules.py" "$PWD/slow" 1000
@@ -67,7 +60,8 @@ mount_slowly() {
 }
 
 @test "a slow entry of sys.path is blamed, and not the local one that holds the modules" {
-    mount_slowly
+    need python3
+    mount_cold fast slow -n -s
     python3 "$ROOT/samples/python/write_modules.py" local 500 1
     PYTHONPATH=$PWD/slow record out -- python3 "$ROOT/samples/python/many_modules.py" "$PWD/local" 500
     finding out.json python-search ".owner == \"$PWD/slow\", $(says 'slowest entry.*is on fuse')"
