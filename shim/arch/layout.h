@@ -10,6 +10,9 @@
 #define HOOK_TALLY_OFFSET 24
 #define HOOK_THREAD_OFFSET 32
 
+/* With less left of a guarded stack, a call goes straight to its target. See hook_guard_stack(). */
+#define HOOK_STACK_BYTES 12288
+
 #define HANDLER_ENTER 0
 #define HANDLER_LEAVE 8
 

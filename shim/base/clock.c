@@ -22,7 +22,8 @@ void clock_start(void)
 int64_t clock_read_ns(clockid_t clock)
 {
     struct timespec time = {0};
-    if (vdso_clock)
+    /* The vDSO makes a system call for some clocks. */
+    if (vdso_clock && !system_calls_forbidden)
         vdso_clock(clock, &time);
     else
         SYSTEM_CALL(SYS_clock_gettime, clock, &time);

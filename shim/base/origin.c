@@ -1,6 +1,7 @@
 #include "base/origin.h"
 
 #include <elf.h>
+#include <sys/mman.h>
 
 #include "base/clock.h"
 #include "base/process.h"
@@ -77,11 +78,11 @@ static uint64_t ticks_since_loader(const Elf64_Ehdr *loader, uint64_t now)
     return least;
 }
 
-/* Not system_readable(): Valgrind takes that look at a wild address for the program's error. */
+/* Not system_readable(): Valgrind takes that look at a wild address for the program's error. Nor
+ * mincore(), which the usual seccomp filters of services do not allow. */
 static bool is_mapped(uintptr_t address)
 {
-    uint8_t resident;
-    return SYSTEM_CALL(SYS_mincore, address & ~(process.page_size - 1), 1, &resident) == 0;
+    return SYSTEM_CALL(SYS_madvise, address & ~(process.page_size - 1), 1, MADV_WILLNEED) == 0;
 }
 
 /* ld.so's first act is to read the CPU's counter, for LD_DEBUG=statistics. It keeps the reading in

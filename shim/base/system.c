@@ -11,6 +11,11 @@
 
 #include "base/text.h"
 
+/* No real mask blocks SIGKILL. */
+#define NO_MASK UINT64_MAX
+
+bool system_calls_forbidden;
+
 size_t system_read_file(const char *path, char *text, size_t size)
 {
     long descriptor = SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
@@ -32,7 +37,7 @@ bool system_readable(uintptr_t address)
 {
     /* The kernel reads the word to compare it, and is then to wake and move no waiter. */
     static int unused;
-    return address && SYSTEM_CALL(SYS_futex, address & ~(uintptr_t)3, FUTEX_CMP_REQUEUE_PRIVATE, 0,
+    return address && !system_calls_forbidden && SYSTEM_CALL(SYS_futex, address & ~(uintptr_t)3, FUTEX_CMP_REQUEUE_PRIVATE, 0,
                                   0, &unused, 0) != -EFAULT;
 }
 
@@ -46,14 +51,16 @@ uint64_t system_soft_limit(int resource)
 uint64_t system_hold_signals(void)
 {
     uint64_t held = ~(1U << (SIGSEGV - 1) | 1U << (SIGBUS - 1) | UINT64_C(1) << (SIGSYS - 1));
-    uint64_t old = 0;
+    uint64_t old = NO_MASK;
     SYSTEM_CALL(SYS_rt_sigprocmask, SIG_BLOCK, &held, &old, sizeof held);
     return old;
 }
 
+/* Another thread may have forbidden system calls since this one held its signals. */
 void system_release_signals(uint64_t mask)
 {
-    SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    if (mask != NO_MASK)
+        arch_system_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask, 0, 0);
 }
 
 static struct stat first_stderr;

@@ -12,8 +12,21 @@
 
 #include "arch.h"
 
-#define SYSTEM_CALL_(number, a, b, c, d, e, f, ...) \
-    arch_system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#pragma GCC visibility push(hidden)
+/* Set once a seccomp filter would punish the shim. Every call then fails without being made. */
+extern bool system_calls_forbidden;
+/* The number of every call that the shim can make, which the linker gathers. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*): the linker's names */
+extern const uint16_t __start_system_calls[], __stop_system_calls[];
+#pragma GCC visibility pop
+
+#define SYSTEM_CALL_(number, a, b, c, d, e, f, ...)                                       \
+    __extension__({                                                                       \
+        __attribute__((section("system_calls"), used)) static const uint16_t listed_ = (number); \
+        system_calls_forbidden ? -ENOSYS                                                  \
+                               : arch_system_call(number, (long)(a), (long)(b), (long)(c), \
+                                                  (long)(d), (long)(e), (long)(f));       \
+    })
 #define SYSTEM_CALL(...) SYSTEM_CALL_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 #define EXPORT __attribute__((visibility("default")))

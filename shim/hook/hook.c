@@ -30,6 +30,9 @@ LARGE Hook hooks[HOOK_COUNT]; /* index 0 ends a chain, and is never used */
 static uint16_t used_count = 1, buckets[BUCKETS];
 static uint16_t oldest_released, newest_released, released_count;
 static intptr_t trampoline_distance;
+static __thread uintptr_t guarded_stack;
+/* For the trampoline: of guarded_stack from the thread pointer; 0 until some stack is guarded. */
+intptr_t hook_guard_offset;
 
 static uint16_t index_of(const Hook *hook)
 {
@@ -134,6 +137,14 @@ void hook_set_trampoline(Hook *hook, void (*trampoline)(void))
 void hook_borrow_trampoline(intptr_t distance)
 {
     trampoline_distance = distance;
+}
+
+void hook_guard_stack(uintptr_t lowest)
+{
+    guarded_stack = lowest;
+    /* A borrowed trampoline reads its own copy's variable. */
+    *(volatile intptr_t *)((intptr_t)&hook_guard_offset + trampoline_distance) =
+        (intptr_t)((uintptr_t)&guarded_stack - arch_thread_pointer());
 }
 
 static void copy_stack_arguments(Call *call, const uintptr_t *words)

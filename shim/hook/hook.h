@@ -27,6 +27,11 @@ void hook_set_trampoline(Hook *hook, void (*trampoline)(void));
  * `distance` bytes away. */
 void hook_borrow_trampoline(intptr_t distance);
 
+/* Notes the lowest address of this thread's stack for signal handlers, or 0 if it has none. Such a
+ * stack may have no room to spare, so near its end hooks pass calls on, unrecorded and without
+ * a frame. */
+void hook_guard_stack(uintptr_t lowest);
+
 /* For enter(): passes on the arguments that the caller left on the stack, and yields CALL_TARGET.
  * The Call must have its thread. */
 Action hook_call_with_stack(Call *call);

@@ -7,6 +7,8 @@
 typedef enum {
     KIND_CONFINE,
     KIND_CONTROL,
+    KIND_SIGNAL_STACK,
+    KIND_SYSTEM_CALL,
     KIND_EXEC,
     KIND_FORK,
     KIND_VFORK,

@@ -29,6 +29,11 @@ static bool is_readable(const void *address, uintptr_t *known_page)
     return true;
 }
 
+static bool names_directory(const char *setting)
+{
+    return text_after(setting, "FIRSTCALL_OUT=") || text_after(setting, "FIRSTCALL_TREE=");
+}
+
 static unsigned settings_in(char *const *environment)
 {
     uintptr_t table_page = 1, text_page = 1;
@@ -39,7 +44,7 @@ static unsigned settings_in(char *const *environment)
         if ((text_after(setting, "LD_PRELOAD=") || text_after(setting, "LD_AUDIT=")) &&
             text_find(setting, "libfirstcall"))
             settings |= LOADS_SHIM;
-        if (text_after(setting, "FIRSTCALL_OUT=") || text_after(setting, "FIRSTCALL_TREE="))
+        if (names_directory(setting))
             settings |= NAMES_DIRECTORY;
     }
     return settings;
@@ -89,20 +94,34 @@ bool exec_environment_drops_shim(char *const *environment)
     return first_settings & ~settings_in(environment);
 }
 
+void exec_switch_off(char *const *environment)
+{
+    static const char off[] = "FIRSTCALL_OFF=";
+    for (; environment && *environment; environment++)
+        if (names_directory(*environment))
+            memcpy(*environment, off, sizeof off - 1);
+}
+
+static char *const *next_environment(const Call *call)
+{
+    if (is_named(call, "execveat"))
+        return (char *const *)call->arguments[3];
+    bool passes_own =
+        is_named(call, "execve") || is_named(call, "execvpe") || is_named(call, "fexecve");
+    return passes_own ? (char *const *)call->arguments[2] : exec_environment();
+}
+
 static bool exec_drops_shim(const Call *call)
 {
-    if (is_named(call, "execle")) /* its environment follows a list of any length */
-        return false;
-    size_t argument = is_named(call, "execveat") ? 3 : 2;
-    bool passes_own = is_named(call, "execve") || is_named(call, "execvpe") ||
-                      is_named(call, "fexecve") || argument == 3;
-    return exec_environment_drops_shim(passes_own ? (char *const *)call->arguments[argument]
-                                                  : exec_environment());
+    /* The environment of execle follows a list of any length. */
+    return !is_named(call, "execle") && exec_environment_drops_shim(next_environment(call));
 }
 
 /* A child that forked only to exec needs no file: the new program writes its own. */
 static Action enter_exec(Call *call)
 {
+    if (system_calls_forbidden)
+        exec_switch_off(next_environment(call));
     if (recorder.stopped)
         return JUMP_TO_TARGET;
     char room[EXEC_PATH_BYTES];

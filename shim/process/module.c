@@ -17,6 +17,8 @@ static const Handler *handler(const Entry *entry)
     switch (entry->kind) {
     case KIND_CONFINE:
     case KIND_CONTROL:
+    case KIND_SIGNAL_STACK:
+    case KIND_SYSTEM_CALL:
         return &confine_handler;
     case KIND_EXEC:
         return &exec_handler;

@@ -43,6 +43,8 @@ static Action enter_spawn(Call *call)
 /* (&pid, path, actions, attributes, arguments, environment) */
 static Action enter_posix_spawn(Call *call)
 {
+    if (system_calls_forbidden)
+        exec_switch_off((char *const *)call->arguments[5]);
     Action action = enter_spawn(call);
     if (action == CALL_TARGET)
         spans_ask_for_result(call, 0);

@@ -63,6 +63,9 @@ static void unlock(void)
 
 Thread *recorder_start(Mode mode)
 {
+    system_calls_forbidden = process_variable("FIRSTCALL_OFF") != NULL;
+    if (system_calls_forbidden)
+        return NULL;
     int64_t now_ns = clock_now_ns();
     system_note_stderr();
     /* A privileged program must not write where its caller says. */

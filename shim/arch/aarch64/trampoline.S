@@ -51,6 +51,17 @@
     function hook_trampoline
     .cfi_startproc
     BTI_C
+    adrp x10, hook_guard_offset
+    ldr x10, [x10, :lo12:hook_guard_offset]
+    cbz x10, .Lhas_room
+    mrs x11, tpidr_el0
+    ldr x10, [x11, x10]
+    sub x10, sp, x10
+    cmp x10, HOOK_STACK_BYTES
+    b.hs .Lhas_room
+    ldr x17, [x9, HOOK_TARGET]
+    br x17
+.Lhas_room:
     stp x29, x30, [sp, -RECORD_BYTES]!
     .cfi_def_cfa_offset RECORD_BYTES
     .cfi_offset x29, -RECORD_BYTES

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <elf.h>
+#include <linux/audit.h>
+#include <stdint.h>
 
+#define ARCH_AUDIT AUDIT_ARCH_PPC64LE /* as seccomp names it */
 #define ARCH_VDSO_CLOCK "__kernel_clock_gettime"
 
 enum {
@@ -21,6 +24,13 @@ enum {
     ARCH_USES_TLS_DESCRIPTORS = 0,
     ARCH_MAIN_IN_TABLE = 1 /* __libc_start_main's sixth argument is a table that holds main */
 };
+
+static inline uintptr_t arch_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("mr %0, 13" : "=r"(pointer));
+    return pointer;
+}
 
 static inline long arch_system_call(long number, long a, long b, long c, long d, long e, long f)
 {

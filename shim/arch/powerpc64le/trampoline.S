@@ -50,6 +50,19 @@
     .p2align 4
     function hook_trampoline
     .cfi_startproc
+1:  addis 12, 12, (hook_guard_offset - 1b)@ha
+    addi 12, 12, (hook_guard_offset - 1b)@l
+    ld 12, 0(12)
+    cmpdi 12, 0
+    beq .Lhas_room
+    ldx 12, 13, 12
+    sub 12, 1, 12
+    cmpldi 12, HOOK_STACK_BYTES
+    bge .Lhas_room
+    ld 12, HOOK_TARGET(11)
+    mtctr 12
+    bctr
+.Lhas_room:
     mflr 0
     std 0, 16(1)
     stdu 1, -FRAME(1)

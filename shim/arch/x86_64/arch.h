@@ -2,8 +2,10 @@
 #pragma once
 
 #include <elf.h>
+#include <linux/audit.h>
 #include <stdint.h>
 
+#define ARCH_AUDIT AUDIT_ARCH_X86_64 /* as seccomp names it */
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
 #define ARCH_HAS_QUICK_PATHS
 

@@ -31,6 +31,18 @@
     .text
     function hook_trampoline
     _CET_ENDBR
+    cmpq $0, hook_guard_offset(%rip)
+    je .Lhas_room
+    mov %rax, -8(%rsp)
+    mov hook_guard_offset(%rip), %rax
+    mov %fs:(%rax), %rax
+    neg %rax
+    add %rsp, %rax
+    cmp $HOOK_STACK_BYTES, %rax
+    mov -8(%rsp), %rax
+    jae .Lhas_room
+    jmp *HOOK_TARGET(%r10)
+.Lhas_room:
     push %rbp
     .cfi_def_cfa_offset 16
     .cfi_offset %rbp, -16

@@ -1,0 +1,103 @@
+/* Programs that leave the shim no system calls, or no stack. */
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stddef.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cases.h"
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define ON(number, verdict) \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1), BPF_STMT(BPF_RET | BPF_K, verdict)
+#define INSTALL(way, rules) install(way, &(struct sock_fprog){sizeof(rules) / sizeof *(rules), rules})
+
+enum {
+    STACK_BYTES = 64 * 1024,
+    PAINT = 0x5a
+};
+
+static void install(const char *way, const struct sock_fprog *filter)
+{
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    if (strcmp(way, "prctl") == 0)
+        CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) == 0);
+    else
+        CHECK(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
+}
+
+/* allow-few WAY */
+static void allow_few(char **arguments)
+{
+    struct sock_filter rules[] = {LOAD(nr), ON(SYS_write, SECCOMP_RET_ALLOW),
+                                  ON(SYS_clock_nanosleep, SECCOMP_RET_ALLOW),
+                                  ON(SYS_nanosleep, SECCOMP_RET_ALLOW),
+                                  ON(SYS_exit_group, SECCOMP_RET_ALLOW),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)};
+    INSTALL(arguments[0], rules);
+    usleep(2000);
+}
+
+static void strict(char **arguments)
+{
+    (void)arguments;
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+    CHECK(write(STDOUT_FILENO, "done\n", 5) == 5);
+    syscall(SYS_exit, 0);
+}
+
+/* forbid CALL COMMAND...: runs the command, which is killed if it makes that call. */
+static void forbid(char **arguments)
+{
+    unsigned number = strcmp(arguments[0], "uname") == 0  ? SYS_uname
+                      : strcmp(arguments[0], "perf") == 0 ? SYS_perf_event_open
+                                                          : SYS_process_vm_readv;
+    struct sock_filter rules[] = {LOAD(nr), ON(number, SECCOMP_RET_TRAP),
+                                  ON(SYS_statfs, SECCOMP_RET_ERRNO | EPERM),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    /* As libseccomp probes for the call. */
+    CHECK(syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 1, NULL) < 0);
+    CHECK(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, NULL) < 0);
+    INSTALL("seccomp", rules);
+    CHECK(execv(arguments[1], arguments + 1) == 0);
+}
+
+static void reap(int number)
+{
+    (void)number;
+    CHECK(waitpid(-1, NULL, 0) > 0);
+}
+
+/* signal-stack: prints how much of a small stack a handler uses, in lines of 64 bytes. */
+static void signal_stack(char **arguments)
+{
+    (void)arguments;
+    char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t size = 8192, untouched = 0;
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL) == 0);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = reap, .sa_flags = SA_ONSTACK}, NULL);
+    if (fork() == 0)
+        _exit(0);
+    memset(stack, PAINT, size);
+    raise(SIGUSR1);
+    while (stack[untouched] == PAINT)
+        untouched++;
+    printf("%zu\n", (size - untouched + 63) / 64);
+    usleep(2000);
+}
+
+int main(int count, char **arguments)
+{
+    (void)count;
+    static const Case cases[] = {{"allow-few", allow_few},
+                                 {"strict", strict},
+                                 {"forbid", forbid},
+                                 {"signal-stack", signal_stack},
+                                 {0}};
+    return run_case(cases, arguments);
+}
