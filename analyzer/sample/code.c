@@ -7,10 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-
-enum {
-    SMALL_BYTES = 4 * 1024 * 1024
-};
+#include "sample/detach.h"
 
 /* Libraries that only do what their caller asks, so that the time is the caller's. */
 static bool is_runtime(const char *path)
@@ -27,15 +24,16 @@ static bool is_runtime(const char *path)
     return strstr(path, "/lib-dynload/") != NULL;
 }
 
-CodeFile *code_native_file(Code *code, const char *identity, const char *path)
+CodeFile *code_native_file(Code *code, const char *device, uint64_t inode, const char *path)
 {
     char key[PATH_MAX + 64];
-    snprintf(key, sizeof key, "%s %s", identity, path);
+    snprintf(key, sizeof key, "%.*s %" PRIu64 " %s", (int)strcspn(device, " "), device, inode,
+             path);
     void **slot = map_at(code->arena, &code->by_key, key);
     if (!*slot) {
         CodeFile *file = *ARRAY_PUSH(code->arena, &code->native) = ARENA_NEW(code->arena, CodeFile);
         *file = (CodeFile){is_runtime(path) ? CODE_RUNTIME : CODE_NATIVE,
-                           arena_strdup(code->arena, path), .package = ""};
+                           arena_strdup(code->arena, path), .package = "", .inode = inode};
         *slot = file;
     }
     return *slot;
@@ -66,24 +64,38 @@ static bool open_vdso(Symbols *symbols)
 static void advise(const CodeFile *file, int advice)
 {
     const Image *image = &file->symbols.image;
-    if (file->open && image->descriptor >= 0)
+    if (file->open && *file->path == '/')
         madvise((void *)image->bytes.data, image->bytes.size, advice);
+}
+
+/* A process in a container names a file from its own root. After a mere chroot, the kernel gives
+ * the sampler the whole path instead. */
+static bool open_file(CodeFile *file, pid_t pid)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "/proc/%d/root%s", pid, file->path);
+    Symbols *symbols = &file->symbols;
+    bool is_inside = symbols_open(path, "", symbols);
+    if (!is_inside && !symbols_open(file->path, "", symbols))
+        return false;
+    if ((is_inside || symbols->image.status.st_ino == file->inode) &&
+        detach_image(&symbols->image, pid))
+        return true;
+    symbols_close(symbols);
+    return false;
 }
 
 bool code_open(CodeFile *file, pid_t pid)
 {
-    file->used = true;
     if (file->open || file->unreadable)
         return file->open;
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "/proc/%d/root%s", pid, file->path);
-    file->open = text_equal(file->path, "[vdso]")
-                     ? open_vdso(&file->symbols)
-                     : *file->path == '/' && symbols_open(path, "", &file->symbols);
+    file->open = text_equal(file->path, "[vdso]") ? open_vdso(&file->symbols)
+                                                  : *file->path == '/' && open_file(file, pid);
     file->symbols.image.path = file->path;
     advise(file, MADV_RANDOM);
     file->frames = file->open ? dwarf_getcfi_elf(file->symbols.image.elf) : NULL;
     /* If the process has gone, another may yet show the file. */
+    char path[32];
     snprintf(path, sizeof path, "/proc/%d/root/.", pid);
     file->unreadable = !file->open && access(path, F_OK) == 0;
     return file->open;
@@ -194,18 +206,16 @@ void code_name(Code *code)
         name_places(code, *file);
 }
 
-void code_close(Code *code, bool idle_too)
+void code_close(Code *code)
 {
     ARRAY_EACH (each, &code->native) {
         CodeFile *file = *each;
-        bool is_idle = !file->used && file->symbols.image.bytes.size < SMALL_BYTES;
-        if (file->open && (!file->mapped || (idle_too && is_idle))) {
+        if (file->open && !file->mapped) {
             name_places(code, file);
             dwarf_cfi_end(file->frames);
             symbols_close(&file->symbols);
             file->open = false;
         }
-        file->used &= !idle_too;
         file->mapped = false;
     }
 }

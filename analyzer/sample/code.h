@@ -15,10 +15,11 @@ typedef struct CodeFile {
     ARRAY(Named *) unnamed;
 
     /* Of a native file: */
+    uint64_t inode;
     Symbols symbols;
     Dwarf_CFI *frames;
     bool open, unreadable;
-    bool used, mapped; /* since the last code_close(); by a live process, as the caller marks it */
+    bool mapped; /* by a live process, as the caller of code_close() marks it */
     const struct Interpreter *interpreter; /* NULL unless CPython is in it */
     bool searched_for_interpreter;
 } CodeFile;
@@ -48,8 +49,8 @@ typedef struct {
     ARRAY(CodeFile *) native;
 } Code;
 
-/* `identity` tells apart files that have had the same path. */
-CodeFile *code_native_file(Code *code, const char *identity, const char *path);
+/* The device, a word of /proc/PID/maps, and the inode tell apart files that have had one path. */
+CodeFile *code_native_file(Code *code, const char *device, uint64_t inode, const char *path);
 /* Opens it, if need be, as that process sees it. */
 bool code_open(CodeFile *file, pid_t pid);
 /* The address is the file's own, as in its symbols. */
@@ -58,7 +59,5 @@ Place *code_python_place(Code *code, const char *path, const char *function, boo
 void code_want_name(Code *code, Place *place);
 /* Names all that is wanted. It may have to read megabytes from a cold disk. */
 void code_name(Code *code);
-/* An open file keeps the command from unmounting its file system, and on NFS from removing its
- * directory. So this closes those not marked as mapped. With `idle_too` it closes the small ones
- * not used since the last such call, which dlclose may have unmapped. */
-void code_close(Code *code, bool idle_too);
+/* Closes the files that are not marked as mapped, which frees their memory and their disk space. */
+void code_close(Code *code);

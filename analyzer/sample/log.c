@@ -169,7 +169,7 @@ Bytes log_flush(Log *log)
 
 void log_free(Log *log)
 {
-    code_close(&log->code, true);
+    code_close(&log->code);
     fclose(log->stream);
     free(log->buffer);
     arena_free(&log->pending);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "sample/rings.h"
 #include "sample/take.h"
 
 enum {
@@ -43,7 +44,7 @@ static void catch_up(Looker *looker, Thread *thread)
 static void end_thread(Looker *looker, Thread *thread)
 {
     catch_up(looker, thread);
-    looker->perf_count -= thread->perf.ring != NULL;
+    rings_return(looker, thread);
     watch_close_thread(thread);
 }
 

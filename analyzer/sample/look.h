@@ -5,8 +5,10 @@
 
 #include "sample/descriptor.h"
 #include "sample/log.h"
+#include "sample/sandbox.h"
 
-/* Zeroed at first, but for `log` and `watch`. It is too large for a stack. */
+/* Zeroed at first, but for `log`, `watch`, `allowed` and `most_rings`. It is too large for a stack.
+ */
 typedef struct {
     Log *log;
     Watch *watch;
@@ -14,7 +16,9 @@ typedef struct {
     int64_t active_ns; /* when a main thread was last seen to have run */
     cpu_set_t busy;    /* the CPUs of the threads that this round found running */
     int64_t used_ns;   /* of CPU time, by the whole command */
-    int perf_count;
+    Allowed allowed;
+    int ring_count, most_rings;
+    int64_t crowded_round; /* + 1: in which no thread had a ring to give up */
     unsigned missing;
     Memory memory;
     Snapshot snapshot;

@@ -9,6 +9,7 @@
 
 #include "recording/samples.h"
 #include "sample/machine.h"
+#include "sample/proc.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
 #define REGISTERS (BIT(PERF_SP) | BIT(PERF_FP) | BIT(PERF_PC) | BIT(PERF_LINK))
@@ -27,12 +28,22 @@ static size_t ring_bytes(void)
     return (size_t)larger(4 * (int64_t)PERF_STACK_BYTES, getpagesize());
 }
 
+size_t perf_locked_bytes(void)
+{
+    return ring_bytes() + (size_t)getpagesize();
+}
+
 static int open_event(struct perf_event_attr event, pid_t tid)
 {
     event.size = sizeof event;
     event.type = PERF_TYPE_SOFTWARE;
     event.exclude_hv = event.exclude_callchain_kernel = true;
-    return (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    int descriptor = (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (descriptor < proc_most_descriptors())
+        return descriptor;
+    close(descriptor);
+    errno = EMFILE;
+    return -1;
 }
 
 static int add_event(struct perf_event_attr event, pid_t tid, int ring_descriptor)
@@ -56,8 +67,7 @@ unsigned perf_open(Perf *perf, pid_t tid, int64_t period_ns)
     descriptor = descriptor < 0 ? open_event(clock, tid) : descriptor;
     if (descriptor < 0)
         return errno == ESRCH ? 0 : errno == EMFILE ? MISSING_THREADS : MISSING_PERF;
-    void *ring = mmap(NULL, ring_bytes() + (size_t)getpagesize(), PROT_READ | PROT_WRITE,
-                      MAP_SHARED, descriptor, 0);
+    void *ring = mmap(NULL, perf_locked_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (ring == MAP_FAILED) {
         close(descriptor);
         return MISSING_PERF_MEMORY;
@@ -157,7 +167,7 @@ void perf_close(Perf *perf)
         close(perf->faults);
     if (perf->first_touches >= 0)
         close(perf->first_touches);
-    munmap(perf->ring, ring_bytes() + (size_t)getpagesize());
+    munmap(perf->ring, perf_locked_bytes());
     close(perf->clock);
     *perf = (Perf){0};
 }

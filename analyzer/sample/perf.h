@@ -24,6 +24,8 @@ typedef struct {
     int64_t period_ns; /* 0 while its clock is stopped */
 } Perf;
 
+/* What each open one takes. */
+size_t perf_locked_bytes(void);
 /* Returns 0, or the Missing bit that says why not. The thread having gone is no loss. */
 unsigned perf_open(Perf *perf, pid_t tid, int64_t period_ns);
 /* 0 stops the clock. */

@@ -5,8 +5,23 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+enum {
+    MOST_DESCRIPTORS = 700,
+    SPARED_DESCRIPTORS = 24
+};
+
+int proc_most_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+        limit.rlim_cur > MOST_DESCRIPTORS + SPARED_DESCRIPTORS)
+        return MOST_DESCRIPTORS;
+    return (int)larger((int64_t)limit.rlim_cur - SPARED_DESCRIPTORS, 0);
+}
 
 static bool read_text(int descriptor, char *text, size_t size)
 {
@@ -34,7 +49,7 @@ bool proc_reread(ProcFile *file, pid_t pid, pid_t tid, const char *name, char *t
     if (descriptor < 0)
         return false;
     bool read = read_text(descriptor, text, size);
-    if (descriptor < PROC_MOST_DESCRIPTORS / 2)
+    if (file->descriptor_plus_one || descriptor < proc_most_descriptors() / 2)
         file->descriptor_plus_one = descriptor + 1;
     else
         close_keeping_errno(descriptor);
@@ -132,7 +147,7 @@ int64_t proc_number(const char *text, int index)
 void memory_begin(Memory *memory, pid_t pid)
 {
     memory->pid = pid;
-    memory->refused = false;
+    memory->refused = memory->forbidden;
     memory->unmapped = 0;
     memset(memory->addresses, 0, sizeof memory->addresses);
 }

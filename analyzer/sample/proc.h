@@ -11,10 +11,9 @@ typedef struct {
     int descriptor_plus_one;
 } ProcFile;
 
-enum {
-    /* The launcher keeps no higher descriptor open, since the usual limit is 1,024. */
-    PROC_MOST_DESCRIPTORS = 700
-};
+/* The sampler keeps no descriptor from this number up. The rest are for the launcher's other work,
+ * and for files that are open for a moment. */
+int proc_most_descriptors(void);
 
 /* These two fill `text`, or return false and set errno. */
 bool proc_reread(ProcFile *file, pid_t pid, pid_t tid, const char *name, char *text, size_t size);
@@ -42,6 +41,7 @@ enum {
 /* A process's memory, as it was when each block was first read since memory_begin(). */
 typedef struct {
     pid_t pid;
+    bool forbidden; /* it must not even be tried */
     bool refused;
     uint64_t unmapped; /* the last block that could not be read */
     uint64_t addresses[MEMORY_BLOCKS];

@@ -7,6 +7,7 @@
 enum {
     MOST_ROWS = 64,
     PROLOGUE_BYTES = 64,
+    CALL_BYTES = 7,
     PROBED_BYTES = 4096 /* -fstack-clash-protection makes a large frame in steps of this */
 };
 
@@ -81,7 +82,8 @@ static uint64_t reserved_bytes(Bytes code)
     return sum;
 }
 
-static uint64_t least_bytes(const Place *place, Dwarf_Frame *frame)
+static uint64_t least_bytes(const Place *place, Dwarf_Frame *frame, Memory *memory,
+                            uint64_t address)
 {
     static const int kept_registers[] = {3, 6, 12, 13, 14, 15};
     uint64_t pushed = 0, prologue = find_prologue(place->file, place->named.address);
@@ -89,30 +91,33 @@ static uint64_t least_bytes(const Place *place, Dwarf_Frame *frame)
         pushed += saved_at(frame, kept_registers[i]).base >= BASE_CFA ? sizeof(uint64_t) : 0;
     if (!prologue || prologue > place->named.address)
         return pushed;
-    Bytes code = image_at(&place->file->symbols.image, prologue);
-    code.size = (size_t)smaller((int64_t)code.size, (int64_t)(place->named.address - prologue) + 7);
-    return pushed + reserved_bytes(code);
+    uint8_t code[PROLOGUE_BYTES + 7];
+    uint64_t distance = place->named.address - prologue;
+    size_t size = (size_t)smaller(sizeof code, (int64_t)distance + 7);
+    return pushed + (memory_read(memory, address - distance, code, size)
+                         ? reserved_bytes((Bytes){code, size})
+                         : 0);
 }
 
 /* x86-64's calls are E8 and four bytes, or FF /2 with up to five bytes of operand after it. */
-static bool ends_call(const Place *place)
+static bool ends_call(const uint8_t code[CALL_BYTES])
 {
-    Bytes code = image_at(&place->file->symbols.image, place->named.address - 6);
-    if (code.size < 7)
-        return false;
     for (size_t length = 2; length <= 7; length++)
-        if (length != 5 && code.data[7 - length] == 0xff && (code.data[8 - length] & 0x38) == 0x10)
+        if (length != 5 && code[7 - length] == 0xff && (code[8 - length] & 0x38) == 0x10)
             return true;
-    return code.data[2] == 0xe8;
+    return code[2] == 0xe8;
 }
 
-const Rule *rule_of(Arena *arena, Place *place)
+const Rule *rule_of(Arena *arena, Place *place, Memory *memory, uint64_t address)
 {
     static const Rule none = {0};
     if (place->rule || !place->file->open)
         return place->rule ? place->rule : &none;
     Rule *rule = ARENA_NEW(arena, Rule);
-    rule->ends_call = MACHINE_IS_X86 && ends_call(place);
+    uint8_t code[CALL_BYTES];
+    rule->code_unread =
+        !MACHINE_IS_X86 || !memory_read(memory, address + 1 - CALL_BYTES, code, sizeof code);
+    rule->ends_call = !rule->code_unread && ends_call(code);
     Dwarf_Frame *frame;
     if (place->file->frames &&
         dwarf_cfi_addrframe(place->file->frames, place->named.address, &frame) == 0) {
@@ -121,8 +126,10 @@ const Rule *rule_of(Arena *arena, Place *place)
         rule->return_address = saved_at(frame, column);
         rule->fp = saved_at(frame, DWARF_FP);
         if (MACHINE_IS_X86 && rule->cfa.base == BASE_FP)
-            rule->least_bytes = least_bytes(place, frame);
+            rule->least_bytes = least_bytes(place, frame, memory, address);
         free(frame);
     }
-    return place->rule = rule;
+    /* If the process has just ended, another may yet show the code. */
+    place->rule = MACHINE_IS_X86 && rule->code_unread && !memory->refused ? NULL : rule;
+    return rule;
 }

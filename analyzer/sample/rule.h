@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sample/code.h"
+#include "sample/proc.h"
 
 typedef enum {
     BASE_LOST,
@@ -23,7 +24,10 @@ typedef struct Rule {
     Location return_address, fp; /* where each is saved */
     /* If the CFA counts from FP: the least that the return address lies above SP. */
     uint64_t least_bytes;
-    bool ends_call; /* the place is the last byte of what may be a call instruction */
+    bool ends_call;   /* the place is the last byte of what may be a call instruction */
+    bool code_unread; /* so it may be one after all */
 } Rule;
 
-const Rule *rule_of(Arena *arena, Place *place);
+/* `address` is where the place lies in `memory`, from which its code is read: a file's copy has
+ * none. */
+const Rule *rule_of(Arena *arena, Place *place, Memory *memory, uint64_t address);

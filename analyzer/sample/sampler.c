@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "sample/pace.h"
+#include "sample/rings.h"
 
 #define PATIENCE_NS (2 * SECOND)
 
@@ -103,7 +104,7 @@ static int64_t sample_until_done(Sampler *sampler)
         if (pace_is_time_to_write(&sampler->pace, looker, now_ns))
             flush(sampler, false, 0);
         if (now_ns >= close_ns) {
-            watch_close_code(&sampler->watch, true);
+            watch_close_code(&sampler->watch);
             close_ns = now_ns + SECOND;
         }
         looker->missing |= sampler->log.bytes >= MOST_BYTES ? MISSING_REST : 0;
@@ -121,6 +122,9 @@ static void *run(void *context)
     sampler->paranoid = read_setting("perf_event_paranoid");
     sampler->ptrace_scope = read_setting("yama/ptrace_scope");
 
+    sampler->looker.allowed = sandbox_try();
+    sampler->looker.memory.forbidden = !sampler->looker.allowed.memory;
+    sampler->looker.most_rings = rings_allowed();
     sampler->looker.log = &sampler->log;
     sampler->looker.watch = &sampler->watch;
     pace_start(&sampler->pace, &sampler->looker, sampler->start_ns);
@@ -146,7 +150,7 @@ static void *run(void *context)
  * of descriptors. */
 static void enlarge_descriptor_table(FILE *file)
 {
-    int high = fcntl(fileno(file), F_DUPFD_CLOEXEC, PROC_MOST_DESCRIPTORS);
+    int high = fcntl(fileno(file), F_DUPFD_CLOEXEC, proc_most_descriptors());
     if (high >= 0)
         close(high);
 }

@@ -31,13 +31,10 @@ static bool take_mapping(void *context, char *line)
     mapping->offset = strtoull(proc_word(permissions, 1), NULL, 16);
     mapping->path = arena_strdup(&space->arena, path);
     mapping->checked_ns = space->read_ns;
-    char identity[64];
-    if (executable) {
-        const char *inode = proc_word(device, 1);
-        snprintf(identity, sizeof identity, "%.*s", (int)(inode + strcspn(inode, " ") - device),
-                 device);
-        mapping->file = code_native_file(space->code, identity, *path ? path : "[generated code]");
-    }
+    if (executable)
+        mapping->file =
+            code_native_file(space->code, device, strtoull(proc_word(device, 1), NULL, 10),
+                             *path ? path : "[generated code]");
     return true;
 }
 

@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "sample/call.h"
 #include "sample/cpus.h"
+#include "sample/rings.h"
 #include "sample/unwind.h"
 
 enum {
-    MOST_PERF_THREADS = 128,
     MOST_NATIVE_FRAMES = 64,
     /* A thread's CPUs are noted after it has queued for so long, but no more often than this. */
     CPUS_QUEUE_NS = 30 * MILLISECOND,
@@ -46,12 +46,10 @@ static bool take_perf(Look *look)
         thread->track->faults.count = 0;
     }
     /* Its buffer is locked memory, so a pool's threads that never work get none. */
-    bool works = look->state == 'R' || look->used.major_faults || thread->tid == look->process->pid;
-    if (!thread->tried_perf && works && look->in_detail && looker->perf_count < MOST_PERF_THREADS) {
-        thread->tried_perf = true;
-        looker->missing |= perf_open(&thread->perf, thread->tid, looker->period_ns);
-        looker->perf_count += thread->perf.ring != NULL;
-    }
+    bool works = look->state == 'R' || look->used.major_faults != thread->used.major_faults ||
+                 (thread->tid == look->process->pid && !thread->perf_round);
+    if (!thread->perf.ring && works && look->in_detail)
+        rings_request(looker, thread);
     perf_set_period(&thread->perf, look->in_detail ? looker->period_ns : 0);
     return has_snapshot;
 }

@@ -49,7 +49,7 @@ static uint64_t restore(const Walk *walk, Location location, uint64_t cfa, uint6
 static bool is_return_address(const Walk *walk, uint64_t address)
 {
     Place *place = space_place(walk->space, space_peek(walk->space, address - 1), address - 1);
-    return place && rule_of(walk->space->code->arena, place)->ends_call;
+    return place && rule_of(walk->space->code->arena, place, walk->memory, address - 1)->ends_call;
 }
 
 /* /proc gives a blocked thread's SP and PC but not its FP, and some code has no frame information.
@@ -109,8 +109,9 @@ void unwind(Space *space, Memory *memory, const Snapshot *snapshot, bool stop_at
         Place *place = space_place(space, space_find(space, address), address);
         if (!place || (stop_at_python && is_evaluation_loop(place)))
             return;
-        const Rule *rule = rule_of(space->code->arena, place);
-        if (MACHINE_IS_X86 && called && place->file->open && !rule->ends_call && !rule->interrupted)
+        const Rule *rule = rule_of(space->code->arena, place, memory, address);
+        if (called && place->file->open && !rule->ends_call && !rule->code_unread &&
+            !rule->interrupted)
             return;
         code_want_name(space->code, place);
         frames->items[frames->count++] = (Frame){place, 0};

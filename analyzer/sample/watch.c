@@ -150,19 +150,18 @@ void watch_close_thread(Thread *thread)
     perf_close(&thread->perf);
 }
 
-void watch_close_code(const Watch *watch, bool idle_too)
+void watch_close_code(const Watch *watch)
 {
     for (size_t i = 0; i < watch->count; i++)
         ARRAY_EACH (mapping, &watch->processes[i]->space.mappings)
             if (mapping->file)
                 mapping->file->mapped = true;
-    code_close(watch->code, idle_too);
+    code_close(watch->code);
 }
 
 void watch_drop_ended(Watch *watch)
 {
     size_t kept = 0;
-    bool had_code = false;
     for (size_t i = 0; i < watch->count; i++) {
         Watched *process = watch->processes[i];
         for (Thread **link = &process->threads, *thread; (thread = *link);) {
@@ -179,14 +178,11 @@ void watch_drop_ended(Watch *watch)
             watch->processes[kept++] = process;
             continue;
         }
-        had_code |= process->space.mappings.count > 0;
         watch_forget_program(process);
         proc_close(&process->statm);
         free(process);
     }
     watch->count = kept;
-    if (had_code)
-        watch_close_code(watch, false);
 }
 
 void watch_stop(Watch *watch)

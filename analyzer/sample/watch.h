@@ -16,7 +16,8 @@ typedef struct Thread {
     pid_t tid;
     ProcFile schedstat, stat, syscall, io;
     Perf perf;
-    bool tried_perf, ended;
+    int64_t perf_round; /* in which it last got or gave up its ring */
+    bool perf_refused, ended;
     uint64_t python_state;
 
     Used used;
@@ -85,5 +86,5 @@ void watch_forget_program(Watched *process);
 void watch_close_thread(Thread *thread);
 void watch_drop_ended(Watch *watch);
 /* Closes the files of code that no live process has mapped. See code_close(). */
-void watch_close_code(const Watch *watch, bool idle_too);
+void watch_close_code(const Watch *watch);
 void watch_stop(Watch *watch);

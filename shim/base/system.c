@@ -37,8 +37,9 @@ bool system_readable(uintptr_t address)
 {
     /* The kernel reads the word to compare it, and is then to wake and move no waiter. */
     static int unused;
-    return address && !system_calls_forbidden && SYSTEM_CALL(SYS_futex, address & ~(uintptr_t)3, FUTEX_CMP_REQUEUE_PRIVATE, 0,
-                                  0, &unused, 0) != -EFAULT;
+    return address && !system_calls_forbidden &&
+           SYSTEM_CALL(SYS_futex, address & ~(uintptr_t)3, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused,
+                       0) != -EFAULT;
 }
 
 uint64_t system_soft_limit(int resource)

@@ -20,12 +20,12 @@ extern bool system_calls_forbidden;
 extern const uint16_t __start_system_calls[], __stop_system_calls[];
 #pragma GCC visibility pop
 
-#define SYSTEM_CALL_(number, a, b, c, d, e, f, ...)                                       \
-    __extension__({                                                                       \
+#define SYSTEM_CALL_(number, a, b, c, d, e, f, ...)                                              \
+    __extension__({                                                                              \
         __attribute__((section("system_calls"), used)) static const uint16_t listed_ = (number); \
-        system_calls_forbidden ? -ENOSYS                                                  \
-                               : arch_system_call(number, (long)(a), (long)(b), (long)(c), \
-                                                  (long)(d), (long)(e), (long)(f));       \
+        system_calls_forbidden ? -ENOSYS                                                         \
+                               : arch_system_call(number, (long)(a), (long)(b), (long)(c),       \
+                                                  (long)(d), (long)(e), (long)(f));              \
     })
 #define SYSTEM_CALL(...) SYSTEM_CALL_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 

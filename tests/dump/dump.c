@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "recording/samples.h"
 #include "recording/trace.h"
 
 static json_t *milliseconds(int64_t ns)
@@ -19,6 +20,35 @@ static json_t *call_json(const Trace *trace, const Span *span)
                      "result", (json_int_t)span->result, "status", (json_int_t)span->status);
 }
 
+/* A stack's functions come outermost first, and one without a name has its file's. */
+static json_t *sample_json(const Trace *trace, const Sample *sample)
+{
+    json_t *stack = json_array();
+    for (const SampledStack *frame = sample->stack; frame; frame = frame->caller) {
+        const SampledFunction *function = frame->function;
+        json_array_insert_new(
+            stack, 0,
+            json_string(*function->name ? function->name : text_basename(function->file->path)));
+    }
+    return json_pack("{so so sb so}", "at", milliseconds(sample->ns - trace->start_ns), "cpu",
+                     milliseconds(sample->cpu_ns), "running", !sample->target, "stack", stack);
+}
+
+static json_t *sampled_threads_json(const Trace *trace)
+{
+    json_t *threads = json_array();
+    for (size_t i = 0; trace->samples && i < trace->samples->threads.count; i++) {
+        const SampledThread *thread = trace->samples->threads.items[i];
+        json_t *samples = json_array();
+        ARRAY_EACH (sample, &thread->samples)
+            json_array_append_new(samples, sample_json(trace, sample));
+        json_array_append_new(threads,
+                              json_pack("{ss sI so}", "program", thread->program->name, "tid",
+                                        (json_int_t)thread->tid, "samples", samples));
+    }
+    return threads;
+}
+
 static json_t *trace_json(const Trace *trace)
 {
     json_t *facts = json_object(), *calls = json_array(), *warnings = json_array();
@@ -30,10 +60,11 @@ static json_t *trace_json(const Trace *trace)
     ARRAY_EACH (warning, &trace->warnings)
         json_array_append_new(warnings, json_string(*warning));
     const char *exe = pairs_get(&trace->facts, "exe");
-    return json_pack("{ss sI sI sb sb ss? so so so}", "program", exe ? text_basename(exe) : "",
+    return json_pack("{ss sI sI sb sb ss? so so so so}", "program", exe ? text_basename(exe) : "",
                      "pid", (json_int_t)trace->pid, "parent", (json_int_t)trace->parent_pid,
                      "forked", trace->forked, "launcher", trace->mode == MODE_LAUNCHER, "damage",
-                     trace->damage, "facts", facts, "calls", calls, "warnings", warnings);
+                     trace->damage, "facts", facts, "calls", calls, "warnings", warnings, "sampled",
+                     sampled_threads_json(trace));
 }
 
 int main(int count, char **files)

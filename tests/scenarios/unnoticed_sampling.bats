@@ -43,3 +43,41 @@ load unnoticed
         assert_status 7
     done
 }
+
+@test "a file system can be unmounted as soon as its program has ended, whose functions are still named" {
+    need_mounts
+    cc -O1 -o spin -xc - <<<'__attribute__((noinline)) void crunch(void) { for (volatile long i = 0; i < 100000000; i++); }
+        int main(void) { crunch(); return 0; }'
+    # The launcher is held still from before the program's end until after the umount.
+    # shellcheck disable=SC2016 # for the inner shell
+    capture unshare -rm "$FIRSTCALL" run -q -o run --until exit -- sh -c 'mount -t tmpfs none small && cp spin small &&
+        small/spin && { small/spin & sleep 0.05; kill -STOP $PPID; wait; umount small; echo $?; kill -CONT $PPID; }'
+    assert_equal "$output" 0
+    grep -qa crunch run/*.launch0.fcr
+}
+
+@test "the sampler leaves the launcher descriptors, and the command its locked memory" {
+    need setpriv prlimit
+    local place as_user=()
+    ((EUID)) || as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    (($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "perf_event_paranoid is over 2"
+    place=$(mktemp -d /var/tmp/firstcall-limits.XXXXXX)
+    cp -RL "$BUILD/bin" "$BUILD/lib" "$place" && chmod -R a+rwX "$place"
+    # shellcheck disable=SC2016 # for the inner shell
+    capture ${as_user[@]+"${as_user[@]}"} prlimit --nofile=64 --memlock=131072 "$place/bin/firstcall" run -q -o "$place/run" -- \
+        bash -c 'for i in {1..40}; do sleep 1 & done; sleep 0.5; ls /proc/$PPID/fd | wc -l; grep -c perf_event /proc/$PPID/maps; wait'
+    rm -rf "$place"
+    assert_status 0
+    local counts
+    mapfile -t counts <<<"$output"
+    ((counts[0] > 16 && counts[0] <= 48 && counts[1] >= 1 && counts[1] <= 3)) || fail "descriptors and rings: ${counts[*]}"
+}
+
+@test "a launcher under a seccomp filter that kills for the sampler's calls runs the program" {
+    build confined confined.c
+    local call
+    for call in perf memory; do
+        capture ./confined forbid "$call" "$FIRSTCALL" run -q -o "$call" -- bash -c 'for ((i = 0; i < 30000; i++)); do :; done; sleep 0.05; exit 7'
+        assert_status 7
+    done
+}

@@ -15,7 +15,8 @@
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define ON(number, verdict) \
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1), BPF_STMT(BPF_RET | BPF_K, verdict)
-#define INSTALL(way, rules) install(way, &(struct sock_fprog){sizeof(rules) / sizeof *(rules), rules})
+#define INSTALL(way, rules) \
+    install(way, &(struct sock_fprog){sizeof(rules) / sizeof *(rules), rules})
 
 enum {
     STACK_BYTES = 64 * 1024,
@@ -34,7 +35,8 @@ static void install(const char *way, const struct sock_fprog *filter)
 /* allow-few WAY */
 static void allow_few(char **arguments)
 {
-    struct sock_filter rules[] = {LOAD(nr), ON(SYS_write, SECCOMP_RET_ALLOW),
+    struct sock_filter rules[] = {LOAD(nr),
+                                  ON(SYS_write, SECCOMP_RET_ALLOW),
                                   ON(SYS_clock_nanosleep, SECCOMP_RET_ALLOW),
                                   ON(SYS_nanosleep, SECCOMP_RET_ALLOW),
                                   ON(SYS_exit_group, SECCOMP_RET_ALLOW),
@@ -77,7 +79,8 @@ static void reap(int number)
 static void signal_stack(char **arguments)
 {
     (void)arguments;
-    char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *stack =
+        mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     size_t size = 8192, untouched = 0;
     CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL) == 0);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = reap, .sa_flags = SA_ONSTACK}, NULL);
