@@ -41,6 +41,12 @@ preloaded() {
     env LD_PRELOAD="$SHIM" "$@"
 }
 
+# site_file NAME: a copy here of that file of site/, whose spool is ./local and whose tree is ./tree.
+site_file() {
+    sed "s|^shim=.*|shim=$SHIM|; s|^spool=.*|spool=$PWD/local|; s|^tree=.*|tree=$PWD/tree|" "$ROOT/site/$1" >"$1"
+    chmod +x "$1"
+}
+
 # fixture_rank FIXTURE RANK: prints the name of that rank's file.
 fixture_rank() {
     local pid

@@ -23,6 +23,7 @@ MailProg=/bin/true
 ProctrackType=proctrack/pgid
 TaskPlugin=task/none
 TaskProlog=$PWD/task-prolog
+Epilog=$PWD/epilog
 MpiDefault=none
 SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
@@ -32,9 +33,9 @@ NodeName=node1 NodeHostname=node1 NodeAddr=127.0.0.1 Port=7001 CPUs=2
 NodeName=node2 NodeHostname=far.example NodeAddr=127.0.0.1 Port=7002 CPUs=2
 PartitionName=all Nodes=ALL Default=YES
 CONFIGURATION
-    mkdir state tree
-    sed "s|^shim=.*|shim=$SHIM|; s|^tree=.*|tree=$PWD/tree|" "$ROOT/site/task-prolog" >task-prolog
-    chmod +x task-prolog
+    mkdir state tree local
+    site_file task-prolog
+    site_file epilog
     head -c 64 /dev/urandom >munge.key
     chmod 600 munge.key
 }
@@ -51,6 +52,10 @@ daemon() {
 
 nodes_are_idle() {
     [[ $(inside timeout 5 sinfo -h -t idle -o %D) == 2 ]]
+}
+
+is_collected() {
+    [[ $(files_in "$CLUSTER/local") == 0 ]]
 }
 
 start_cluster() {
@@ -94,7 +99,15 @@ setup() {
     [[ -e started ]]
     cd "$BATS_TEST_TMPDIR" || return
     export SLOW_RANK=2
+    eventually nodes_are_idle
+    eventually is_collected
     rm -rf "$CLUSTER"/tree/*
+}
+
+teardown() {
+    [[ ${FROZEN-} ]] || return 0
+    fsfreeze -u "$FROZEN" 2>/dev/null || true
+    umount -l "$FROZEN"
 }
 
 teardown_file() {
@@ -143,7 +156,7 @@ batch() {
     report_json out
     assert_jq report.json '[.processes[] | [.rank, (.exe | endswith("/client-13"))]] == [range(4) | [., true]]'
     assert_jq report.json '.wait.pid == .job.ranks.pid[.job.pace_rank] and any(.wait.shares[]; .owner == "srun")'
-    assert_equal "$(files_in "$CLUSTER/tree")" 0
+    assert_equal "$(files_in "$CLUSTER/local") $(files_in "$CLUSTER/tree")" "0 0"
     inside timeout 60 firstcall run -q -o one -- srun -n 1 "$CLIENT"
     report_json one
     assert_jq report.json '.processes[0].exe | endswith("/client-13")'
@@ -190,13 +203,33 @@ batch() {
     refute grep -aE 'node2|far\.example' <(gzip -dc firstcall-*.tar.gz)
 }
 
-@test "the task prolog keeps only slow starts, silently, and the tree ranks them" {
+@test "the task prolog keeps only slow starts, silently, the epilog collects them, and the tree ranks them" {
     for slow in 1 9 2; do
         SLOW_RANK=$slow capture inside timeout 60 srun -Q -N 2 -n 4 "$SAMPLES/straggler"
         assert_equal "$status $stderr" "0 "
     done
+    eventually is_collected
     report_json "$CLUSTER/tree"
     assert_jq report.json '.survey | (.programs[0].exe | endswith("/straggler")) and
         (.findings[0] | .job_count == 2 and (.library | endswith("/libfabric.so")))'
     (($(files_in "$CLUSTER/tree") < 12))
+}
+
+@test "while the tree's file server hangs, jobs run and nodes are released, and no file is lost" {
+    need fsfreeze mkfs.ext4
+    truncate -s 16M image
+    mkfs.ext4 -q image
+    mount -o loop image "$CLUSTER/tree" || skip "this machine mounts no loop device"
+    FROZEN=$CLUSTER/tree
+    fsfreeze -f "$FROZEN"
+    for _ in 1 2; do
+        SLOW_RANK=0 inside timeout 30 srun -Q -N 2 -n 4 "$SAMPLES/straggler" 3>&-
+        eventually nodes_are_idle
+    done
+    local waiting
+    waiting=$(files_in "$CLUSTER/local")
+    ((waiting >= 2))
+    fsfreeze -u "$FROZEN"
+    eventually is_collected
+    assert_equal "$(files_in "$CLUSTER/tree")" "$waiting"
 }

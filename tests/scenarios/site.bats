@@ -154,6 +154,32 @@ TABLE
     assert_equal "$status $stderr$(ls elsewhere)" "0 "
 }
 
+@test "the epilog moves a job's files with its user's rights, for the staff alone, and tries again later" {
+    ((!UID)) || skip "only root can give a file to another user"
+    need setpriv flock
+    chmod a+x "$PWD" "${PWD%/*}" "${PWD%/*/*}"
+    site_file epilog
+    install -d -m 3773 local
+    as_user() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
+    end_job() { SLURM_JOB_UID=65534 SLURM_JOB_GID=65534 SLURM_JOB_ID=$1 ./epilog 3>&-; }
+    cp "$SHIM" shim.so
+    for job in 7 8 9; do
+        (umask 077 && as_rank 300 400 as_user env SLURM_JOB_ID=$job LD_PRELOAD="$PWD/shim.so" FIRSTCALL_TREE=local true)
+    done
+    echo secret >private
+    chmod 600 private
+    as_user ln -s "$PWD/private" local/65534/7/link.fcr
+    end_job 7
+    is_set_aside() { [[ ! -e local/65534/7 ]] && flock -n local/65534 true; }
+    eventually is_set_aside
+    install -d -m 3773 -g 4242 tree
+    end_job 8
+    is_moved() { [[ $(ls local/65534) == 9 ]]; }
+    eventually is_moved
+    assert_equal "$(files_in tree/65534/7/ranks-256) $(files_in tree/65534/8/ranks-256) $(files_in tree)" "1 1 2"
+    assert_equal "$(find tree -mindepth 1 -printf '%y%m:%U:%G\n' | sort -u | xargs)" "d2750:65534:4242 f640:65534:4242"
+}
+
 @test "run records in full at a site that filters" {
     FIRSTCALL_TREE=tree FIRSTCALL_MIN_MS=9000 FIRSTCALL_EXCLUDE='*' "$FIRSTCALL" run -q -o out -- "$CLIENT"
     report_json out
