@@ -7,7 +7,8 @@ static const char *const layouts[] = {
 #include "records.def"
 #undef RECORD
 };
-_Static_assert(sizeof RECORD_STAMP - 1 == 4 + ASIDE_COUNT, "a stamp's fields are as format.h says");
+_Static_assert(sizeof RECORD_STAMP - 1 == 4 + ASIDE_STAMPED,
+               "a stamp's fields are as format.h says");
 
 typedef struct {
     Arena scratch;

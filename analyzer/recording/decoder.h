@@ -36,6 +36,7 @@ bool decode_thread(Decoder *decoder, Cursor *cursor);
 bool decode_begin(Decoder *decoder, Cursor *cursor);
 bool decode_end(Decoder *decoder, Cursor *cursor);
 bool decode_mark(Decoder *decoder, Cursor *cursor);
+bool decode_binding(Decoder *decoder, Cursor *cursor);
 bool decode_probes(Decoder *decoder, Cursor *cursor);
 bool decode_child(Decoder *decoder, Cursor *cursor);
 /* Measures the spans that are still open, and completes those of forks. */

@@ -11,6 +11,7 @@ typedef struct {
     size_t index, depth;
     bool stamped;
     int64_t time_ns, cpu_sum_ns;
+    int64_t binding_ns; /* for its next slice */
     Usage usage;
     struct {
         Span *span;
@@ -85,8 +86,10 @@ static Thread *read_stamp(Decoder *decoder, Cursor *cursor)
     slice->cpu_ns = UNKNOWN;
     slice->major_faults = cursor_amount(cursor);
     int64_t left_ns = slice->end_ns - slice->start_ns;
-    for (int aside = 0; aside < ASIDE_COUNT; aside++)
+    for (int aside = 0; aside < ASIDE_STAMPED; aside++)
         left_ns -= slice->aside_ns[aside] = smaller(cursor_amount(cursor), left_ns);
+    slice->aside_ns[ASIDE_BINDING] = smaller(thread->binding_ns, left_ns);
+    thread->binding_ns = 0;
     if (!thread->stamped)
         slice->major_faults = larger(slice->major_faults - trace->major_faults, 0);
     thread->cpu_sum_ns = smaller(thread->cpu_sum_ns + larger(cpu_step - 1, 0), LONGEST_LIFE_NS);
@@ -185,6 +188,14 @@ bool decode_mark(Decoder *decoder, Cursor *cursor)
     if (mark && mark < (int64_t)COUNT_OF(places))
         *places[mark] = thread->time_ns;
     return true;
+}
+
+bool decode_binding(Decoder *decoder, Cursor *cursor)
+{
+    Thread *thread = ids_read(&decoder->threads, cursor);
+    if (thread)
+        thread->binding_ns = cursor_amount(cursor);
+    return thread != NULL;
 }
 
 bool decode_probes(Decoder *decoder, Cursor *cursor)

@@ -93,6 +93,7 @@ static bool decode_target(Arena *arena, Samples *samples, Cursor *cursor)
     target->path = cursor_text(cursor, arena);
     target->peer = cursor_text(cursor, arena);
     target->detail = cursor_text(cursor, arena);
+    target->mount = cursor_text(cursor, arena);
     return true;
 }
 

@@ -76,6 +76,7 @@ typedef struct {
     const char *call; /* the system call */
     const char *path, *peer;
     const char *detail; /* of a file: its file system */
+    const char *mount;  /* where that is mounted */
 } SampledTarget;
 
 /* What a thread was doing at `ns`, and what it had used since its last sample. */

@@ -221,6 +221,15 @@ static bool decode_package(Decoder *decoder, Cursor *cursor)
     return true;
 }
 
+static bool decode_mount(Decoder *decoder, Cursor *cursor)
+{
+    TraceMount *mount = ARRAY_PUSH(decoder->arena, &decoder->trace->mounts);
+    mount->filesystem = (uint32_t)cursor_number(cursor);
+    mount->type = cursor_text(cursor, decoder->arena);
+    mount->point = cursor_text(cursor, decoder->arena);
+    return true;
+}
+
 static bool decode_outcome(Decoder *decoder, Cursor *cursor)
 {
     int64_t start_ns = decoder->trace->start_ns;
@@ -257,6 +266,8 @@ static bool decode_record(Decoder *decoder, uint8_t type, Cursor *cursor)
         [RECORD_OUTCOME] = decode_outcome,
         [RECORD_PACKAGE] = decode_package,
         [RECORD_CHILD] = decode_child,
+        [RECORD_MOUNT] = decode_mount,
+        [RECORD_BINDING] = decode_binding,
         [RECORD_LAUNCHES] = decode_launches,
     };
     Trace *trace = decoder->trace;

@@ -109,6 +109,11 @@ typedef struct {
 
 typedef ARRAY(Burst) Bursts;
 
+typedef struct {
+    const char *point, *type;
+    uint32_t filesystem;
+} TraceMount;
+
 /* How the launcher saw the program end. */
 typedef struct {
     int64_t end_ns, wait_status, user_ns, system_ns, major_faults, peak_kilobytes, main_ns;
@@ -143,6 +148,7 @@ typedef struct {
     ARRAY(TracePinned *) pinned;
     ARRAY(TraceDevice *) devices;
     ARRAY(TracePackage) packages;
+    ARRAY(TraceMount) mounts;
     Bursts bursts; /* in order */
     /* The launches between one writing of the totals and the next: all that older shims tell. */
     Bursts launch_totals;

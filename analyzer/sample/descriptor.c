@@ -48,6 +48,7 @@ void describe_path(Watched *process, Description *description)
         if (length >= longest && text_starts_with(path, directory) &&
             (length == 1 || !path[length] || path[length] == '/')) {
             longest = length;
+            description->target.mount = directory;
             description->target.detail = process->mounts.items[i + 1];
         }
     }

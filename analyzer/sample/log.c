@@ -78,7 +78,7 @@ int64_t log_target(Log *log, const SampledTarget *target)
     int64_t *id = id_at(&log->arena, &log->targets, key);
     if (!*id)
         *id = log_record(log, RECORD_SAMPLED_TARGET, (int64_t)target->cause, target->other,
-                         target->call, target->path, target->peer, target->detail);
+                         target->call, target->path, target->peer, target->detail, target->mount);
     return *id;
 }
 

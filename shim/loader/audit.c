@@ -5,6 +5,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "loader/binding.h"
 #include "loader/constructors.h"
 #include "loader/dl.h"
 #include "loader/lifetime.h"
@@ -112,8 +113,10 @@ static void follow(Thread *thread, Library *library)
         always_bind_now || library->flags & LIBRARY_BIND_NOW || (open && open->amount & RTLD_NOW);
     if (library->flags & LIBRARY_PROGRAM)
         lifetime_watch_end(library);
-    if (starting)
+    if (starting) {
         dl_note_library(library);
+        binding_note_start_up_library();
+    }
     bool is_loader = library->flags & LIBRARY_LOADER;
     if (!is_loader && span_wants_loader_steps(thread))
         relocation_watch(library, bind_now && honours_bind_now);
@@ -182,7 +185,7 @@ EXPORT uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from
     (void)index, (void)name;
     Library *from = library_by_id(*from_cookie), *to = library_by_id(*to_cookie);
     if (from && from->prepared && !(*flags & LA_SYMB_DLSYM))
-        library_count(from, TOTAL_LAZY_BINDINGS, 1);
+        binding_made(from, to);
     if (from != to)
         library_count(to, TOTAL_BINDINGS_TO, 1);
     return symbol->st_value;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "loader/constructors.h"
+#include "loader/static_tls.h"
 #include "record/context.h"
 #include "record/ending.h"
 #include "record/recorder.h"
@@ -30,6 +31,7 @@ void lifetime_loaded(Thread *thread)
         (const char *(*)(void))library_function(LIBC, "gnu_get_libc_version");
     if (version)
         context_fact("glibc", version());
+    static_tls_describe();
     register_at_fork = (RegisterAtFork *)library_function(LIBC, "__register_atfork");
     recorder_mark(thread, MARK_LOADED);
 }

@@ -15,6 +15,7 @@ typedef struct Load {
     Thread *waiting_on; /* the thread whose list of unprepared libraries it is in */
     Library *next_unprepared;
     bool steerable; /* l_info is usable */
+    bool times_binding;
     Hook *constructor_hook;
     Replacement init, init_array, init_array_size, fini, relocation_tables[4], plt_size;
     Borrowed constructors, relocations;

@@ -4,6 +4,7 @@
 #include "base/patch.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "loader/binding.h"
 #include "record/recorder.h"
 #include "record/span.h"
 
@@ -21,6 +22,7 @@ static Action on_relocated(Call *call)
         Stamp start = span_last_seen(thread);
         thread->loader_stamp = recorder_now(thread);
         span_add(thread, SPAN_RELOCATE, call->hook->owner, &start, &thread->loader_stamp);
+        binding_watch(call->hook->owner);
         recorder_leave(thread);
     }
     return JUMP_TO_TARGET;

@@ -3,6 +3,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "loader/restart.h"
+#include "record/context.h"
+#include "record/library.h"
 
 #define TUNABLE "glibc.rtld.optional_static_tls="
 
@@ -12,6 +14,8 @@ enum {
      * auditor; where it is older, the start-up libraries must at least load. */
     AUDITOR_BYTES = 288,
     OLD_RESERVE_BYTES = 1024,
+    /* Clearing this much takes each new thread about 0.1 ms, which is lost under an auditor. */
+    LARGE_BYTES = 256 * 1024,
     MOST_OWNERS = 256,
     MOST_WANTED = 256
 };
@@ -92,6 +96,12 @@ static uint64_t added_bytes(const Image *image, bool is_program)
 
 void static_tls_add(Thread *thread, const Image *image, bool is_program)
 {
+    static uint64_t library_bytes;
+    library_bytes += is_program ? 0 : bytes_of(image);
+    if (library_bytes >= LARGE_BYTES)
+        restart_without_auditor(
+            thread, RESTART_BECAUSE("an auditor would hide the cost of its libraries' large "
+                                    "thread-local storage"));
     uint64_t bytes = added_bytes(image, is_program);
     if (bytes > room_bytes)
         restart_without_auditor(
@@ -99,4 +109,22 @@ void static_tls_add(Thread *thread, const Image *image, bool is_program)
             RESTART_BECAUSE("a library needs more static TLS than an auditor leaves room for"));
     else
         room_bytes -= bytes;
+}
+
+void static_tls_describe(void)
+{
+    uint64_t total_bytes = 0;
+    const Library *largest = library_by_id(1);
+    const Library *library;
+    for (uintptr_t id = 1; (library = library_by_id(id)); id++) {
+        if (!library->map)
+            continue;
+        total_bytes += bytes_of(&library->image);
+        largest = bytes_of(&library->image) > bytes_of(&largest->image) ? library : largest;
+    }
+    if (total_bytes < LARGE_BYTES)
+        return;
+    context_number("tls_bytes", total_bytes);
+    context_number("largest_tls_bytes", bytes_of(&largest->image));
+    context_fact("largest_tls", largest->path);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "python/api.h"
 #include "record/context.h"
+#include "record/filesystem.h"
 #include "record/recorder.h"
 #include "record/writer.h"
 
@@ -55,7 +56,7 @@ void facts_note_path_length(void)
     recorder_leave(thread);
 }
 
-/* NULL if there are too many. statfs asks the file server every time, so it is asked only once. */
+/* NULL if there are too many. */
 static Directory *directory_named(const char *path)
 {
     static LARGE Directory seen[REMEMBERED_DIRECTORIES];
@@ -66,7 +67,9 @@ static Directory *directory_named(const char *path)
             return &seen[i];
     if (count == REMEMBERED_DIRECTORIES)
         return NULL;
-    seen[count] = (Directory){hash, system_filesystem(path), 0};
+    struct stat status = {0};
+    seen[count] =
+        (Directory){hash, system_stat(path, &status) ? filesystem_note(path, status.st_dev) : 0, 0};
     return &seen[count++];
 }
 

@@ -48,7 +48,9 @@ typedef enum {
     ASIDE_LOADER,      /* dl* calls too brief or too many to record one by one */
     ASIDE_CUDA,        /* the same for CUDA calls */
     ASIDE_DEVICE_CODE, /* the same for those that load or look up device code */
-    ASIDE_COUNT
+    ASIDE_BINDING,     /* lazy binding, which RECORD_BINDING carries and the stamp does not */
+    ASIDE_COUNT,
+    ASIDE_STAMPED = ASIDE_BINDING
 } Aside;
 
 typedef enum {
@@ -118,7 +120,8 @@ typedef enum {
     MARK_EXEC = 4,    /* about to exec; anything after it means that the exec failed */
     MARK_RESTART = 5, /* the shim starts the program again without the auditor */
     MARK_TOTALS = 6,  /* the running totals were written */
-    MARK_LISTEN = 7   /* a socket began to listen */
+    MARK_LISTEN = 7,  /* a socket began to listen */
+    MARK_BINDING = 8  /* nothing but a stamp, which places lazy binding in time */
 } Mark;
 
 typedef enum {
@@ -190,6 +193,8 @@ typedef enum {
     TOTAL_MODULE_BYTES,
     TOTAL_MODULE_NS,
     TOTAL_KERNELS_RESOLVED, /* looked up in those modules */
+    TOTAL_BINDING_NS,       /* of its lazy bindings; 0 if they could not be timed */
+    TOTAL_BINDING_STEPS,    /* the libraries that ld.so searched for them: a lower bound */
     LIBRARY_TOTAL_COUNT
 } LibraryTotal;
 

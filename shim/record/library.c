@@ -4,33 +4,17 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "record/context.h"
+#include "record/filesystem.h"
 #include "record/recorder.h"
 #include "record/writer.h"
 
 enum {
-    REMEMBERED_FILESYSTEMS = 32,
     BUILD_ID_DIGITS = 128
 };
 
 static LARGE Library *libraries[FORMAT_LIBRARIES];
 static Library *loaded, *last_found;
 static uint32_t library_total, unloaded_count;
-
-/* statfs asks the file server every time, so ask once for each device. */
-static uint32_t filesystem_of(const char *path, uint64_t device)
-{
-    static struct {
-        uint64_t device;
-        uint32_t type;
-    } seen[REMEMBERED_FILESYSTEMS];
-    static size_t count;
-    for (size_t i = 0; i < count && i < REMEMBERED_FILESYSTEMS; i++)
-        if (seen[i].device == device)
-            return seen[i].type;
-    size_t place = count++ % REMEMBERED_FILESYSTEMS;
-    seen[place].device = device;
-    return seen[place].type = system_filesystem(path);
-}
 
 static void announce(Library *library)
 {
@@ -77,7 +61,7 @@ static Library *find_or_add(const char *path)
     library->inode = status.st_ino;
     library->modified = modified;
     library->file_bytes = (uint64_t)status.st_size;
-    library->filesystem = exists ? filesystem_of(path, status.st_dev) : 0;
+    library->filesystem = exists ? filesystem_note(path, status.st_dev) : 0;
     library->id = ++library_total;
     return libraries[library->id] = library;
 }

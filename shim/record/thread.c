@@ -8,6 +8,7 @@
 
 enum {
     THREADS_BEFORE_REUSE = 16,
+    LEAST_BINDING_NS = 10000, /* less stays with the span around it, and spares a record */
     /* Reading CPU time and faults takes two system calls. So soon after the last reading, the
      * thread is taken to have been running. */
     FRESH_READING_NS = 20000
@@ -71,9 +72,10 @@ void thread_forget_all(void)
 
 Stamp thread_stamp(const Thread *thread, int64_t time_ns)
 {
-    _Static_assert(ASIDE_COUNT == 4, "copy them all");
+    _Static_assert(ASIDE_COUNT == 5, "copy them all");
     const int64_t *aside_ns = thread->aside_ns;
-    return (Stamp){time_ns, 0, 0, {aside_ns[0], aside_ns[1], aside_ns[2], aside_ns[3]}};
+    return (Stamp){
+        time_ns, 0, 0, {aside_ns[0], aside_ns[1], aside_ns[2], aside_ns[3], aside_ns[4]}};
 }
 
 Stamp thread_full_stamp(Thread *thread, int64_t time_ns)
@@ -109,12 +111,19 @@ void thread_begin_record(Thread *thread, RecordType type, const Stamp *stamp)
         writer_number((uint64_t)thread->tid);
         writer_end();
     }
+    if (stamp->aside_ns[ASIDE_BINDING] - last->aside_ns[ASIDE_BINDING] >= LEAST_BINDING_NS) {
+        writer_begin(RECORD_BINDING);
+        writer_number(thread->id);
+        writer_number(advance(&last->aside_ns[ASIDE_BINDING], stamp->aside_ns[ASIDE_BINDING]));
+        writer_end();
+    }
+    advance(&last->aside_ns[ASIDE_BINDING], stamp->aside_ns[ASIDE_BINDING]);
     writer_begin(type);
     writer_number(thread->id);
     writer_signed(stamp->time_ns - last->time_ns);
     last->time_ns = stamp->time_ns;
     writer_number(stamp->cpu_ns ? advance(&last->cpu_ns, stamp->cpu_ns) + 1 : 0);
     writer_number(advance(&last->major_faults, stamp->major_faults));
-    for (int aside = 0; aside < ASIDE_COUNT; aside++)
+    for (int aside = 0; aside < ASIDE_STAMPED; aside++)
         writer_number(advance(&last->aside_ns[aside], stamp->aside_ns[aside]));
 }

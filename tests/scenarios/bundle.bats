@@ -158,6 +158,10 @@ SCRIPT
     # Two busy processes on one CPU, for the sampler's records.
     taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" "$FIRSTCALL" run -q -o all -- \
         sh -c 'for i in 1 2; do timeout 0.5 sh -c "while :; do :; done" & done; wait'
+    # A program on a file system that is not a plain one, for the record of its mount.
+    unshare -rm true 2>/dev/null || skip "a private mount needs root, or user namespaces"
+    mkdir ram
+    unshare -rm sh -c 'mount -t ramfs none ram && cp /bin/true ram && "$0" run -q -o all -- ram/true' "$FIRSTCALL"
     shopt -s globstar
     "$BUILD/tests/same-records" all/*.fcr "$ROOT"/tests/fixtures/**/*.fcr >met
     diff <(sed -n 's/^RECORD(\([A-Z_]*\),.*/\1/p' "$ROOT/shim/record/records.def" | sort) <(sort -u met)

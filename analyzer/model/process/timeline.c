@@ -64,7 +64,7 @@ static Phase phase_of_aside(Aside aside, Phase around)
         return PHASE_DEVICE_CODE;
     if (around != PHASE_PROGRAM)
         return PHASE_COUNT;
-    return aside == ASIDE_LOADER ? PHASE_LOADER : PHASE_CUDA_CALLS;
+    return aside == ASIDE_LOADER || aside == ASIDE_BINDING ? PHASE_LOADER : PHASE_CUDA_CALLS;
 }
 
 static bool holds_sampled_calls(const Process *process, const Slice *slice)

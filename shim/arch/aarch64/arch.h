@@ -7,6 +7,7 @@
 
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64 /* as seccomp names it */
 #define ARCH_VDSO_CLOCK "__kernel_clock_gettime"
+#define ARCH_TIMES_BINDING /* it has a binding.S */
 
 enum {
     ARCH_STUB_BYTES = 16,

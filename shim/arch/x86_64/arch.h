@@ -7,6 +7,7 @@
 
 #define ARCH_AUDIT AUDIT_ARCH_X86_64 /* as seccomp names it */
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
+#define ARCH_TIMES_BINDING /* it has a binding.S */
 #define ARCH_HAS_QUICK_PATHS
 
 enum {
