@@ -1,20 +1,19 @@
 #include "sample/interpreter.h"
 
 #include "base/text.h"
+#include "sample/published.h"
 
 enum {
     OLDEST = 8,
-    FIRST_TO_PUBLISH = 13,
-    NEWEST = 14
+    FIRST_TO_PUBLISH = 13
 };
 
 #define OBJECTS                                                                                \
     .object_type = 8, .bytes_size = 16, .bytes_data = 32, .text_length = 16, .text_state = 32, \
     .text_kind_shift = 2
 
-/* The fields stand in Layout's order, a line to a structure. Up to 3.12 they are what offsetof()
- * gives with that version's headers. From 3.13 they are the places in _Py_DebugOffsets, at the
- * start of the runtime, that hold the offsets. */
+/* The fields stand in Layout's order, a line to a structure. They are what offsetof() gives with
+ * that version's headers. */
 /* clang-format off */
 static const Layout layouts[] = {
     [8] =  {32,  0, 8,    8, 24, 176,     0,  24, 32, 104, 0,      104, 112, 120, 40, 0,
@@ -27,10 +26,6 @@ static const Layout layouts[] = {
             OBJECTS, .text_data = 48},
     [12] = {40,  0, 72,   8, 56, 144,     0,  8, 0, 56, 70,        112, 128, 136, 68, 192,
             OBJECTS, .text_data = 40},
-    [13] = {40,  64, 72,  168, 184, 200,  0,  232, 240, 248, 264,  280, 296, 304, 312, 344,
-            360,  520, 528,  552, 544, 560, 0},
-    [14] = {40,  64, 72,  192, 208, 224,  0,  256, 264, 272, 288,  320, 336, 344, 352, 384,
-            408,  600, 608,  632, 624, 640, 0},
 };
 /* clang-format on */
 
@@ -52,6 +47,8 @@ static const Interpreter *search_file(Arena *arena, const CodeFile *file)
             found.runtime = symbol.st_value;
         } else if (text_equal(name, "PyCode_Type")) {
             found.code_type = symbol.st_value;
+        } else if (text_equal(name, "PyUnicode_Type")) {
+            found.text_type = symbol.st_value;
         } else if (text_equal(name, "_PyEval_EvalFrameDefault")) {
             found.loop = symbol.st_value;
             found.loop_bytes = symbol.st_size;
@@ -64,24 +61,23 @@ static const Interpreter *search_file(Arena *arena, const CodeFile *file)
     return memcpy(ARENA_NEW(arena, Interpreter), &found, sizeof found);
 }
 
-static bool read_published(Memory *memory, Runtime *runtime)
+/* Leaves the runtime absent, and returns true, while the loader has not yet mapped its data. */
+static bool describe_runtime(Memory *memory, const Interpreter *found, uint64_t bias,
+                             Runtime *runtime)
 {
-    enum {
-        FREE_THREADED = 16,
-        COUNT = offsetof(Layout, text_kind_shift) / sizeof(uint64_t)
-    };
-    char cookie[8];
-    if (!memory_read(memory, runtime->runtime, cookie, sizeof cookie) ||
-        memcmp(cookie, "xdebugpy", sizeof cookie) != 0)
+    Runtime result = {.minor = found->minor,
+                      .runtime = found->runtime + bias,
+                      .code_type = found->code_type + bias,
+                      .text_type = found->text_type + bias};
+    uint64_t words[PUBLISHED_WORDS];
+    if (found->minor < FIRST_TO_PUBLISH)
+        result.layout = layouts[found->minor];
+    else if (!memory_read(memory, result.runtime, words, sizeof words) ||
+             !published_is_there(words))
+        return true;
+    else if (!published_layout(words, &result.layout))
         return false;
-    uint64_t offsets[COUNT];
-    memcpy(offsets, &runtime->layout, sizeof offsets);
-    for (size_t i = 0; i < COUNT; i++)
-        offsets[i] = offsets[i] ? memory_word(memory, runtime->runtime + offsets[i]) : 0;
-    memcpy(&runtime->layout, offsets, sizeof offsets);
-    bool has_state_byte =
-        runtime->minor > 13 && memory_word(memory, runtime->runtime + FREE_THREADED);
-    runtime->layout.text_kind_shift = has_state_byte ? 8 : 2;
+    *runtime = result;
     return true;
 }
 
@@ -101,14 +97,7 @@ bool interpreter_find(Space *space, Memory *memory, const char *exe, Runtime *ru
             continue;
         /* A program that embeds CPython has code of its own in the same file. */
         file->kind = strstr(text_basename(file->path), "python") ? CODE_RUNTIME : file->kind;
-        if (found->minor < OLDEST || found->minor > NEWEST)
-            return false;
-        Runtime result = {found->minor, found->runtime + mapping->bias,
-                          found->code_type + mapping->bias, layouts[found->minor]};
-        /* The loader may not have mapped its data yet. */
-        if (found->minor < FIRST_TO_PUBLISH || read_published(memory, &result))
-            *runtime = result;
-        break;
+        return found->minor >= OLDEST && describe_runtime(memory, found, mapping->bias, runtime);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 /* All that the sampler knows of CPython's private structures: where the fields lie that lead from
  * its runtime to each thread's frames. Versions 3.8 to 3.12 have a row each, and later ones publish
- * their own offsets. Whoever reads by them checks the type of each code object. */
+ * their own (published.h). Whoever reads by them checks the type of each object. */
 #pragma once
 
 #include "sample/proc.h"
@@ -8,7 +8,7 @@
 
 /* Addresses within the file that holds CPython. */
 typedef struct Interpreter {
-    uint64_t runtime, code_type, loop, loop_bytes;
+    uint64_t runtime, code_type, text_type, loop, loop_bytes;
     int minor; /* of its version; 0 if the file does not show it */
 } Interpreter;
 
@@ -29,7 +29,7 @@ typedef struct {
 /* CPython in one process. It is absent while `minor` is 0. */
 typedef struct {
     int minor;
-    uint64_t runtime, code_type;
+    uint64_t runtime, code_type, text_type;
     Layout layout;
 } Runtime;
 

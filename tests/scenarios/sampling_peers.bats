@@ -25,6 +25,7 @@ version_is_read() {
 @test "Python 3.12" { version_is_read python=3.12; }
 @test "Python 3.13" { version_is_read python=3.13; }
 @test "Python 3.14" { version_is_read python=3.14; }
+@test "Python 3.15" { version_is_read python=3.15; }
 @test "Python 3.14 with no GIL" { version_is_read python-freethreading=3.14; }
 
 # agree NAME: NAME.peer has lines of a count and a function. Each function's share of the CPU time

@@ -1,0 +1,25 @@
+# Prints the stacks, as tests/frames read them, that have what churn.py cannot have had then: a name
+# that is not its own, no root, or a function of a round that was over. The last line counts the
+# reads that were kept, those within a round, and those of them that skip a level.
+function is_sound(    i, round, skips) {
+    if ($0 ~ /secret|trampoline/ || $1 != "<module>" || $2 != "main")
+        return 0
+    if ($0 !~ / r[0-9]/)
+        return 1
+    round = substr($4, 2) + 0
+    for (i = 4; i <= NF; i++) {
+        if ($i !~ "^r" round "_[0-9]+$" || round < latest)
+            return 0
+        skips = skips || $i != "r" round "_" (i - 4)
+    }
+    latest = round
+    deep++
+    skipping += skips
+    return 1
+}
+NF && $1 != "dropped" {
+    kept++
+    if (!is_sound())
+        print
+}
+END { print kept + 0, deep + 0, skipping + 0 }
