@@ -39,16 +39,31 @@ PyObject *api_type(PyObject *object)
 
 PyObject *api_module(const char *name)
 {
-    PyObject *modules = py.PySys_GetObject("modules");
-    return modules ? py.PyDict_GetItemString(modules, name) : NULL;
+    return api_item(py.PySys_GetObject("modules"), name);
 }
 
-PyObject *api_global(PyObject *module, const char *name)
+PyObject *api_globals(PyObject *module)
 {
     PyObject *globals = module ? py.PyModule_GetDict(module) : NULL;
     if (module && !globals)
         py.PyErr_Clear();
-    return globals ? py.PyDict_GetItemString(globals, name) : NULL;
+    return globals;
+}
+
+PyObject *api_item(PyObject *dictionary, const char *key)
+{
+    return dictionary ? py.PyDict_GetItemString(dictionary, key) : NULL;
+}
+
+PyObject *api_global(PyObject *module, const char *name)
+{
+    return api_item(api_globals(module), name);
+}
+
+PyObject *api_argument(const Call *call, size_t index)
+{
+    size_t count = call->arguments[2] & SIZE_MAX >> 1;
+    return index < count ? ((PyObject *const *)call->arguments[1])[index] : NULL;
 }
 
 PyObject *api_attribute(PyObject *owner, const char *name)

@@ -2,8 +2,7 @@
  *
  * A function object holds a pointer to the C function that runs it, its vectorcall. The hook takes
  * that place, so the object stays the same, and no frame, profile event or level of recursion is
- * added. Only Python 3.11 ignores the pointer in a call from Python code. There, the function is
- * also put inside an `instancemethod`, which passes calls and attributes on. */
+ * added. Only Python 3.11 ignores the pointer in a call from Python code: see inlining.h. */
 #pragma once
 
 #include "python/api.h"
@@ -32,15 +31,13 @@ typedef struct {
     Framework framework;
 } Function;
 
-/* Hooks the functions of a module that has been imported. False if there are none that it could. */
-bool functions_hook(const char *module, const Handler *handler);
+/* Hooks the functions of a module that has run. `globals` is NULL if sys.modules has it. False if
+ * there are none that it could. */
+bool functions_hook(const char *module, PyObject *globals, const Handler *handler);
+/* The framework's module that this file is the source of, if it has a row; or NULL. */
+const char *functions_module_of_file(const char *path);
 
 static inline const Function *function_called(const Call *call)
 {
     return (const Function *)call->hook->entry;
 }
-
-/* Around a call, these give back the level of recursion that the `instancemethod` took. Between
- * them, the handler must call the target. */
-bool functions_lend_depth(const Call *call);
-void functions_reclaim_depth(const Call *call);

@@ -6,15 +6,16 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "python/by_path.h"
 #include "python/facts.h"
 #include "python/functions.h"
+#include "python/inlining.h"
 #include "python/steps.h"
 #include "record/context.h"
 #include "record/recorder.h"
 
 enum {
     OLDEST_MINOR = 8,
-    NEWEST_MINOR = 14,
     VERSION_BYTES = 24
 };
 
@@ -46,9 +47,14 @@ static const char *hook_imports(void)
 {
     py.none = py.Py_BuildValue("");
     py.function_type = api_type(api_global(api_module("_frozen_importlib"), "_gcd_import"));
-    if (!py.function_type || !functions_hook("_frozen_importlib", &steps_handler))
+    py.builtin_type = api_type(api_global(api_module("builtins"), "len"));
+    py.method_type = api_type(api_attribute(api_global(api_module("builtins"), "str"), "join"));
+    if (py.function_type && py.minor == PYTHON_THAT_INLINES)
+        inlining_start();
+    if (!py.function_type || !functions_hook("_frozen_importlib", NULL, &steps_handler))
         return "Imports were not timed: this build of Python is laid out in an unknown way.";
-    functions_hook("_frozen_importlib_external", &steps_handler);
+    functions_hook("_frozen_importlib_external", NULL, &steps_handler);
+    by_path_hook();
     facts_note_prefix();
     facts_note_options();
     return NULL;
@@ -76,8 +82,8 @@ static const char *refusal_for(const char *version)
     uint64_t minor = rest ? text_number(rest) : 0;
     if (switched_off)
         return "Imports were not timed, since FIRSTCALL_PYTHON turns that off.";
-    if (minor < OLDEST_MINOR || minor > NEWEST_MINOR)
-        return "Imports were not timed: firstcall knows Python 3.8 to 3.14.";
+    if (minor < OLDEST_MINOR)
+        return "Imports were not timed: firstcall knows Python 3.8 and later.";
     if (!api_resolve(interpreter, (unsigned)minor))
         return "Imports were not timed: this build of Python hides functions that it takes.";
     return NULL;

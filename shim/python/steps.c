@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "python/facts.h"
 #include "python/functions.h"
+#include "python/greenlets.h"
+#include "python/inlining.h"
 #include "python/timing.h"
 #include "record/recorder.h"
 
@@ -13,16 +15,10 @@ enum {
 
 static uint32_t outermost_count;
 
-static PyObject *first_argument(const Call *call)
-{
-    size_t count = call->arguments[2] & SIZE_MAX >> 1;
-    return count ? *(PyObject *const *)call->arguments[1] : NULL;
-}
-
 /* The file says at once which of the program's own imports is under way, in case it hangs there. */
 static void begin_import(Call *call, const Span *importer)
 {
-    const char *name = api_text(first_argument(call));
+    const char *name = api_text(api_argument(call, 0));
     if (!name || api_module(name))
         return;
     if (!text_find(name, "."))
@@ -36,7 +32,7 @@ static void begin_import(Call *call, const Span *importer)
  * search goes through sys.path. */
 static void begin_search(Call *call, const Span *import)
 {
-    const char *name = api_text(first_argument(call));
+    const char *name = api_text(api_argument(call, 0));
     bool is_own = import && import->text == name;
     call->note = is_own ? 0 : NOTE_IF_SLOW;
     if (name)
@@ -78,7 +74,7 @@ static void begin(Call *call, Step step)
         call->amount = 1;
         break;
     case STEP_CACHE:
-        caches_describe(function_called(call)->framework, api_text(first_argument(call)));
+        caches_describe(function_called(call)->framework, api_text(api_argument(call, 0)));
         break;
     case STEP_METADATA:
         call->note = NOTE_IF_SLOW;
@@ -119,12 +115,13 @@ static Action enter(Call *call)
     if (!recorder.stopped && (call->thread = timing_thread(call)))
         begin(call, function_called(call)->entry.kind);
     bool wants_return = call->span || call->subject || call->amount;
-    return functions_lend_depth(call) || wants_return ? CALL_TARGET : JUMP_TO_TARGET;
+    return inlining_substitute(call) || wants_return ? CALL_TARGET : JUMP_TO_TARGET;
 }
 
 static void after_import(const char *name, bool written)
 {
-    functions_hook(name, &steps_handler);
+    functions_hook(name, NULL, &steps_handler);
+    greenlets_hook(name);
     if (written && !text_find(name, "."))
         facts_note_package(name);
     if (text_equal(name, "site"))
@@ -135,7 +132,7 @@ static void after_import(const char *name, bool written)
 static Action leave(Call *call)
 {
     Step step = function_called(call)->entry.kind;
-    functions_reclaim_depth(call);
+    inlining_release(call);
     if (step == STEP_READ && call->result && call->span && current_thread &&
         span_is_open(current_thread, call))
         call->span[-1].amount++;
@@ -145,7 +142,7 @@ static Action leave(Call *call)
     if (call->subject)
         after_import(call->subject, written);
     else if (step == STEP_DIRECTORY && call->amount)
-        facts_note_search(first_argument(call), clock_now_ns() - (int64_t)call->amount);
+        facts_note_search(api_argument(call, 0), clock_now_ns() - (int64_t)call->amount);
     else if (step == STEP_FINISH)
         facts_note_finish();
     return RETURN_TO_CALLER;

@@ -104,6 +104,28 @@ goes_unnoticed() {
     done
 }
 
+keeps_functions_whole() {
+    local python=$1
+    mkdir -p cupy/cuda
+    touch cupy/__init__.py cupy/cuda/__init__.py
+    cp "$PYTHON_FILES/fake_compiler.py" cupy/cuda/compiler.py
+    "$python" "$PYTHON_FILES/functions.py" >bare.txt
+    "$FIRSTCALL" run -q -o out -- "$python" "$PYTHON_FILES/functions.py" >recorded.txt
+    diff bare.txt recorded.txt
+    "$FIRSTCALL" report -f json -o out.json out
+    assert_jq "$(imports_in out.json)" 'any(.module == "cupy.cuda.compiler")'
+}
+
+# Up to one read in 10,000 is still torn where it skips a level among functions that are all there.
+reads_no_torn_frames() {
+    local kept deep skipping
+    "$BUILD/tests/frames" 15000 "$1" "$PYTHON_FILES/churn.py" >stacks.txt
+    awk -f "$PYTHON_FILES/wrong_stacks.awk" stacks.txt >wrong.txt
+    assert_equal "$(head -n -1 wrong.txt)" ""
+    read -r kept deep skipping <wrong.txt
+    ((kept > 13000 && deep > 100 && skipping * 100 < kept)) || fail "kept, deep, skipping: $(cat wrong.txt)"
+}
+
 splits_off_compiling() {
     "$1" "$ROOT/samples/python/write_modules.py" . 1 1000
     record first -- "$1" -c 'import part0, ctypes'

@@ -21,6 +21,24 @@ setup() {
     goes_unnoticed "$PYTHON"
 }
 
+@test "the timed functions can be hashed, pickled, copied, inspected and given to a pool" {
+    keeps_functions_whole "$PYTHON"
+}
+
+@test "frames that are read while functions come and go have no torn name, and none that is stale" {
+    reads_no_torn_frames "$PYTHON"
+}
+
+@test "a framework's file is timed when it is run by its path" {
+    mkdir -p triton/backends/nvidia
+    printf '%s\n' 'import time' 'class CUDABackend:' '    @staticmethod' '    def make_ttir(): time.sleep(0.3)' >triton/backends/nvidia/compiler.py
+    for load in 'runpy.run_path(path)' 'vars(module := util.module_from_spec(spec)); spec.loader.exec_module(module)'; do
+        record out -- "$PYTHON" -c "import runpy; from importlib import util; path = 'triton/backends/nvidia/compiler.py'
+spec = util.spec_from_file_location('nvidia', path); names = $load; names['CUDABackend'].make_ttir()"
+        assert_jq out.json 'any(.findings[]; .id == "kernel-cache" and .owner == "triton")'
+    done
+}
+
 @test "an import is split into finding, compiling and its libraries" {
     splits_off_compiling "$PYTHON"
 }

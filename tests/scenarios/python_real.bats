@@ -28,8 +28,41 @@ teardown() {
     assert_lacks "$(grep -v ' cat ' <<<"$text")" _multiarray_umath.cpython
 }
 
-@test "JAX's and Numba's compiling is seen, and their cures end it" {
-    python=$("$ROOT/scripts/fetch" pypi jax==0.6.2 numba==0.61.2)/bin/python
+small_packages() {
+    python=$("$ROOT/scripts/fetch" pypi cloudpickle==3.1.3 dill==0.4.1 gevent==26.9.0)/bin/python
+}
+
+@test "dill saves a session that holds timed functions, and cloudpickle saves them, as they do bare" {
+    small_packages
+    cat >program.py <<'PYTHON'
+import cloudpickle, dill, importlib.machinery as machinery, importlib.metadata as metadata, pathlib
+read = metadata.PathDistribution(pathlib.Path(".")).read_text
+find, original = machinery.FileFinder.find_spec, metadata.FastPath.children
+metadata.FastPath.children = lambda self: original(self) # the original can now be saved only by value
+dill.dump_module("session.pkl")
+dill.load_module("session.pkl")
+print(dill.dumps(find), cloudpickle.dumps(find), cloudpickle.loads(cloudpickle.dumps(original)).__name__, read("absent"))
+PYTHON
+    "$python" program.py >bare.txt
+    "$FIRSTCALL" run -q -o out -- "$python" program.py >recorded.txt
+    diff bare.txt recorded.txt
+}
+
+@test "an import that its greenlet has left is not charged for what another greenlet does" {
+    small_packages
+    plant heavy.py 400 'import gevent; gevent.sleep(0.01)'
+    echo 'import gevent; gevent.sleep(0.05)' >light.py
+    echo 'import greenlet; greenlet.getcurrent().parent.switch()' >left.py
+    record out -- "$python" -c 'import gevent, greenlet, time
+gevent.joinall([gevent.spawn(__import__, name) for name in ("heavy", "light")], raise_error=True)
+other = greenlet.greenlet(__import__); other.switch("left"); time.sleep(0.4); other.switch()'
+    assert_jq "$("$JQ" '.processes[0].packages | INDEX(.name)' out.json)" \
+        '.heavy.self_ns >= 400e6, .light.self_ns < 200e6, .left.self_ns < 200e6'
+}
+
+# compiling_is_seen SPEC...
+compiling_is_seen() {
+    python=$("$ROOT/scripts/fetch" pypi "$@")/bin/python
     export HOME=$PWD JAX_PLATFORMS=cpu
     echo 'import jax.numpy as jnp; print([int(jnp.arange(n).cumsum()[-1]) for n in range(1, 20)])' >sums.py
     record out -- "$python" sums.py
@@ -46,6 +79,14 @@ teardown() {
     finding out.json kernel-cache "$(says 'next run will be faster')"
     record out -- "$python" total.py cached
     silent out.json kernel-cache
+}
+
+@test "the oldest JAX's and Numba's compiling is seen, and their cures end it" {
+    compiling_is_seen jax==0.4.38 numba==0.60.0
+}
+
+@test "the newest JAX's and Numba's compiling is seen, and their cures end it" {
+    compiling_is_seen jax==0.10.2 numba==0.68.1
 }
 
 @test "a thousand small modules on a slow FUSE mount get python-search, and on a local disk do not" {

@@ -10,14 +10,15 @@ for_version() {
     need micromamba
     prefix=$("$ROOT/scripts/fetch" conda "$1")
     libraries=("$prefix"/lib/libpython3.*.so)
-    for check in records_however_started records_workers goes_unnoticed splits_off_compiling; do
+    for check in records_however_started records_workers goes_unnoticed keeps_functions_whole reads_no_torn_frames splits_off_compiling; do
         mkdir "$BATS_TEST_TMPDIR/$check"
         cd "$BATS_TEST_TMPDIR/$check" || return
         $check "$prefix/bin/python"
     done
     cd "$BATS_TEST_TMPDIR" || return
     patiently finds_planted_times "$prefix/bin/python"
-    works_embedded "$prefix/bin/python" "${libraries[0]}"
+    # From 3.15 the package has no shared library.
+    [[ $1 == python=3.15 ]] || works_embedded "$prefix/bin/python" "${libraries[0]}"
 }
 
 @test "Python 3.8" {
@@ -48,6 +49,10 @@ for_version() {
     for_version python=3.14
 }
 
+@test "Python 3.15" {
+    for_version python=3.15
+}
+
 @test "Python 3.14 without the GIL" {
     for_version python-freethreading=3.14
 }
@@ -56,5 +61,5 @@ for_version() {
     need micromamba
     cd "$BATS_TEST_TMPDIR" || return
     record out -- "$("$ROOT/scripts/fetch" conda python=3.7)/bin/python" -c 'import json'
-    assert_jq out.json '.processes[0] | .imports == [], any(.notes[]; test("knows Python 3.8 to 3.14"))'
+    assert_jq out.json '.processes[0] | .imports == [], any(.notes[]; test("knows Python 3.8 and later"))'
 }
