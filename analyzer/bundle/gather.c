@@ -4,6 +4,7 @@
 #include "bundle/bundle.h"
 #include "load/scan.h"
 #include "model/process/files.h"
+#include "recording/discreet.h"
 
 /* A pid's files go together. With no selection every file goes, readable or not. */
 static bool *choose_files(Arena *scratch, const Source *source, const Selection *selection)
@@ -60,6 +61,17 @@ static void read_chosen(Arena *arena, const Source *source, const bool *chosen, 
     gathered->contents = contents;
 }
 
+static bool holds_values(const Source *gathered)
+{
+    bool has_values = false;
+    for (size_t i = 0; i < gathered->files.count && !has_values; i++) {
+        Arena scratch = {0};
+        discreet_copy(&scratch, gathered->contents[i], NULL, &has_values);
+        arena_free(&scratch);
+    }
+    return has_values;
+}
+
 static void attach(void *unused, Arena *scratch, Process *process)
 {
     (void)unused;
@@ -76,6 +88,7 @@ bool bundle_gather(Arena *arena, const Source *source, const Selection *selectio
     bool fits = check_size(&scratch, source, chosen, error);
     if (fits)
         read_chosen(arena, source, chosen, gathered);
+    gathered->has_values = fits && !source_is_discreet() && holds_values(gathered);
     arena_free(&scratch);
     if (!fits || scan_each_process(gathered, attach, NULL))
         return fits;

@@ -12,7 +12,7 @@ enum {
 
 static const char *new_stand_in(Names *names, NameKind kind)
 {
-    static const char *const stems[] = {"user", "host", "/redacted/home", "arg", "job", "address"};
+    static const char *const stems[] = {"user", "host", "/redacted/home", "job", "address"};
     return arena_printf(names->arena, "%s%zu", stems[kind], ++names->counts[kind]);
 }
 

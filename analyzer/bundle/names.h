@@ -1,4 +1,4 @@
-/* The names that --redact hides, and their stand-ins: user1, host1, /redacted/home1, arg1, job1
+/* The names that --redact hides, and their stand-ins: user1, host1, /redacted/home1, job1
  * and address1. One name always gets the same stand-in. The arena owns everything. */
 #pragma once
 
@@ -11,8 +11,7 @@ typedef enum {
     NAME_USER,
     NAME_HOST,
     NAME_HOME,
-    NAME_ARGUMENT, /* these three are replaced as whole texts, and not looked for within others */
-    NAME_JOB,
+    NAME_JOB, /* these two are replaced as whole texts, and not looked for within others */
     NAME_ADDRESS,
     NAME_KIND_COUNT
 } NameKind;
@@ -33,5 +32,5 @@ bool names_is_known(const Names *names, const char *name);
 
 /* The text with every user, host and home in it replaced. */
 const char *names_hide(Names *names, const char *text);
-/* The stand-in for a whole argument, job id or address. */
+/* The stand-in for a whole job id or address. */
 const char *names_replace(Names *names, NameKind kind, const char *text);

@@ -4,13 +4,11 @@
 
 #include "base/keyed.h"
 #include "base/text.h"
-#include "bundle/arguments.h"
 #include "bundle/bundle.h"
 #include "bundle/homes.h"
-#include "bundle/records.h"
 #include "load/scan.h"
 #include "model/process/bindings.h"
-#include "model/tree/lineage.h"
+#include "recording/records.h"
 #include "store/fields.h"
 
 typedef enum {
@@ -23,7 +21,6 @@ typedef struct {
     Names names;
     Map new_keys; /* of Catalog.references, by the old */
     Pass pass;
-    Strings arguments; /* to write into the file at hand */
 } Redaction;
 
 static bool is_one_of(const char *text, const char *const *list)
@@ -104,10 +101,6 @@ static const char *visit_record(void *context, const TextPlace *place, const cha
     }
     if (redaction->pass == PASS_PATHS)
         return visit_text(redaction, text);
-    if (place->type == RECORD_ARGUMENT)
-        return place->earlier < redaction->arguments.count
-                   ? redaction->arguments.items[place->earlier]
-                   : names_replace(&redaction->names, NAME_ARGUMENT, text);
     if (place->type == RECORD_SAMPLED_TARGET && place->index == 2)
         return hide_peer(&redaction->names, text);
     if (is_named_job(place, text))
@@ -206,19 +199,6 @@ static const char *hide_file_name(Redaction *redaction, Map *directories, const 
                         hidden, names_hide(&redaction->names, numbers));
 }
 
-static Bytes hide_file(Redaction *redaction, const Source *gathered, size_t file)
-{
-    Arena scratch = {0};
-    Error unreadable;
-    Trace *trace = source_decode(&scratch, gathered, file, &unreadable);
-    Processes processes = trace ? lineage_build(&scratch, gathered, &trace, 1) : (Processes){0};
-    redaction->arguments =
-        processes.count ? arguments_hide(&redaction->names, processes.items[0]) : (Strings){0};
-    arena_free(&scratch);
-    return records_rewrite(redaction->names.arena, gathered->contents[file], visit_record,
-                           redaction);
-}
-
 void bundle_redact(Arena *arena, Source *gathered)
 {
     Redaction redaction = {.names.arena = arena};
@@ -228,7 +208,7 @@ void bundle_redact(Arena *arena, Source *gathered)
     Bytes *contents = arena_alloc(arena, gathered->files.count, sizeof *contents);
     Map directories = {0};
     for (size_t i = 0; i < gathered->files.count; i++) {
-        contents[i] = hide_file(&redaction, gathered, i);
+        contents[i] = records_rewrite(arena, gathered->contents[i], visit_record, &redaction);
         gathered->files.items[i] = hide_file_name(&redaction, &directories, gathered, i);
     }
     gathered->contents = contents;

@@ -40,9 +40,11 @@ static bool check_suffix(const char *path, Error *error)
 static bool write_to(Arena *arena, const char *path, const Source *gathered, Error *error)
 {
     NewFile file;
-    if (!path)
+    if (!path) {
+        output_make_stdout_private();
         return bundle_write(gathered, stdout, error);
-    if (!file_begin(arena, path, &file, error))
+    }
+    if (!output_begin_private(arena, path, &file, error))
         return false;
     if (bundle_write(gathered, file.stream, error))
         return file_commit(&file, error);
@@ -59,8 +61,12 @@ static bool make_bundle(Arena *arena, const Arguments *arguments, Error *error)
     if ((path &&
          (!check_suffix(path, error) || !output_check_path(arena, arguments, path, error))) ||
         !report_read_selection(arena, arguments, &selection, error) ||
-        !source_open(arena, arguments->operands.items[0], &source, error) ||
-        !bundle_gather(arena, &source, &selection, &gathered, error))
+        !source_open(arena, arguments->operands.items[0], &source, error))
+        return false;
+    /* A bundle that exists is listed as it is. */
+    if (!arguments_get(arguments, "keep-arguments") && !(only_list && source.catalog->sealed))
+        source_be_discreet(NULL);
+    if (!bundle_gather(arena, &source, &selection, &gathered, error))
         return false;
     ARRAY_EACH (note, &gathered.notes)
         notice("left out: %s", *note);
@@ -83,12 +89,17 @@ static int run_bundle(Arena *arena, const Arguments *arguments, Error *error)
                   arguments->operands.count);
         return EXIT_TROUBLE;
     }
+    if (arguments_get(arguments, "redact") && arguments_get(arguments, "keep-arguments")) {
+        error_set(error, "--redact hides the values of arguments, so leave out --keep-arguments");
+        return EXIT_TROUBLE;
+    }
     return make_bundle(arena, arguments, error) ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
 
 static const Option options[] = {
     {"output", 'o', "FILE", "write to FILE instead of standard output"},
-    {"redact", 0, NULL, "replace user names, host names, home directories and arguments"},
+    {"redact", 0, NULL, "replace user names, host names and home directories too"},
+    {"keep-arguments", 0, NULL, "keep the values of the command's arguments"},
     {"list", 'l', NULL, "write nothing, and list all that the bundle holds or would hold"},
     OPTIONS_SELECTION,
     {0},

@@ -146,6 +146,7 @@ static int run_compare(Arena *arena, const Arguments *arguments, Error *error)
 static const Option options[] = {
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_KEEP_ARGUMENTS,
     {"fail-above", 0, "LIMIT", "exit with status 1 if B is slower by more than 10%, 200ms, ..."},
     OPTIONS_WINDOW,
     {"exec", 'e', "COMMAND", "run and record COMMAND; give it twice, for A and for B"},

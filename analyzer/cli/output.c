@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "format.h"
+#include "store/source.h"
 
 static const Format formats[] = {
     {"text", NULL, false, render_text},
@@ -21,6 +23,19 @@ static const Format formats[] = {
 static bool is_offered(const Format *format, const char *command)
 {
     return !format->commands || strstr(format->commands, command);
+}
+
+static bool is_passed_on(const Format *format)
+{
+    return format->draws_timelines || format->print == render_markdown;
+}
+
+static bool reads_recordings(const Command *command)
+{
+    const Option *option = command->options;
+    while (option->name && !text_equal(option->name, "keep-arguments"))
+        option++;
+    return option->name != NULL;
 }
 
 Strings output_formats(Arena *arena, const char *command)
@@ -93,10 +108,14 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
     const char *command = arguments->command->name, *path = arguments_get(arguments, "output");
     const char *name = arguments_get(arguments, "format");
     name = name ? name : format_of_file(arena, command, path);
-    *output = (Output){find_format(name), text_equal(path, "-") ? NULL : path};
+    *output = (Output){find_format(name), text_equal(path, "-") ? NULL : path,
+                       reads_recordings(arguments->command)};
     if (!output->format || !is_offered(output->format, command))
         return FAIL(error, "%s has no format '%s'; it has %s", command, name,
                     listed_formats(arena, command));
+    if (output->is_private && is_passed_on(output->format) &&
+        !arguments_get(arguments, "keep-arguments"))
+        source_be_discreet(arguments_get(arguments, "until"));
     return !output->path || output_check_path(arena, arguments, output->path, error);
 }
 
@@ -113,14 +132,39 @@ bool output_flush(Error *error)
            FAIL(error, "cannot write to standard output: %s", strerror(errno));
 }
 
+static void make_private(int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size)
+        fchmod(descriptor, status.st_mode & S_IRWXU);
+}
+
+bool output_begin_private(Arena *arena, const char *path, NewFile *file, Error *error)
+{
+    mode_t mask = umask(S_IRWXG | S_IRWXO);
+    bool begun = file_begin(arena, path, file, error);
+    umask(mask);
+    if (begun)
+        make_private(fileno(file->stream));
+    return begun;
+}
+
+void output_make_stdout_private(void)
+{
+    make_private(STDOUT_FILENO);
+}
+
 static bool print(const Output *output, const Document *document, Error *error)
 {
     if (!output->path) {
+        if (output->is_private && is_passed_on(output->format))
+            output_make_stdout_private();
         output->format->print(document, stdout);
         return output_flush(error);
     }
     NewFile file;
-    if (!file_begin(document->arena, output->path, &file, error))
+    if (!(output->is_private ? output_begin_private : file_begin)(document->arena, output->path,
+                                                                  &file, error))
         return false;
     output->format->print(document, file.stream);
     return file_commit(&file, error);

@@ -163,6 +163,7 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
 static const Option options[] = {
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_KEEP_ARGUMENTS,
     {"all", 'a', NULL, "list every library, directory, call and rank, however cheap"},
     OPTIONS_WINDOW,
     OPTIONS_SELECTION,

@@ -36,7 +36,12 @@ static int run_try(Arena *arena, const Arguments *arguments, Error *error)
 }
 
 static const Option options[] = {
-    OPTION_FORMAT, OPTION_OUTPUT, OPTIONS_WINDOW, OPTIONS_REPEAT("about 30s a cure"), {0},
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_KEEP_ARGUMENTS,
+    OPTIONS_WINDOW,
+    OPTIONS_REPEAT("about 30s a cure"),
+    {0},
 };
 
 const Command command_try = {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "recording/arguments.h"
 
 enum {
     LONGEST_COMMAND = 240, /* characters that are worth repeating in a report */
@@ -46,11 +47,11 @@ const char *command_with(Arena *arena, const Remedy *remedy, const Strings *word
                         : settings;
 }
 
-/* The shim ends a list that it cut with "...", and `bundle --redact` numbers the arguments. */
+/* In bundles of version 0.1, --redact numbered the arguments. */
 bool command_can_be_repeated(Arena *arena, const Strings *words)
 {
     ARRAY_EACH (word, words)
-        if (text_equal(*word, "...") ||
+        if (argument_is_hidden(*word) ||
             (text_starts_with(*word, "arg") && isdigit((unsigned char)(*word)[3])))
             return false;
     return words->count && strlen(text_shell_line(arena, words)) <= LONGEST_COMMAND;
@@ -66,7 +67,7 @@ static size_t find_program(const CommandLine *line)
         bool same = count <= typed->count && text_equal(text_basename(typed->items[first]),
                                                         text_basename(program->items[skipped]));
         for (size_t i = 1; same && i < count; i++)
-            same = text_equal(typed->items[first + i], program->items[skipped + i]);
+            same = argument_matches(program->items[skipped + i], typed->items[first + i]);
         if (same)
             return first;
     }
@@ -128,8 +129,11 @@ static const char *line_for(Arena *arena, Finding *finding, const CommandLine *l
             return command_with(arena, remedy, typed);
     }
     if (line->in_job || !command_can_be_repeated(arena, program)) {
-        finding_say(arena, &finding->advice, "Put this just before the program's name%s.",
-                    line->in_job ? " in the line that launches it" : "");
+        const char *where = line->in_job ? " in the line that launches it"
+                            : typed->count && !is_typed
+                                ? arena_printf(arena, ", where %s starts it", script_of(typed))
+                                : "";
+        finding_say(arena, &finding->advice, "Put this just before the program's name%s.", where);
         return command_with(arena, remedy, &(Strings){0});
     }
     if (typed->count && !is_direct)

@@ -13,6 +13,7 @@
 #include "launch/open_mpi.h"
 #include "launch/program.h"
 #include "launch/shim.h"
+#include "recording/arguments.h"
 #include "sample/sampler.h"
 
 bool launch_parse_mode(const char *text, Mode *mode, Error *error)
@@ -49,6 +50,8 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
     Mode mode = launch->mode ? launch->mode : program->no_audit ? MODE_PRELOAD : MODE_AUDIT;
     environment_add_shim(arena, environment, shim, mode);
     environment_set(arena, environment, "FIRSTCALL_OUT", directory);
+    environment_set(arena, environment, TYPED_VARIABLE,
+                    arguments_fingerprint(arena, &launch->arguments));
     environment_set(arena, environment, "FIRSTCALL_PRELOAD_REASON",
                     launch->mode ? NULL : program->no_audit);
     environment_set(arena, environment, "FIRSTCALL_AUDIT_IF_SAFE",

@@ -6,6 +6,9 @@
 #include "recording/cursor.h"
 #include "recording/trace.h"
 
+#define DECODE_DAMAGED "is damaged"
+#define DECODE_CUT "is cut short"
+
 /* What each id stands for. It grows as needed, up to the format's limit. */
 #define LONGEST_LIFE_NS (INT64_C(1) << 56)
 

@@ -289,24 +289,23 @@ const char *decode_frame(Cursor *file, uint8_t *type, Cursor *payload)
     *type = *file->at++;
     int64_t length = cursor_number(file);
     if (length > FORMAT_RECORD_BYTES)
-        return "is damaged";
+        return DECODE_DAMAGED;
     if (length + 2 > file->end - file->at)
-        return "is cut short";
+        return DECODE_CUT;
     *payload = (Cursor){file->at, file->at + length};
     file->at = payload->end + 2;
     uint16_t checksum = format_checksum(start, (size_t)(payload->end - start));
-    return (payload->end[0] | payload->end[1] << 8) == checksum ? NULL : "is damaged";
+    return (payload->end[0] | payload->end[1] << 8) == checksum ? NULL : DECODE_DAMAGED;
 }
 
 static bool decode_process(Trace *trace, Cursor *file, Error *error)
 {
     uint8_t type = 0;
     Cursor cursor;
-    const char *problem =
-        cursor_has_more(file) ? decode_frame(file, &type, &cursor) : "is cut short";
+    const char *problem = cursor_has_more(file) ? decode_frame(file, &type, &cursor) : DECODE_CUT;
     if (problem || type != RECORD_PROCESS)
         return FAIL(error, "%s %s in its first record", trace->file,
-                    problem ? problem : "is damaged");
+                    problem ? problem : DECODE_DAMAGED);
     int64_t version = cursor_number(&cursor);
     if (version > FORMAT_VERSION)
         return FAIL(error, "%s has format %lld, and this firstcall reads up to %d: use a newer one",
@@ -355,7 +354,7 @@ bool trace_decode(Arena *arena, const char *file, Bytes bytes, Trace *trace, Err
         if (problem || !decode_record(&decoder, type, &payload))
             trace->damage =
                 arena_printf(arena, "%s %s at byte %s", text_basename(file),
-                             problem ? problem : "is damaged", text_count(arena, offset));
+                             problem ? problem : DECODE_DAMAGED, text_count(arena, offset));
     }
     const char *reason = pairs_get(&trace->facts, FORMAT_CUT_SHORT);
     if (reason)

@@ -3,18 +3,27 @@
 
 #include "base/text.h"
 #include "launch/program.h"
+#include "recording/arguments.h"
 #include "repeat/contender.h"
+#include "store/source.h"
+
+Strings contender_shown(Arena *arena, const Strings *words)
+{
+    return source_is_discreet() ? arguments_hide(arena, words) : *words;
+}
 
 bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error)
 {
+    Strings shown = contender_shown(arena, &words);
     *contender = (Contender){.environment = environment_copy(arena),
-                             .side.line = text_shell_line(arena, &words)};
+                             .side.line = text_shell_line(arena, &shown)};
     environment_drop_filters(arena, &contender->environment);
     /* With env out of the way, a cure can override its settings. */
     if (words.count > 2 && text_equal(text_basename(words.items[0]), "env") &&
         *words.items[1] != '-' && strchr(words.items[1], '='))
         words = (Strings){words.items + 1, words.count - 1, 0};
-    contender->side.settings = environment_take_settings(arena, &contender->environment, &words);
+    Strings settings = environment_take_settings(arena, &contender->environment, &words);
+    contender->side.settings = contender_shown(arena, &settings);
     ARRAY_EACH (word, &words)
         *ARRAY_PUSH(arena, &contender->arguments) = *word;
     if (!contender->arguments.count)
@@ -49,6 +58,7 @@ bool contender_from_line(Arena *arena, const char *line, Contender *contender, E
         words = (Strings){through_shell, COUNT_OF(through_shell), 0};
     if (!contender_from_words(arena, words, contender, error))
         return false;
-    contender->side.line = line;
+    if (!source_is_discreet())
+        contender->side.line = line;
     return true;
 }

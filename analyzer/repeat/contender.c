@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "repeat/page_cache.h"
+#include "store/source.h"
 
 enum {
     LAST_WORDS_BYTES = 400
@@ -116,7 +117,9 @@ static Attempt attempt(const Session *session, Contender *contender, Arena *aren
     const char *failure = failure_of(arena, contender, kept, run);
     if (!failure)
         return ATTEMPT_COUNTED;
-    const char *words = last_words(arena, session);
+    /* A program that refuses an argument tends to print it. */
+    const char *words =
+        source_is_discreet() && contender->goal.exe ? "" : last_words(arena, session);
     error_set(error, "%s%s%s%s", failure, *words ? ", after printing '" : "", words,
               *words ? "'" : "");
     return ATTEMPT_FAILED;

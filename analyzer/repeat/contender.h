@@ -30,6 +30,8 @@ typedef enum {
     ATTEMPT_ABORTED /* by an interrupt, or by trouble that the error names */
 } Attempt;
 
+/* The words of a command as the output may show them. */
+Strings contender_shown(Arena *arena, const Strings *words);
 /* From words, of which the first may be NAME=value. */
 bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error);
 /* From one line as a shell reads it. Only a line that needs a shell is run by one. */

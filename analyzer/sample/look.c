@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "allowed.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "sample/rings.h"
@@ -68,7 +69,8 @@ static void note_program(const Look *look, const char *name, uint64_t stack_star
     process->found_ns = thread->looked_ns;
     process->next_search_ns = process->shared_bytes = 0;
     process->id = log_record(look->looker->log, RECORD_SAMPLED_PROGRAM, (int64_t)process->pid,
-                             (int64_t)process->parent_pid, process->found_ns, exe, name);
+                             (int64_t)process->parent_pid, process->found_ns, exe,
+                             arena_strndup(&process->arena, name, allowed_title_bytes(name)));
     thread->track = NULL;
     thread->python_state = 0;
 }

@@ -34,7 +34,7 @@ static bool read_manifest(Arena *arena, Bytes bytes, Source *source, int64_t *fi
             "This bundle holds only some of the ranks that were recorded.";
     if (source->redacted)
         *ARRAY_PUSH(arena, &source->notes) =
-            "In this bundle, user names, host names, home directories and arguments are stand-ins.";
+            "In this bundle, user names, host names and home directories are stand-ins.";
     if (format > BUNDLE_FORMAT)
         return FAIL(
             error,

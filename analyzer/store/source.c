@@ -4,8 +4,23 @@
 
 #include "base/text.h"
 #include "ranks.h"
+#include "recording/discreet.h"
 #include "store/bundle_file.h"
 #include "store/folder.h"
+
+static bool is_discreet;
+static const char *given_until;
+
+void source_be_discreet(const char *until)
+{
+    is_discreet = true;
+    given_until = until;
+}
+
+bool source_is_discreet(void)
+{
+    return is_discreet;
+}
 
 static Strings archives_in(Arena *arena, const char *path)
 {
@@ -43,10 +58,16 @@ bool source_open(Arena *arena, const char *path, Source *source, Error *error)
 
 bool source_read(Arena *arena, const Source *source, size_t file, Bytes *bytes, Error *error)
 {
-    if (!source->contents)
-        return file_read(arena, source->files.items[file], TRACE_LIMIT_BYTES, bytes, error);
-    *bytes = source->contents[file];
-    return true;
+    Arena scratch = {0};
+    if (source->contents)
+        *bytes = source->contents[file];
+    bool was_read =
+        source->contents || file_read(is_discreet ? &scratch : arena, source->files.items[file],
+                                      TRACE_LIMIT_BYTES, bytes, error);
+    if (was_read && is_discreet)
+        *bytes = discreet_copy(arena, *bytes, given_until, NULL);
+    arena_free(&scratch);
+    return was_read;
 }
 
 Trace *source_decode(Arena *arena, const Source *source, size_t file, Error *error)

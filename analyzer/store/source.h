@@ -11,8 +11,14 @@ typedef struct {
     const Bytes *contents; /* of each file of a bundle; NULL for a directory */
     Catalog *catalog;
     bool partial, redacted; /* a bundle of some ranks or hosts; one made with --redact */
+    bool has_values;        /* of a bundle being made: some argument has its value */
     Strings notes;
 } Source;
+
+/* From now on, every file that this process reads comes without the values of arguments: see
+ * recording/discreet.h. What is made to be passed on calls it first, so that no view need know. */
+void source_be_discreet(const char *until);
+bool source_is_discreet(void);
 
 /* Takes a directory, one file, or a bundle: packed, unpacked, or alone in a directory. */
 bool source_open(Arena *arena, const char *path, Source *source, Error *error);

@@ -91,5 +91,6 @@ void cure_write_lines(Arena *arena, const Cures *parts, const Contender *command
                         : arena_printf(arena, "unset %s", each->name);
         assign(arena, &typed, each->name, each->value);
     }
-    *ARRAY_PUSH(arena, &result->rerun) = command_line(arena, &typed, &command->arguments);
+    Strings shown = contender_shown(arena, &command->arguments);
+    *ARRAY_PUSH(arena, &result->rerun) = command_line(arena, &typed, &shown);
 }

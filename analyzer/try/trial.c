@@ -5,6 +5,7 @@
 #include "findings/baselines.h"
 #include "findings/job/findings.h"
 #include "model/process/files.h"
+#include "recording/arguments.h"
 #include "try/measure.h"
 
 enum {
@@ -184,6 +185,9 @@ static void add_caveats(Arena *arena, const Contender *command, Trial *trial)
         *ARRAY_PUSH(arena, &trial->warnings) =
             arena_printf(arena, "The command %s even as it is, so its start-up may not be typical.",
                          side_status_words(arena, command->expected_status));
+    if (strstr(command->side.line, ARGUMENT_HIDDEN) && (trial->advice || trial->promising))
+        *ARRAY_PUSH(arena, &trial->warnings) =
+            "In the command below, put your own values in place of each '" ARGUMENT_HIDDEN "'.";
     if (trial->as_is->stopped && trial->advice)
         *ARRAY_PUSH(arena, &trial->notes) =
             "Runs were stopped after start-up, so nothing later was checked: not the exit status, "

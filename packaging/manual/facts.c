@@ -39,6 +39,8 @@ const Term recording_variables[] = {
      "`1` logs the shim's decisions on stderr; a path appends them to that file."},
     {"`FIRSTCALL_AUDIT_IF_SAFE`", "Set by `firstcall run` when no mode is asked for, so that a "
                                   "process whose glibc audits badly falls back to preload mode."},
+    {"`FIRSTCALL_TYPED`", "Set by `firstcall run`: a checksum of the typed arguments, by which the "
+                          "typed command knows to record their values."},
     {"`FIRSTCALL_PROBE_CUDA`", "Set by `firstcall doctor` for its own test program."},
     {"`FIRSTCALL_PROBE_LONG`", "The same."},
     {"`FIRSTCALL_PRELOAD_REASON`",

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "process/calls.h"
 #include "process/children.h"
+#include "record/allowed.h"
 #include "record/context.h"
 #include "record/ending.h"
 #include "record/library.h"
@@ -89,6 +90,35 @@ static const char *exec_path(const Call *call, char room[EXEC_PATH_BYTES])
     return room;
 }
 
+static const char *search_path(void)
+{
+    for (char *const *setting = exec_environment(); setting && *setting; setting++)
+        if (text_after(*setting, "PATH="))
+            return text_after(*setting, "PATH=");
+    return "/bin:/usr/bin";
+}
+
+/* An exec that fails may have been given anything, such as a whole command line with a token. */
+static bool names_a_program(const Call *call, const char *path)
+{
+    bool searches =
+        is_named(call, "execvp") || is_named(call, "execvpe") || is_named(call, "execlp");
+    if (!searches || text_basename(path) != path)
+        return system_access(path, F_OK);
+    for (const char *rest = search_path();; rest++) {
+        char bytes[EXEC_PATH_BYTES];
+        Text candidate = TEXT_OVER(bytes);
+        size_t length = allowed_span(rest, ":");
+        text_add_bytes(&candidate, rest, length);
+        text_add(&candidate, length ? "/" : "");
+        text_add(&candidate, path);
+        if (candidate.length + 1 < sizeof bytes && system_access(bytes, F_OK))
+            return true;
+        if (!*(rest += length))
+            return false;
+    }
+}
+
 bool exec_environment_drops_shim(char *const *environment)
 {
     return first_settings & ~settings_in(environment);
@@ -126,6 +156,7 @@ static Action enter_exec(Call *call)
         return JUMP_TO_TARGET;
     char room[EXEC_PATH_BYTES];
     const char *path = exec_path(call, room);
+    path = names_a_program(call, path) ? path : "";
     bool drops_shim = exec_drops_shim(call);
     children_tell_parent(path, drops_shim);
     Thread *thread = recorder.fork_pending ? NULL : ending_begin(call);

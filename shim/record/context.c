@@ -9,17 +9,15 @@
 #include "base/process.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "record/allowed.h"
+#include "record/command.h"
 #include "record/writer.h"
-
-enum {
-    MOST_ARGUMENTS = 256,
-    ARGUMENT_BYTES = 32 * 1024 /* all together */
-};
 
 typedef struct Note {
     struct Note *next;
     RecordType type;
     const char *name, *value;
+    size_t number; /* a last field, unless it is 0 */
 } Note;
 
 static Note *notes, **notes_end = &notes;
@@ -32,18 +30,20 @@ static void write_note(const Note *note)
     if (note->name)
         writer_text(note->name);
     writer_text(note->value);
+    if (note->number)
+        writer_number(note->number);
     writer_end();
 }
 
 /* `name` must be static. */
-static void add_note(RecordType type, const char *name, const char *value)
+static void add_note(RecordType type, const char *name, const char *value, size_t number)
 {
     size_t length = text_length(value);
     value = memory_keep_text(value, length < FORMAT_TEXT_BYTES ? length : FORMAT_TEXT_BYTES);
     Note *note = value ? memory_keep(sizeof *note) : NULL;
     if (!note)
         return;
-    *note = (Note){NULL, type, name, value};
+    *note = (Note){NULL, type, name, value, number};
     *notes_end = note;
     notes_end = &note->next;
     if (file_started)
@@ -53,7 +53,7 @@ static void add_note(RecordType type, const char *name, const char *value)
 void context_fact(const char *name, const char *value)
 {
     debug_log(name, " = ", value, NULL);
-    add_note(RECORD_FACT, name, value);
+    add_note(RECORD_FACT, name, value, 0);
 }
 
 void context_number(const char *name, uint64_t value)
@@ -67,26 +67,24 @@ void context_number(const char *name, uint64_t value)
 void context_own_fact(const char *name, const char *value)
 {
     debug_log(name, " = ", value, NULL);
-    write_note(&(Note){NULL, RECORD_FACT, name, value});
+    write_note(&(Note){NULL, RECORD_FACT, name, value, 0});
 }
 
 void context_warn(const char *sentence)
 {
     debug_log("warning: ", sentence, NULL);
-    add_note(RECORD_WARNING, NULL, sentence);
+    add_note(RECORD_WARNING, NULL, sentence, 0);
 }
 
-static void collect_arguments(void)
+static void add_argument(const char *word, size_t kept, size_t allowed)
 {
-    size_t bytes = 0;
-    for (size_t i = 0; process.arguments[i]; i++) {
-        if (i == MOST_ARGUMENTS || bytes > ARGUMENT_BYTES) {
-            add_note(RECORD_ARGUMENT, NULL, "...");
-            return;
-        }
-        bytes += text_length(process.arguments[i]);
-        add_note(RECORD_ARGUMENT, NULL, process.arguments[i]);
+    Text cut = TEXT_OVER(memory_scratch_path);
+    if (word[kept]) {
+        text_add_bytes(&cut, word, kept);
+        text_add(&cut, ARGUMENT_HIDDEN);
     }
+    add_note(RECORD_ARGUMENT, NULL, word[kept] ? cut.bytes : word,
+             kept == allowed ? 1 : allowed + 2);
 }
 
 static void collect_variables(void)
@@ -101,7 +99,7 @@ static void collect_variables(void)
             const char *rest = names[i][0] == **slot ? text_after(*slot, names[i]) : NULL;
             if (!rest || *rest != '=')
                 continue;
-            add_note(RECORD_VARIABLE, names[i], rest + 1);
+            add_note(RECORD_VARIABLE, names[i], rest + 1, 0);
             if (text_length(rest + 1) > FORMAT_TEXT_BYTES)
                 context_fact("cut_variable", names[i]);
         }
@@ -131,7 +129,7 @@ void context_collect(void)
     if (SYSTEM_CALL(SYS_getcwd, memory_scratch_path, PATH_BYTES) > 0)
         context_fact("directory", memory_scratch_path);
     collect_owner();
-    collect_arguments();
+    command_collect(add_argument);
     collect_variables();
 }
 

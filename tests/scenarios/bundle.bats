@@ -148,7 +148,7 @@ SCRIPT
     refute grep -aE 's3cret|10\.9\.8' <(gzip -dc one.tgz)
     report_json one.tgz
     assert_jq report.json 'any(.wait.shares[]; .owner == "address1:4711")'
-    assert_jq report.json '[.processes[].command[1:]] | map(map(sub("[0-9]+$"; ""))) == [["-X", "arg", "train.py", "arg"], ["-uc", "arg"]]'
+    assert_jq report.json '[.processes[].command[1:]] == [["-X", "...", "train.py", "..."], ["-uc", "..."]]'
 }
 
 @test "--redact keeps every field of every record" {
@@ -198,7 +198,7 @@ SCRIPT
     "$FIRSTCALL" bundle --redact job -o job.tgz
     report_json job.tgz
     assert_jq report.json '.processes[] | .host == "host1" and .exe == "/redacted/home1/work/solver" and
-        .command[1:] == ["arg1", "arg2", "arg1"] and any(.calls[].site; .function == "set_up")'
+        .command[1:] == ["...", "...", "..."] and any(.calls[].site; .function == "set_up")'
     local same='[.findings[] | [.id, .cost_ns, .evidence]], .job.phases'
     diff <("$JQ" "$same" plain.json) <("$JQ" "$same" report.json)
 }

@@ -93,8 +93,8 @@ eager_app() {
 
     { echo 'export CUDA_MODULE_LOADING=EAGER' && cat plain.sh; } >setting.sh
     record out -- sh setting.sh
-    assert_equal "$(command_of out.json eager-device-code)" "CUDA_MODULE_LOADING=LAZY './my app' free to-device"
-    finding out.json eager-device-code '.advice | test("where setting.sh starts the program")'
+    assert_equal "$(command_of out.json eager-device-code)" "env CUDA_MODULE_LOADING=LAZY"
+    finding out.json eager-device-code '.advice | test("name, where setting.sh starts it")'
 
     record out -- env CUDA_MODULE_LOADING=EAGER timeout 9 "./my app" free to-device
     assert_contains "$(command_of out.json eager-device-code)" "timeout 9 env CUDA_MODULE_LOADING=LAZY './my app'"

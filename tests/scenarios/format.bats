@@ -8,7 +8,7 @@ load dump
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    cp -r "$ROOT"/tests/fixtures/v2/* .
+    cp -r "$ROOT"/tests/fixtures/v2/{preloaded,script} .
 }
 
 is_whole() {

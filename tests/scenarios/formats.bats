@@ -29,7 +29,7 @@ json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
 
 @test "markdown: the answer, the budget and the fix, with the command inside its finding" {
     need cmark-gfm
-    html=$("$FIRSTCALL" report --format markdown b | cmark-gfm --extension table | tr -d '\n')
+    html=$("$FIRSTCALL" report --keep-arguments --format markdown b | cmark-gfm --extension table | tr -d '\n')
     assert_matches "$html" '^<p><strong>About [^<]+ start went to [^<]+</strong></p><table>'
     assert_matches "$html" '<td>device-code load</td><td align="right">[0-9.]+ m?s</td>'
     assert_matches "$html" '<ol><li><p>eager-device-code .*<pre><code>CUDA_MODULE_LOADING=LAZY [^<]*</code></pre></li>'

@@ -30,7 +30,7 @@ load html
     (cd "$BATS_TEST_TMPDIR" && LD_LIBRARY_PATH=$FAKES FAKE_CUDA_DELAY=plugin=900 "$FIRSTCALL" run -o out -- \
         "$folder/<u>client" "dlopen=</script></title></style><b>/$name" free \
         '"><img onerror=alert(1)>' &>/dev/null) || true # the client knows no such step
-    page report "$BATS_TEST_TMPDIR/out"
+    page report --keep-arguments "$BATS_TEST_TMPDIR/out"
     browse 'read=document.title' 'read=texts(".subject")[0]' 'read=texts(".libraries td:first-child")' \
         'read=texts(".tree .name").join()' "$READ_ROWS" 'hover=.strip .phase-constructors:has(span)' \
         "$READ_TOOLTIP" 'read=document.querySelectorAll("img, b, u, script, style, title").length'

@@ -81,7 +81,7 @@ load wait
     for method in fork spawn; do
         for recorder in 'record out --' 'preloaded out'; do
             $recorder "$PYTHON" "$ROOT/tests/scenarios/wait/pool.py" $method "$driver"
-            assert_subject out.json "pool.py $method"
+            assert_subject out.json pool.py
             assert_jq out.json '[.wait.shares[] | select(.phase == "child") | .ns] | add >= 300e6'
             assert_jq out.json '[.wait.shares[] | select(.phase == "blocked") | .ns] | add >= 200e6'
         done
@@ -93,7 +93,7 @@ load wait
     echo 'int main(void) { return 0; }' >empty.c
     script job.sh "$CLIENT free launch" 'cc empty.c' "$CLIENT sleep=300 free launch:2" 'gzip empty.c'
     record out -- ./job.sh
-    assert_subject out.json 'launch:2$'
+    assert_subject out.json 'client-13( [.]{3}){3}$'
     assert_jq out.json '[.wait.shares[] | select(.phase == "wrapper") | .owner] | index("cc") and (index("cc1") | not)'
     script job.sh 'uname' './solver 10' 'ls' 'date'
     for _ in 1 2 3; do
@@ -111,9 +111,9 @@ load wait
 @test "a directory that is used again gives the latest run" {
     export FIRSTCALL_OUT=$PWD/out
     FAKE_CUDA_FIRST_DELAY=cuInit=300 LD_PRELOAD=$SHIM "$CLIENT" free launch
-    LD_PRELOAD=$SHIM "$CLIENT" free launch:2
+    LD_PRELOAD=$SHIM "$CLIENT" free free launch
     "$FIRSTCALL" report -f json -o out.json out
-    assert_subject out.json 'launch:2$'
+    assert_subject out.json 'client-13( [.]{3}){3}$'
     assert_jq out.json '.notes | any(test("also holds 1 earlier run"))'
 }
 

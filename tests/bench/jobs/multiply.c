@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "bundle/records.h"
 #include "recording/decoder.h"
 #include "recording/placement.h"
+#include "recording/records.h"
 
 enum {
     PID_FIELD = 2,

@@ -3,8 +3,8 @@
  * name of each record that it met.
  *
  *   same-records FILE... */
-#include "bundle/records.h"
 #include "recording/decoder.h"
+#include "recording/records.h"
 
 static const char *const names[256] = {
 #define RECORD(name, type, layout) [type] = #name,

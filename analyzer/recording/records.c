@@ -1,4 +1,4 @@
-#include "bundle/records.h"
+#include "recording/records.h"
 
 #include "recording/decoder.h"
 
@@ -10,11 +10,16 @@ static const char *const layouts[] = {
 _Static_assert(sizeof RECORD_STAMP - 1 == 4 + ASIDE_STAMPED,
                "a stamp's fields are as format.h says");
 
+enum {
+    SPARE_BYTES = 256 /* for texts that grow */
+};
+
 typedef struct {
-    Arena scratch;
+    Arena *arena, scratch;
     TextRewriter *rewrite;
     void *context;
-    ARRAY(uint8_t) file;
+    uint8_t *file;
+    size_t file_size, file_room;
     uint8_t payload[FORMAT_RECORD_BYTES];
     size_t payload_size;
 } Copy;
@@ -28,15 +33,16 @@ static bool put(Copy *copy, const void *bytes, size_t size)
     return true;
 }
 
-static bool copy_field(Copy *copy, char kind, Cursor *cursor, TextPlace *place)
+static bool copy_field(Copy *copy, const char *field, Cursor *cursor, TextPlace *place)
 {
     const uint8_t *start = cursor->at;
-    if (kind == 'n') {
+    if (*field == 'n') {
         cursor_number(cursor);
         return put(copy, start, (size_t)(cursor->at - start));
     }
-    const char *old = cursor_text(cursor, &copy->scratch),
-               *text = copy->rewrite(copy->context, place, old);
+    const char *old = cursor_text(cursor, &copy->scratch);
+    place->number_after = field[1] == 'n' ? cursor_number(&(Cursor){cursor->at, cursor->end}) : 0;
+    const char *text = copy->rewrite(copy->context, place, old);
     place->name = place->index++ ? place->name : old;
     uint8_t length[10];
     size_t size = strnlen(text, FORMAT_TEXT_BYTES);
@@ -46,8 +52,13 @@ static bool copy_field(Copy *copy, char kind, Cursor *cursor, TextPlace *place)
 
 static void append(Copy *copy, const uint8_t *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        *ARRAY_PUSH(&copy->scratch, &copy->file) = bytes[i];
+    if (size > copy->file_room - copy->file_size) {
+        copy->file_room = 2 * copy->file_room + size;
+        copy->file =
+            memcpy(arena_alloc(copy->arena, copy->file_room, 1), copy->file, copy->file_size);
+    }
+    memcpy(copy->file + copy->file_size, bytes, size);
+    copy->file_size += size;
 }
 
 static void copy_record(Copy *copy, TextPlace place, Cursor *cursor)
@@ -56,32 +67,47 @@ static void copy_record(Copy *copy, TextPlace place, Cursor *cursor)
     copy->payload_size = 0;
     for (const char *field = layouts[place.type]; *field && cursor_has_more(cursor);
          field += field[1] != '*')
-        if (!copy_field(copy, *field, cursor, &place))
+        if (!copy_field(copy, field, cursor, &place))
             break;
     append(copy, record,
            (size_t)(format_put_record(record, place.type, copy->payload, copy->payload_size) -
                     record));
 }
 
+/* A record with a wrong checksum reads as damage, and one that ends early as a cut. */
+static void mark_damage(Copy *copy, const char *problem)
+{
+    static const uint8_t damaged[] = {RECORD_WARNING, 0, 0, 0};
+    append(copy, damaged, strcmp(problem, DECODE_DAMAGED) == 0 ? sizeof damaged : 1);
+}
+
+static Mode mode_in(Cursor process)
+{
+    cursor_number(&process);
+    return (Mode)(cursor_number(&process) & 0xff);
+}
+
 Bytes records_rewrite(Arena *arena, Bytes file, TextRewriter *rewrite, void *context)
 {
-    Copy copy = {.rewrite = rewrite, .context = context};
+    Copy copy = {arena, .rewrite = rewrite, .context = context,
+                 .file_room = file.size + SPARE_BYTES};
+    copy.file = arena_alloc(arena, copy.file_room, 1);
     size_t counts[COUNT_OF(layouts)] = {0};
     size_t magic_bytes = file.size < FORMAT_MAGIC_BYTES ? file.size : FORMAT_MAGIC_BYTES;
-    append(&copy, (const uint8_t *)FORMAT_MAGIC, magic_bytes);
+    Mode mode = 0;
+    append(&copy, file.data, magic_bytes);
     for (Cursor rest = {file.data + magic_bytes, file.data + file.size}; cursor_has_more(&rest);) {
         uint8_t type;
         Cursor payload;
-        if (decode_frame(&rest, &type, &payload)) {
-            append(&copy, &(uint8_t){RECORD_WARNING}, 1);
+        const char *problem = decode_frame(&rest, &type, &payload);
+        if (problem) {
+            mark_damage(&copy, problem);
             break;
         }
+        mode = type == RECORD_PROCESS ? mode_in(payload) : mode;
         if (type < COUNT_OF(layouts) && layouts[type])
-            copy_record(&copy, (TextPlace){type, 0, "", counts[type]++}, &payload);
+            copy_record(&copy, (TextPlace){type, 0, "", counts[type]++, .mode = mode}, &payload);
     }
-    uint8_t *data = arena_alloc(arena, copy.file.count + 1, 1);
-    Bytes bytes = {copy.file.count ? memcpy(data, copy.file.items, copy.file.count) : data,
-                   copy.file.count};
     arena_free(&copy.scratch);
-    return bytes;
+    return (Bytes){copy.file, copy.file_size};
 }
