@@ -118,7 +118,9 @@ static bool compare_commands(Arena *arena, const Arguments *arguments, Threshold
     if (!repeat_read_options(arguments, &options, error) ||
         !session_begin(arena, &options, &session, error))
         return false;
-    repeat_announce("each command", &options);
+    repeat_announce(arena_printf(arena, "each command will run up to %s times",
+                                 text_count(arena, (int64_t)options.most_rounds + 1)),
+                    &options);
     bool done = run_both(&session, sides, threshold, experiment, error);
     session_end(&session);
     return done;

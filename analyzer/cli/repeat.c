@@ -67,10 +67,13 @@ bool repeat_read_threshold(const char *text, Threshold *threshold, Error *error)
                 text);
 }
 
-void repeat_announce(const char *what, const RepeatOptions *options)
+void repeat_announce(const char *how_often, const RepeatOptions *options)
 {
-    notice("%s will run several times, with no input and its output hidden, %s", what,
+    notice("%s, until the answer is clear or the time is up (--runs and --time-limit allow fewer). "
+           "Its side effects repeat: whatever it writes, sends or submits, it does each time.",
+           how_often);
+    notice("each run has no input and its output hidden, and %s",
            options->stop_after_startup
-               ? "and be sent SIGTERM after start-up"
-               : "each time to its end (--stop-after-startup cuts a long job short)");
+               ? "is sent SIGTERM after start-up"
+               : "goes to its end (--stop-after-startup cuts a long job short)");
 }

@@ -22,5 +22,5 @@ bool repeat_read_options(const Arguments *arguments, RepeatOptions *options, Err
 const char *repeat_any_option(const Arguments *arguments);
 /* Reads "10%" or "200ms". NULL gives no threshold. */
 bool repeat_read_threshold(const char *text, Threshold *threshold, Error *error);
-/* Says on stderr that `what` is about to be run many times. */
-void repeat_announce(const char *what, const RepeatOptions *options);
+/* Says on stderr how often a command may run, and what follows from that. */
+void repeat_announce(const char *how_often, const RepeatOptions *options);

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "cli/output.h"
 #include "cli/repeat.h"
 
@@ -24,7 +25,13 @@ static int run_try(Arena *arena, const Arguments *arguments, Error *error)
         !contender_from_words(arena, arguments->operands, &command, error) ||
         !session_begin(arena, &options, &session, error))
         return EXIT_TROUBLE;
-    repeat_announce("the command", &options);
+    /* A warm-up and the rounds with the cure, and the rounds without it. */
+    const char *most = text_count(arena, 2 * (int64_t)options.most_rounds + 1);
+    repeat_announce(arena_printf(arena,
+                                 "the command will run twice, and then up to %s times for each "
+                                 "cure and for the cures together",
+                                 most),
+                    &options);
     Trial trial;
     bool done = trial_of_cures(&session, &command, &trial, error);
     session_end(&session);

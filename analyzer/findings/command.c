@@ -22,13 +22,14 @@ static Strings slice(const Strings *words, size_t first, size_t end)
     return (Strings){words->items + first, end - first, 0};
 }
 
-static const char *settings_words(Arena *arena, const Remedy *remedy, bool needs_env)
+/* `after_launcher` says that the words may be run on other hosts than the shell that reads them. */
+static const char *settings_words(Arena *arena, const Remedy *remedy, bool after_launcher)
 {
     Strings words = {0};
     ARRAY_EACH (setting, &remedy->settings)
         if (!setting->value)
             *ARRAY_PUSH(arena, &words) = arena_printf(arena, "-u %s", setting->name);
-    needs_env |= words.count > 0;
+    bool needs_env = after_launcher || words.count > 0;
     ARRAY_EACH (setting, &remedy->settings)
         if (setting->value)
             *ARRAY_PUSH(arena, &words) =
@@ -37,7 +38,12 @@ static const char *settings_words(Arena *arena, const Remedy *remedy, bool needs
     if (remedy->cache_place)
         *ARRAY_PUSH(arena, &words) =
             arena_printf(arena, "%s=%s", remedy->cache_variable, remedy->cache_place);
-    return arena_printf(arena, "%s%s", needs_env ? "env " : "", text_join(arena, &words, " "));
+    const char *settings =
+        arena_printf(arena, "%s%s", needs_env ? "env " : "", text_join(arena, &words, " "));
+    if (!after_launcher || !remedy->cache_per_host)
+        return settings;
+    return arena_printf(arena, "sh -c %s -",
+                        text_shell_word(arena, arena_printf(arena, "exec %s \"$@\"", settings)));
 }
 
 const char *command_with(Arena *arena, const Remedy *remedy, const Strings *words)
@@ -84,6 +90,21 @@ static bool takes_a_command(const char *word)
     return is_one_of(text_basename(word), names);
 }
 
+/* These start a script's ranks on their own host, so nothing can go between them and the script. */
+static bool is_host_agent(const char *word)
+{
+    static const char *const names[] = {"torchrun", "accelerate", NULL};
+    return is_one_of(text_basename(word), names);
+}
+
+static size_t find_agent(const Strings *typed)
+{
+    size_t at = 0;
+    while (at < typed->count && !is_host_agent(typed->items[at]))
+        at++;
+    return at;
+}
+
 /* Not if a script on the way sets the variable, nor if it is right for the one program alone. */
 static bool reaches_program(const Remedy *remedy, const CommandLine *line)
 {
@@ -114,26 +135,30 @@ static const char *line_for(Arena *arena, Finding *finding, const CommandLine *l
 {
     const Remedy *remedy = &finding->remedy;
     const Strings *typed = &line->typed, *program = &line->program;
-    size_t first = find_program(line);
+    size_t first = find_program(line), agent = find_agent(typed);
     bool is_typed = first < typed->count, is_direct = is_typed && first == 0;
     if (command_can_be_repeated(arena, typed) && !(is_direct && line->in_job)) {
         if (is_typed && first && takes_a_command(typed->items[0])) {
-            Strings launcher = slice(typed, 0, first), rest = slice(typed, first, typed->count);
+            size_t split = agent < first ? agent : first;
+            Strings launcher = slice(typed, 0, split), rest = slice(typed, split, typed->count);
             /* mpirun and srun look in the working directory, and env does not. */
-            bool needs_path = line->is_here && !strchr(rest.items[0], '/');
+            bool needs_path = split == first && line->is_here && !strchr(rest.items[0], '/');
             return arena_printf(arena, "%s %s %s%s", text_shell_line(arena, &launcher),
                                 settings_words(arena, remedy, true), needs_path ? "./" : "",
                                 text_shell_line(arena, &rest));
         }
-        if (is_direct || reaches_program(remedy, line))
+        bool may_span_hosts = remedy->cache_per_host && line->in_job && agent != 0;
+        if (is_direct || (reaches_program(remedy, line) && !may_span_hosts))
             return command_with(arena, remedy, typed);
     }
     if (line->in_job || !command_can_be_repeated(arena, program)) {
+        bool has_agent = line->after && pairs_get(line->after, "TORCHELASTIC_RUN_ID");
         const char *where = line->in_job ? " in the line that launches it"
                             : typed->count && !is_typed
                                 ? arena_printf(arena, ", where %s starts it", script_of(typed))
                                 : "";
-        finding_say(arena, &finding->advice, "Put this just before the program's name%s.", where);
+        finding_say(arena, &finding->advice, "Put this just before %s%s.",
+                    has_agent ? "torchrun" : "the program's name", where);
         return command_with(arena, remedy, &(Strings){0});
     }
     if (typed->count && !is_direct)

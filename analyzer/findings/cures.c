@@ -105,18 +105,49 @@ void cure_old_runtime(Finding *finding)
         "split the library, or link it statically so that unused objects are left out.";
 }
 
-void cure_missing_cubin(Arena *arena, Finding *finding, const char *name, Target gpu)
+/* From the release notes of each CUDA toolkit. */
+static const struct {
+    int newest_gpu, dropped_by;
+} dropped[] = {{32, 11}, {37, 12}, {72, 13}};
+
+/* The first major release of CUDA that cannot compile for the GPU, or 0. */
+static int dropped_by(Target gpu)
 {
-    if (cure_is_nvidia_library(name)) {
-        finding->actor = ACTOR_SITE;
-        finding->advice = arena_printf(arena, "Install a release of %s that supports %s.", name,
-                                       target_name(arena, gpu));
+    for (size_t i = 0; i < COUNT_OF(dropped); i++)
+        if (gpu.number <= dropped[i].newest_gpu)
+            return dropped[i].dropped_by;
+    return 0;
+}
+
+void cure_compile_for(Arena *arena, Finding *finding, const char *what, Target gpu,
+                      const char *runtime)
+{
+    int limit = dropped_by(gpu);
+    long release = runtime ? strtol(runtime, NULL, 10) : 0;
+    finding->actor = ACTOR_BUILDER;
+    if (limit && release >= limit) {
+        finding_say(arena, &finding->advice,
+                    "CUDA %d dropped %s: build with CUDA %d, and name that GPU to nvcc.", limit,
+                    target_name(arena, gpu), limit - 1);
         return;
     }
-    finding->actor = ACTOR_BUILDER;
-    finding->advice =
-        arena_printf(arena, "Compile every CUDA file of %s with this nvcc flag too.", name);
+    finding_say(arena, &finding->advice, "Compile %s with this nvcc flag too.", what);
+    if (limit && !release)
+        finding_say(arena, &finding->advice, "It needs CUDA %d or earlier.", limit - 1);
     finding->command = target_gencode(arena, gpu);
+}
+
+void cure_missing_cubin(Arena *arena, Finding *finding, const char *name, Target gpu,
+                        const char *runtime)
+{
+    if (!cure_is_nvidia_library(name)) {
+        cure_compile_for(arena, finding, arena_printf(arena, "every CUDA file of %s", name), gpu,
+                         runtime);
+        return;
+    }
+    finding->actor = ACTOR_SITE;
+    finding->advice = arena_printf(arena, "Install a release of %s that supports %s.", name,
+                                   target_name(arena, gpu));
 }
 
 void cure_jit_cache_off(Arena *arena, Finding *finding)

@@ -20,5 +20,9 @@ void cure_unused_library(Arena *arena, Finding *finding, const char *linked_by);
 /* Which of the two are loaded eagerly says which variables to change. */
 void cure_eager_loading(Arena *arena, Finding *finding, bool of_kernels, bool of_data);
 void cure_old_runtime(Finding *finding);
-void cure_missing_cubin(Arena *arena, Finding *finding, const char *name, Target gpu);
+/* `runtime` begins with the version of CUDA that the code was built with, or is NULL. */
+void cure_compile_for(Arena *arena, Finding *finding, const char *what, Target gpu,
+                      const char *runtime);
+void cure_missing_cubin(Arena *arena, Finding *finding, const char *name, Target gpu,
+                        const char *runtime);
 void cure_jit_cache_off(Arena *arena, Finding *finding);

@@ -46,8 +46,10 @@ void finding_set_variable(Arena *arena, Finding *finding, const char *name, cons
     *ARRAY_PUSH(arena, &finding->remedy.settings) = (Setting){name, value};
 }
 
-void finding_set_cache(Arena *arena, Finding *finding, const char *name, const char *place)
+void finding_set_cache(Arena *arena, Finding *finding, const char *name, const char *parent,
+                       const char *place)
 {
+    finding->remedy.cache_parent = parent;
     finding->remedy.cache_variable = name;
     finding->remedy.cache_place = arena_printf(arena, "\"%s\"", place);
     finding->remedy.fills_cache = true;

@@ -39,6 +39,8 @@ typedef struct {
     ARRAY(Setting) settings;
     const char *cache_variable; /* one more, to be set to a private directory; or NULL */
     const char *cache_place;    /* a lasting directory for it, as a word for the shell */
+    const char *cache_parent;   /* which holds that: "$HOME/.cache", "$PWD" or a path */
+    bool cache_per_host;        /* each host must expand that word for itself */
     bool fills_cache;           /* the saving shows only from the second run with these settings */
     Strings preread; /* files to read through before the start, or to copy to a local disk */
     Strings unused;  /* libraries that nothing binds to, for which an empty one could stand in */
@@ -83,5 +85,6 @@ __attribute__((format(printf, 3, 4))) void finding_say(Arena *arena, const char 
                                                        const char *format, ...);
 /* Adds a setting to the remedy. command_finish() then writes the line that applies it. */
 void finding_set_variable(Arena *arena, Finding *finding, const char *name, const char *value);
-/* The same for a cache's directory. The shell expands `place`, as in "$HOME/.cache/name". */
-void finding_set_cache(Arena *arena, Finding *finding, const char *name, const char *place);
+/* The same for a cache's directory. The shell expands `place`, which lies in `parent`. */
+void finding_set_cache(Arena *arena, Finding *finding, const char *name, const char *parent,
+                       const char *place);

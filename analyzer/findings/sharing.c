@@ -19,8 +19,9 @@ void sharing_claim(Review *review, Claim *claim, int64_t ns)
     claim->estimated = true;
 }
 
-/* The daemon gets a directory of its own, so that no other user's is met or stopped. It must see
- * every GPU, or it would number them anew and the program's CUDA_VISIBLE_DEVICES would miss. */
+/* The daemon gets a directory of its own, so that no other user's is met or stopped. It sees only
+ * the job's GPUs, and numbers them anew for its clients, which must then have no list of their own.
+ */
 void sharing_advise_mps(Arena *arena, const Strings *typed, Finding *finding)
 {
     finding_say(arena, &finding->advice,
@@ -37,6 +38,6 @@ void sharing_advise_mps(Arena *arena, const Strings *typed, Finding *finding)
                      "(d=$(mktemp -d) || exit; export CUDA_MPS_PIPE_DIRECTORY=\"$d\" "
                      "CUDA_MPS_LOG_DIRECTORY=\"$d\"; "
                      "trap 'echo quit | nvidia-cuda-mps-control; rm -r \"$d\"' EXIT; "
-                     "env -u CUDA_VISIBLE_DEVICES nvidia-cuda-mps-control -d && %s)",
+                     "nvidia-cuda-mps-control -d && env -u CUDA_VISIBLE_DEVICES %s)",
                      text_shell_line(arena, typed));
 }

@@ -34,14 +34,14 @@ typedef struct {
     bool needs_cold;
 
     /* Set by cure_prepare(). */
-    const char *description;   /* "unset LD_BIND_NOW" */
-    const char *directory;     /* of its cache, copies or stand-ins */
-    Strings steps;             /* shell lines that make those files, and export nothing */
-    Additions search, preload; /* to LD_LIBRARY_PATH and LD_PRELOAD */
-    int64_t preparation_ns;    /* to read or copy its files, or UNKNOWN */
+    const char *description;     /* "unset LD_BIND_NOW" */
+    const char *directory;       /* of its cache, copies or stand-ins */
+    const char *outside_scratch; /* the same if the trial must remove it itself; else NULL */
+    Strings steps;               /* shell lines that make those files, and export nothing */
+    Additions search, preload;   /* to LD_LIBRARY_PATH and LD_PRELOAD */
+    int64_t preparation_ns;      /* to read or copy its files, or UNKNOWN */
     /* Set by cure_write_lines(). */
     Strings rerun; /* lines that run the command with the cure, and affect nothing else */
-    Strings shell; /* lines that apply it to all that follows */
 
     const char *rejected; /* why it was not measured, or NULL */
     Judgement verdict;    /* cured against as it is */

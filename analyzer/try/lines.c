@@ -84,13 +84,9 @@ void cure_write_lines(Arena *arena, const Cures *parts, const Contender *command
     Assignments cured = assignments_of(arena, parts, &typed);
     ARRAY_EACH (part, parts)
         ARRAY_EACH (step, &part->steps)
-            *ARRAY_PUSH(arena, &result->shell) = *ARRAY_PUSH(arena, &result->rerun) = *step;
-    ARRAY_EACH (each, &cured) {
-        *ARRAY_PUSH(arena, &result->shell) =
-            each->value ? arena_printf(arena, "export %s=%s", each->name, each->value)
-                        : arena_printf(arena, "unset %s", each->name);
+            *ARRAY_PUSH(arena, &result->rerun) = *step;
+    ARRAY_EACH (each, &cured)
         assign(arena, &typed, each->name, each->value);
-    }
     Strings shown = contender_shown(arena, &command->arguments);
     *ARRAY_PUSH(arena, &result->rerun) = command_line(arena, &typed, &shown);
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -59,6 +60,40 @@ static bool can_move_cache(const Session *session, const Contender *command, con
     return !seen || text_starts_with(seen, session->scratch) ||
            text_equal(seen, environment_get(&command->environment, variable)) ||
            FAIL(error, "the command sets %s itself, so change it there", variable);
+}
+
+/* The nearest directory that exists of those that will hold the printed cache. */
+static const char *printed_parent(Arena *arena, const char *parent)
+{
+    const char *home = getenv("HOME");
+    char *path = text_starts_with(parent, "$HOME")
+                     ? arena_printf(arena, "%s%s", home ? home : "", parent + strlen("$HOME"))
+                 : text_starts_with(parent, "$PWD")
+                     ? arena_printf(arena, ".%s", parent + strlen("$PWD"))
+                     : arena_strdup(arena, parent);
+    return access(path, F_OK) == 0 ? path : dirname(path);
+}
+
+/* The trial's cache lies beside the one that the line names, so that the same storage is timed. */
+static bool place_cache(Arena *arena, Cure *cure, Error *error)
+{
+    char resolved[PATH_MAX];
+    const char *parent = printed_parent(arena, cure->remedy.cache_parent);
+    char *path = arena_printf(arena, "%s/.firstcall-try-XXXXXX",
+                              realpath(parent, resolved) ? resolved : parent);
+    if (!mkdtemp(path))
+        return FAIL(error, "the cache cannot be written in %s: %s", parent, strerror(errno));
+    cure->directory = cure->outside_scratch = path;
+    return true;
+}
+
+/* The line's settings come before the whole command, where they would give all hosts one cache. */
+static bool suits_hosts(const Contender *command, const Cure *cure, Error *error)
+{
+    return !cure->remedy.cache_per_host || !command->side.typical.job ||
+           text_equal(text_basename(command->arguments.items[0]), "torchrun") ||
+           FAIL(error,
+                "each node needs a cache of its own, so use the line that 'firstcall run' prints");
 }
 
 static bool prepare_stand_ins(Arena *arena, const Run *run, Cure *cure, Error *error)
@@ -180,7 +215,10 @@ bool cure_prepare(const Session *session, const Contender *command, Cure *cure)
     bool ready = true;
     if (cure->kind == CURE_VARIABLES) {
         prepare_variables(arena, cure);
-        ready = can_move_cache(session, command, cure->remedy.cache_variable, &problem);
+        ready = can_move_cache(session, command, cure->remedy.cache_variable, &problem) &&
+                suits_hosts(command, cure, &problem) &&
+                (!cure->remedy.cache_place || cure_is_in_place(cure) ||
+                 place_cache(arena, cure, &problem));
     } else if (cure->kind == CURE_PREREAD) {
         const Strings *paths = &cure->remedy.preread;
         cure->description = arena_printf(arena, "pre-read %s", files_words(arena, paths));

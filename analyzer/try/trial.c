@@ -89,7 +89,8 @@ static void choose_cures(const Session *session, const Contender *command, const
     ARRAY_EACH (cure, &trial->cures) {
         if (!cure_prepare(session, command, cure))
             continue;
-        cure_write_lines(arena, &(Cures){cure, 1, 0}, command, cure);
+        if (!cure->rejected || !cure->remedy.cache_per_host)
+            cure_write_lines(arena, &(Cures){cure, 1, 0}, command, cure);
         *ARRAY_PUSH(arena, &usable) = *cure;
     }
     trial->cures = usable;
@@ -194,6 +195,19 @@ static void add_caveats(Arena *arena, const Contender *command, Trial *trial)
             "nor libraries that are opened then.";
 }
 
+static bool measure_all(const Session *session, Contender *command, Trial *trial, Error *error)
+{
+    Bench bench = {session, command, trial, .planned = 0};
+    ARRAY_EACH (cure, &trial->cures)
+        bench.planned += !cure->rejected;
+    bench.planned += bench.planned > 1;
+    if (!measure_each(&bench, error))
+        return false;
+    ARRAY_EACH (cure, &trial->cures)
+        bound_prediction(trial, cure);
+    return combine(&bench, trial, error);
+}
+
 bool trial_of_cures(const Session *session, Contender *command, Trial *trial, Error *error)
 {
     Run first;
@@ -204,15 +218,11 @@ bool trial_of_cures(const Session *session, Contender *command, Trial *trial, Er
     if (!survey(session, command, &first, trial, error))
         return false;
     choose_cures(session, command, &first, trial);
-    Bench bench = {session, command, trial, .planned = 0};
+    bool measured = measure_all(session, command, trial, error);
     ARRAY_EACH (cure, &trial->cures)
-        bench.planned += !cure->rejected;
-    bench.planned += bench.planned > 1;
-    if (!measure_each(&bench, error))
-        return false;
-    ARRAY_EACH (cure, &trial->cures)
-        bound_prediction(trial, cure);
-    if (!combine(&bench, trial, error))
+        if (cure->outside_scratch)
+            session_remove(cure->outside_scratch);
+    if (!measured)
         return false;
     bound_prediction(trial, &trial->together);
     judge(trial);

@@ -85,7 +85,6 @@ static void set_cure(Arena *arena, json_t *object, const Cure *cure)
     set_figure(object, "preparation_ns", cure->preparation_ns);
     set_figure(object, "runs", cure->cured ? (int64_t)cure->cured->samples.count : 0);
     set_text(object, "rejected", cure->rejected);
-    set_value(object, "shell", value_texts(&cure->shell));
     set_value(object, "rerun", value_texts(&cure->rerun));
     set_flag(object, "in_place", cure_is_in_place(cure));
 }
@@ -98,7 +97,6 @@ static void set_cures(Arena *arena, json_t *root, const Trial *trial)
     set_value(root, "together", json_null());
     if (trial->together_count > 1)
         set_cure(arena, set_object(root, "together"), &trial->together);
-    set_value(root, "shell", value_texts(trial->advice ? &trial->advice->shell : &(Strings){0}));
     set_value(root, "rerun", value_texts(trial->advice ? &trial->advice->rerun : &(Strings){0}));
     set_value(root, "confidence", json_real(1 - RISK_IN_ALL));
 }

@@ -18,6 +18,7 @@ enum {
 typedef struct {
     uint32_t hash, filesystem;
     int64_t search_ns;
+    bool holds_package;
 } Directory;
 
 static void note_text(const char *fact, const char *value)
@@ -68,8 +69,8 @@ static Directory *directory_named(const char *path)
     if (count == REMEMBERED_DIRECTORIES)
         return NULL;
     struct stat status = {0};
-    seen[count] =
-        (Directory){hash, system_stat(path, &status) ? filesystem_note(path, status.st_dev) : 0, 0};
+    seen[count] = (Directory){
+        hash, system_stat(path, &status) ? filesystem_note(path, status.st_dev) : 0, 0, false};
     return &seen[count++];
 }
 
@@ -133,7 +134,12 @@ void facts_note_package(const char *name)
             drop_last_part(&path);
         drop_last_part(&path);
     }
-    const Directory *place = file ? directory_named(directory) : NULL;
+    Directory *place = file ? directory_named(directory) : NULL;
+    if (place && !place->holds_package) {
+        place->holds_package = true;
+        if (!system_access(directory, W_OK))
+            context_fact("python_read_only", directory);
+    }
     writer_begin(RECORD_PACKAGE);
     writer_text(name);
     writer_text(version);

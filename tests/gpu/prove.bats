@@ -10,7 +10,7 @@ setup() {
 
 @test "try verifies lazy loading, within 20% of its prediction" {
     assert_cured eager-device-code CUDA_MODULE_LOADING=EAGER "$SAMPLES/big-dynamic"
-    assert_jq out.json 'any(.shell[]; . == "export CUDA_MODULE_LOADING=LAZY")'
+    assert_jq out.json 'any(.rerun[]; startswith("CUDA_MODULE_LOADING=LAZY "))'
 }
 
 @test "try verifies a working JIT cache, within 20% of its prediction, and writes to none of the user's" {

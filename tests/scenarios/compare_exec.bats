@@ -15,7 +15,7 @@ setup() {
 @test "one binary under two environments: the phase, its interval and the variable" {
     capture "$FIRSTCALL" compare -f json --exec "$QUICK" --exec "$SLOW"
     assert_status 0
-    assert_contains "$stderr" "will run several times"
+    assert_contains "$stderr" "Its side effects repeat"
     assert_jq "$output" '.verdict == "slower", .stopped_by == "clear", .confidence == 0.95,
         .delta_low_ns > 0, .delta_low_ns <= .delta_ns, .delta_ns <= .delta_high_ns,
         (.causes[0] | .phase == "driver-init" and .delta_low_ns > 9e7 and .b_low_ns >= 1e8),

@@ -74,7 +74,7 @@ expected_of() {
     first-launch) echo "$(blames first-launch), $(says '^10,001 launches.*first use of 201 kernels')" ;;
     async-wait) echo "$(blames async-wait), $(says 'for 128 B.*waited for 30 earlier launches')" ;;
     transfer-bound) echo "$(blames transfer-bound), $(says '^300 copies.*no kernel was launched')" ;;
-    python-bytecode) echo "$(says '^Python compiled 40 modules'), $(begins 'PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX=')" ;;
+    python-bytecode) echo "$(says '^Python compiled 40 modules'), $(begins 'PYTHONDONTWRITEBYTECODE= ')" ;;
     python-search) says 'sys.path, which has 3[0-9]{2} entries' ;;
     python-import) echo '.owner == "plots"' ;;
     kernel-cache) echo ".owner == \"jax\", $(says '^JAX compiled'), (.command | contains(\"JAX_COMPILATION_CACHE_DIR=\"))" ;;

@@ -240,3 +240,14 @@ END
     inspect ./calls
     assert_jq "$output" '.libraries[0] | .cuda_runtime == "static" and .device_code == null'
 }
+
+@test "ptx-jit gives no flag that the program's own toolkit refuses" {
+    library libcudart.so.13
+    fatbin sm_90 | device_library liba.so -Wl,--no-as-needed ./libcudart.so.13
+    inspect --arch V100 ./liba.so
+    assert_jq "$output" '.findings[] | select(.id == "ptx-jit") |
+        .command == null and (.advice | startswith("CUDA 13 dropped sm_70: build with CUDA 12"))'
+    fatbin sm_90 | device_library liba.so
+    inspect --arch V100 ./liba.so
+    assert_jq "$output" '.findings[0] | (.command | endswith("sm_70")) and (.advice | test("CUDA 12 or earlier"))'
+}

@@ -52,7 +52,7 @@ cuda.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0); print(sys.pre
 }
 
 # pastes: gpu-sharing
-@test "the line for MPS gives the one command a daemon of its own, and stops it" {
+@test "the line for MPS gives the one command a daemon that sees only the job's GPUs, and stops it" {
     mkdir bin
     cat >bin/nvidia-cuda-mps-control <<'SCRIPT'
 #!/bin/sh
@@ -61,7 +61,7 @@ SCRIPT
     cat >bin/job <<'SCRIPT'
 #!/bin/sh
 for rank in 0 1; do OMPI_COMM_WORLD_RANK=$rank OMPI_COMM_WORLD_SIZE=2 "$1" to-device; done
-test ! -d "$CUDA_MPS_PIPE_DIRECTORY" || { echo "ran $CUDA_VISIBLE_DEVICES" >>"$LOG"; exit 3; }
+test ! -d "$CUDA_MPS_PIPE_DIRECTORY" || { echo "ran ${CUDA_VISIBLE_DEVICES-all}" >>"$LOG"; exit 3; }
 SCRIPT
     chmod +x bin/*
     mkdir temporary
@@ -70,7 +70,7 @@ SCRIPT
     report_json out
     capture bash -c "$(cure)"'; echo "$? ${CUDA_MPS_PIPE_DIRECTORY-unset}"'
     assert_equal "$(xargs <<<"$output")" "done done 3 unset"
-    assert_equal "$(xargs <log) $(ls temporary)" "-d all ran 0 quit "
+    assert_equal "$(xargs <log) $(ls temporary)" "-d 0 ran all quit "
     record_job unknown 2 "$CLIENT" to-device
     report_json unknown
     assert_equal "$(cure)" null

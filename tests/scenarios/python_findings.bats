@@ -35,18 +35,13 @@ fake_cupy() {
     finding out.json python-bytecode "$(says 'do not match')"
 }
 
-@test "python-bytecode: the variable, -B, -I and an unwritable folder each get their own cure" {
+@test "python-bytecode: the variable and -B each get their own cure" {
     large_modules
     PYTHONDONTWRITEBYTECODE=1 record out -- "$PYTHON" program.py
     assert_jq out.json '.summary | test("^About .* went to compiling Python files that have no saved bytecode")'
-    finding out.json python-bytecode "$(begins 'PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX='), (.advice | contains(\"compileall $(pwd -P)\"))"
+    finding out.json python-bytecode "$(begins "PYTHONDONTWRITEBYTECODE= $PYTHON"), (.advice | contains(\"compileall $(pwd -P)\"))"
     record out -- "$PYTHON" -B program.py
     finding out.json python-bytecode "$(says 'because of -B'), .command == null"
-    touch __pycache__ # which stops root too
-    record out -- "$PYTHON" program.py
-    finding out.json python-bytecode "$(says 'could not write'), $(begins PYTHONPYCACHEPREFIX=)"
-    record out -- "$PYTHON" -I program.py
-    finding out.json python-bytecode '.command == null, (.advice | contains("-X pycache_prefix"))'
 }
 
 @test "python-bytecode: imports count in a wrapper that is Python too" {
@@ -60,7 +55,7 @@ fake_cupy() {
     large_modules
     mkdir home
     PYTHONDONTWRITEBYTECODE=1 "$FIRSTCALL" try -f json -o try.json --runs 3 -- "$PYTHON" program.py
-    assert_jq try.json 'any(.remedies[]; (.description | contains("PYTHONPYCACHEPREFIX")) and .saved_ns > 0)'
+    assert_jq try.json 'any(.remedies[]; (.description | contains("PYTHONDONTWRITEBYTECODE")) and .saved_ns > 0)'
     assert_equal "$(find . -name '*.pyc'; ls -A home)" ""
 }
 

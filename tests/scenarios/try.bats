@@ -11,9 +11,9 @@ setup() {
     LONG_PATH=$(printf %s: "$SAMPLES"/empty/*)$SAMPLES/lib
 }
 
-# Runs the lines that were given to paste, and then a command.
+# Runs the lines that were given to paste, with a command in place of the program.
 after_pasting() {
-    bash -ec "$("$JQ" -r '.shell[]' out.json)"$'\n''"$@"' - "$@"
+    bash -ec "$("$JQ" -r '.rerun | join("\n") | sub(" [^ ]*$"; "")' out.json)"' "$@"' - "$@"
 }
 
 @test "library-search: a pruned path, as predicted" {
@@ -25,7 +25,7 @@ after_pasting() {
 @test "relocation: no LD_BIND_NOW, as predicted" {
     [[ -x $SAMPLES/bind-now ]] || skip "the bind-now sample is not built for this CPU"
     assert_cured relocation LD_BIND_NOW=1 "$SAMPLES/bind-now"
-    assert_jq out.json 'any(.shell[]; . == "unset LD_BIND_NOW")'
+    assert_jq out.json 'any(.rerun[]; startswith("env -u LD_BIND_NOW "))'
 }
 
 @test "unused-library: an empty stand-in, as predicted" {
@@ -63,7 +63,7 @@ after_pasting() {
     "$FIRSTCALL" try -o out.json -n 9 -- LD_LIBRARY_PATH="$LONG_PATH" ./both
     assert_jq out.json '.together.verdict == "faster", .together.cured_ns < .together.baseline_ns / 3,
         ([.remedies[].id] | contains(["library-search", "unused-library"])),
-        .shell == .together.shell, (.shell | length) >= 2, (.summary | test("cures together save"))'
+        .rerun == .together.rerun, (.rerun | length) >= 2, (.summary | test("cures together save"))'
     assert_equal "$(after_pasting ./both)" "libraries called: ${#libraries[@]}"
 }
 
@@ -71,7 +71,7 @@ after_pasting() {
     capture timeout 100 "$FIRSTCALL" try -n 7 --stop-after-startup -- env CUDA_MODULE_LOADING=EAGER \
         FAKE_CUDA_DELAY=cuLibraryLoadData=60 "$FAKES/client-kernels" free to-device sleep=600000
     assert_status 0
-    assert_contains "$stderr" "will run several times"
+    assert_contains "$stderr" "will run twice, and then up to 15 times for each cure"
     assert_matches "$output" "eager-device-code +CUDA_MODULE_LOADING=LAZY .* works"
     assert_contains "$output" "CUDA_MODULE_LOADING=LAZY FAKE_CUDA_DELAY=cuLibraryLoadData=60 $FAKES/client-kernels free"
     assert_contains "$output" "nothing later was checked"
@@ -90,14 +90,14 @@ after_pasting() {
 @test "fewer visible GPUs are tried, and a cure that gains nothing is not advised" {
     "$FIRSTCALL" try -o out.json -n 1 -- FAKE_CUDA_DEVICES=8 FAKE_CUDA_FIRST_DELAY=cuInit=900 \
         "$CLIENT" free to-device
-    assert_jq out.json '.shell == [], (.remedies[] | select(.id == "cold-driver") |
-        .shell == ["export CUDA_VISIBLE_DEVICES=0"] and .verdict != "faster" and .runs == 1)'
+    assert_jq out.json '.rerun == [], (.remedies[] | select(.id == "cold-driver") |
+        (.rerun[0] | contains("CUDA_VISIBLE_DEVICES=0 ")) and .verdict != "faster" and .runs == 1)'
 }
 
 @test "a cure that changes the exit status is rejected" {
     script job "$SAMPLES/unused-library" 'case $LD_PRELOAD in *libtables*) echo unlicensed; exit 4; esac'
     "$FIRSTCALL" try -o out.json -- ./job
-    assert_jq out.json '.shell == [], (.remedies[0] | .id == "unused-library" and .verdict == "unclear" and
+    assert_jq out.json '.rerun == [], (.remedies[0] | .id == "unused-library" and .verdict == "unclear" and
         .saved_ns == null and (.rejected | test("exited with status 4.*unlicensed")))'
 }
 

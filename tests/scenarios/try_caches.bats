@@ -21,14 +21,14 @@ setup() {
     unset PYTHONPYCACHEPREFIX
 }
 
-@test "bytecode is measured in a scratch directory, and the line keeps it in the user's" {
+@test "bytecode is measured in a scratch directory, and the line keeps it beside the source" {
     "$FIRSTCALL" try -o out.json -n 5 -- "$PYTHON" -c 'import big'
     assert_jq out.json 'first(.remedies[] | select(.id == "python-bytecode")) |
         .verdict == "faster" and .predicted_ns <= .baseline_ns and .in_place == false'
     assert_equal "$(find . -name '*.pyc')$(ls -A "$HOME")" ""
     assert_scratch_is_empty
     bash -c "$("$JQ" -r '.rerun[]' out.json)"
-    assert_equal "$(find "$HOME" -name 'm*.pyc' -path '*/big/*' | wc -l) $(find big -name '*.pyc')" "6 "
+    assert_equal "$(find big -name 'm*.pyc' | wc -l) $(ls -A "$HOME")" "6 "
 }
 
 @test "a cache that the command names itself is left alone" {

@@ -37,7 +37,7 @@ static bool dies_with_job(Arena *arena, const Process *process, const JitCache *
 static void move_cache(Arena *arena, Finding *finding)
 {
     finding_say(arena, &finding->advice, "Keep the cache in a directory that outlives the job.");
-    finding_set_cache(arena, finding, "CUDA_CACHE_PATH", "$PWD/.cuda-cache");
+    finding_set_cache(arena, finding, "CUDA_CACHE_PATH", "$PWD", "$PWD/.cuda-cache");
 }
 
 /* The driver runs what it finds there, so nobody else may be able to make the directory first. */
@@ -46,7 +46,7 @@ static void make_cache_local(Arena *arena, Finding *finding)
     finding->advice = "Keep the cache on a local disk, and give later jobs the same directory. "
                       "Each node then compiles once for itself.";
     finding_add_command(arena, finding, "cuda_cache=${cuda_cache:-$(mktemp -d -p /var/tmp)}");
-    finding_set_cache(arena, finding, "CUDA_CACHE_PATH", "$cuda_cache");
+    finding_set_cache(arena, finding, "CUDA_CACHE_PATH", "/var/tmp", "$cuda_cache");
 }
 
 static void explain_broken(Arena *arena, Finding *finding, const JitCache *cache, bool dies,

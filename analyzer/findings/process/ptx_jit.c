@@ -67,7 +67,8 @@ static void explain(Review *review, Finding *finding, const Library *library, co
         if (ptx->number == gpu.number)
             gpu.suffix = ptx->suffix;
     if (gpu.number) {
-        cure_missing_cubin(arena, finding, library->name, gpu);
+        cure_missing_cubin(arena, finding, library->name, gpu,
+                           process_runtime_version(arena, review->process));
     } else {
         finding->actor = ACTOR_BUILDER;
         finding->advice = "Compile it with a -gencode flag for this GPU.";
@@ -148,11 +149,11 @@ static void judge_unseen(Review *review)
     if (process_forces_jit(process)) {
         use_cubins(review, finding);
     } else if (library) {
-        cure_missing_cubin(arena, finding, library->name, gpu);
+        cure_missing_cubin(arena, finding, library->name, gpu,
+                           process_runtime_version(arena, process));
     } else {
-        finding->actor = ACTOR_BUILDER;
-        finding->advice = "`firstcall inspect` names the file. Compile it with this nvcc flag too.";
-        finding->command = target_gencode(arena, gpu);
+        finding->advice = "`firstcall inspect` names the file.";
+        cure_compile_for(arena, finding, "it", gpu, process_runtime_version(arena, process));
     }
 }
 

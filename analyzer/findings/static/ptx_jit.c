@@ -30,12 +30,22 @@ static const char *share(Arena *arena, const TreeLibrary *library, int64_t part,
                         part == 1 ? "has" : "have");
 }
 
+/* "13" for a file that needs libcudart.so.13; NULL if its runtime is linked in. */
+static const char *runtime_of(const TreeLibrary *library)
+{
+    static const char prefix[] = "libcudart.so.";
+    ARRAY_EACH (name, &library->facts->needed)
+        if (text_starts_with(*name, prefix))
+            return *name + strlen(prefix);
+    return NULL;
+}
+
 static void add(Arena *arena, Findings *findings, const TreeLibrary *library, Target gpu,
                 const char *evidence)
 {
     Finding *finding = inspect_add_finding(arena, findings, FINDING_PTX_JIT, library);
     finding->evidence = evidence;
-    cure_missing_cubin(arena, finding, inspection_name(library), gpu);
+    cure_missing_cubin(arena, finding, inspection_name(library), gpu, runtime_of(library));
 }
 
 static void judge(Arena *arena, Findings *findings, const TreeLibrary *library, Target gpu)

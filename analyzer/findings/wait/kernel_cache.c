@@ -87,15 +87,47 @@ static const Framework *cached_by(const Process *process, const Span *span)
     return is_inductors ? framework_named("inductor") : framework;
 }
 
+/* Triton, which Inductor uses, replaces a file while another host may be reading it. On a network
+ * file system that reader then crashes. */
+static bool needs_one_per_host(const Framework *framework)
+{
+    return is_framework(framework, "inductor") || is_framework(framework, "triton");
+}
+
+/* PyTorch keeps each Python's and CUDA's extensions apart, but only in its default directory. */
+static bool needs_one_per_environment(const Framework *framework)
+{
+    return is_framework(framework, "extensions");
+}
+
+static const char *kind_of_directory(const Framework *framework)
+{
+    return needs_one_per_host(framework)          ? "a directory for each node"
+           : needs_one_per_environment(framework) ? "a directory for this environment alone"
+                                                  : "a directory";
+}
+
 static void move(Review *review, Finding *finding, const Cache *cache)
 {
-    finding_say(review->arena, &finding->advice,
-                "Keep the cache in a directory that outlives the job%s.",
+    Arena *arena = review->arena;
+    const Framework *framework = cache->framework;
+    finding_say(arena, &finding->advice, "Keep the cache in %s that outlives the job%s.",
+                kind_of_directory(framework),
                 cache->set_in_code ? ": the program chooses it itself"
                                    : ", which saves the time from the second run on");
-    if (!cache->set_in_code)
-        python_move_cache(review, finding, cache->process, cache->framework->variable,
-                          cache->framework->key, cache->path);
+    if (needs_one_per_host(framework))
+        finding_say(arena, &finding->advice, "Nodes that share one can crash each other.");
+    if (cache->set_in_code)
+        return;
+    const char *name = framework->key;
+    if (needs_one_per_host(framework))
+        name = arena_printf(arena, "%s/$(uname -n)", name);
+    if (needs_one_per_environment(framework))
+        name = arena_printf(arena, "%s/%s", name,
+                            python_environment_name(arena, cache->process, framework->package));
+    python_move_cache(review, finding, cache->process,
+                      (CacheMove){framework->variable, name, .failed = cache->path});
+    finding->remedy.cache_per_host = needs_one_per_host(framework);
 }
 
 /* Returns whether the place is a good one. */
@@ -136,6 +168,23 @@ static void explain_numba(Arena *arena, Finding *finding, const Cache *cache)
         "set NUMBA_CACHE_DIR too.";
 }
 
+/* JAX was told to keep everything in a sound place, and did not. */
+static bool kept_too_few(const Cache *cache)
+{
+    return is_framework(cache->framework, "jax") && cache->keeps < cache->builds && cache->path &&
+           !cache->off && !cache->unwritable &&
+           text_equal(process_variable(cache->process, JAX_THRESHOLD), "0");
+}
+
+static void explain_not_kept(Arena *arena, Finding *finding, const Cache *cache)
+{
+    finding_say(arena, &finding->evidence,
+                "It wrote %s of them to its cache, %s. Only JAX's process 0 writes there.",
+                cache->keeps ? text_count(arena, cache->keeps) : "none", cache->path);
+    finding->advice = "See that process 0 has this same directory. If it does, "
+                      "JAX_EXPLAIN_CACHE_MISSES=1 makes JAX say why it compiles.";
+}
+
 static void explain_cache(Review *review, Finding *finding, const Cache *cache)
 {
     Arena *arena = review->arena;
@@ -165,9 +214,8 @@ static void explain_cache(Review *review, Finding *finding, const Cache *cache)
     }
     if (!finding->advice)
         finding_say(arena, &finding->advice,
-                    "Run it again. If every job compiles, set %s to a directory that outlives the "
-                    "job.",
-                    framework->variable);
+                    "Run it again. If every job compiles, set %s to %s that outlives the job.",
+                    framework->variable, kind_of_directory(framework));
 }
 
 static void explain(Review *review, Finding *finding, const Account *account)
@@ -183,6 +231,8 @@ static void explain(Review *review, Finding *finding, const Account *account)
     finding_say(arena, &finding->evidence, "%s compiled %s.", framework->title, built);
     if (is_framework(framework, "numba"))
         explain_numba(arena, finding, &cache);
+    else if (kept_too_few(&cache))
+        explain_not_kept(arena, finding, &cache);
     else
         explain_cache(review, finding, &cache);
 }

@@ -1,7 +1,9 @@
 #include "findings/wait/python.h"
 
+#include <inttypes.h>
 #include <linux/magic.h>
 
+#include "allowed.h"
 #include "base/text.h"
 #include "model/process/frameworks.h"
 #include "model/wait/path.h"
@@ -98,13 +100,28 @@ bool python_is_temporary(const char *path, uint32_t filesystem)
            lies_in(path, "/tmp") || lies_in(path, "/var/tmp") || lies_in(path, "/dev/shm");
 }
 
-void python_move_cache(Review *review, Finding *finding, const Process *process,
-                       const char *variable, const char *name, const char *failed)
+const char *python_environment_name(Arena *arena, const Process *process, const char *package)
+{
+    const Python *python = &process->python;
+    const Package *found = package ? python_find_package(python, package) : NULL;
+    const char *parts[] = {process->exe, python->prefix ? python->prefix : "",
+                           python->version ? python->version : "",
+                           found && found->version ? found->version : ""};
+    return arena_printf(arena, "%08" PRIx32, allowed_hash(parts, COUNT_OF(parts)));
+}
+
+/* A home may be read-only on compute nodes, absent in a container or over its quota, and only a
+ * write shows all three. Most frameworks fail without a directory, so they get a temporary one. */
+void python_move_cache(Review *review, Finding *finding, const Process *process, CacheMove move)
 {
     const char *home = process_fact(process, "home");
-    finding_set_cache(review->arena, finding, variable,
-                      arena_printf(review->arena, "%s/.cache/%s",
-                                   home && !lies_in(failed, home) ? "$HOME" : "$PWD", name));
+    const char *top = home && !lies_in(move.failed, home) ? "$HOME" : "$PWD";
+    const char *parent = arena_printf(review->arena, "%s/.cache", top);
+    finding_set_cache(
+        review->arena, finding, move.variable, parent,
+        arena_printf(review->arena,
+                     "$(d=%s/%s; mkdir -p \"$d\" && date >\"$d/used\" && echo \"$d\"%s)", parent,
+                     move.name, move.may_be_empty ? "" : " || mktemp -d"));
 }
 
 void python_keep_cache(Finding *finding, const char *variable)

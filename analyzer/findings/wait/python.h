@@ -38,9 +38,18 @@ void accounts_sort(Accounts *accounts);
 
 /* Whether a directory is likely to be gone when the job ends. */
 bool python_is_temporary(const char *path, uint32_t filesystem);
-/* Sets a cache's variable to a lasting directory called `name`, other than `failed`, which may be
- * NULL. */
-void python_move_cache(Review *review, Finding *finding, const Process *process,
-                       const char *variable, const char *name, const char *failed);
+/* A name for the process's environment: its Python and, if `package` is not NULL, that package's
+ * version. Caches that are keyed by path or name alone must not be shared between environments. */
+const char *python_environment_name(Arena *arena, const Process *process, const char *package);
+
+typedef struct {
+    const char *variable;
+    const char *name;   /* of the new directory, as shell text */
+    const char *failed; /* the directory that did not serve, or NULL */
+    bool may_be_empty;  /* an empty value is as good as none */
+} CacheMove;
+
+/* Sets a cache's variable to a lasting directory. The line checks that it can write there. */
+void python_move_cache(Review *review, Finding *finding, const Process *process, CacheMove move);
 /* For a cache that stays where it is: lets `try` stand a directory of its own in for it. */
 void python_keep_cache(Finding *finding, const char *variable);

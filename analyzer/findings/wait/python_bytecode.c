@@ -3,6 +3,7 @@
 #include "findings/baselines.h"
 #include "findings/rules.h"
 #include "findings/wait/python.h"
+#include "recording/arguments.h"
 
 #define PREFIX "PYTHONPYCACHEPREFIX"
 #define NO_WRITE "PYTHONDONTWRITEBYTECODE"
@@ -71,52 +72,119 @@ static const char *list_packages(Arena *arena, const Accounts *packages)
     return text_join(arena, &parts, ", ");
 }
 
-static void advise_owner(Arena *arena, Finding *finding, const Account *costliest)
+/* The level of -O, -OO or PYTHONOPTIMIZE. Each level has .pyc files of its own. */
+static int64_t optimisation_of(const Process *process)
 {
-    const Package *package = python_find_package(&costliest->process->python, costliest->name);
+    const char *variable = process_variable(process, "PYTHONOPTIMIZE");
+    int64_t set = 0, flags = 0;
+    if (variable && *variable && !process->python.ignores_environment)
+        set = known(pairs_number(&process->trace->variables, "PYTHONOPTIMIZE"))
+                  ? pairs_number(&process->trace->variables, "PYTHONOPTIMIZE")
+                  : 1;
+    const Strings *words = &process->trace->arguments;
+    ArgumentScan scan = arguments_begin(process->exe);
+    for (size_t i = 1; i < words->count && scan.interpreter; i++) {
+        const char *word = words->items[i];
+        size_t length = allowed_bytes(&scan, word);
+        for (size_t at = 1; *word == '-' && at < length && word[at] != 'm'; at++)
+            flags += word[at] == 'O';
+    }
+    return larger(set, flags);
+}
+
+static const char *compileall_for(Arena *arena, const Process *process)
+{
+    int64_t level = smaller(optimisation_of(process), 2);
+    if (!level)
+        return "python -m compileall";
+    /* compileall has -o from Python 3.9 on. */
+    return process->python.version && text_starts_with(process->python.version, "3.8")
+               ? arena_printf(arena, "python -%.*s -m compileall", (int)level, "OO")
+               : arena_printf(arena, "python -m compileall -o %d", (int)level);
+}
+
+static void advise_owner(Arena *arena, Finding *finding, const Process *process,
+                         const Package *package)
+{
     if (package && package->directory)
         finding_say(arena, &finding->advice,
-                    "Whoever owns the files can cure it for everyone, with `python -m compileall "
-                    "%s`.",
-                    text_shell_word(arena, package->directory));
+                    "Whoever owns the files can cure it for everyone, with `%s %s`.",
+                    compileall_for(arena, process), text_shell_word(arena, package->directory));
 }
 
-static void advise_prefix(Review *review, Finding *finding, const Process *process,
-                          const char *failed)
+static bool is_read_only(const Process *process, const Package *package)
 {
-    if (process->python.ignores_environment) {
-        finding->advice = "This Python ignores its variables (-I or -E), so give it `-X "
-                          "pycache_prefix=DIRECTORY` to keep the bytecode in.";
+    ARRAY_EACH (fact, &process->trace->facts)
+        if (package && text_equal(fact->name, "python_read_only") &&
+            text_equal(fact->value, package->directory))
+            return true;
+    return false;
+}
+
+/* Another image may have other code at the same path, with the same size and a fixed date, which is
+ * all that Python checks of a .pyc file. */
+static bool lies_in_image(const Package *package)
+{
+    return package && package->filesystem &&
+           allowed_among("overlay squashfs erofs fuse", package->filesystem,
+                         strlen(package->filesystem));
+}
+
+/* With a prefix, Python ignores every .pyc file that lies beside its source. */
+static void advise_prefix(Review *review, Finding *finding, const Process *process,
+                          const Package *package, const char *failed)
+{
+    Arena *arena = review->arena;
+    if (lies_in_image(package)) {
+        finding->actor = ACTOR_BUILDER;
+        finding->advice = "Have the image built with its bytecode. A cache outside it could give "
+                          "another image this one's code.";
+        finding->remedy = (Remedy){0};
         return;
     }
-    finding->advice = "Keep the bytecode in a directory of your own, which saves the time from "
-                      "the second run on.";
-    python_move_cache(review, finding, process, PREFIX, "pycache", failed);
+    int64_t modules = 0;
+    ARRAY_EACH (each, &process->python.packages)
+        modules += (*each)->modules;
+    finding_say(arena, &finding->advice,
+                "Keep the bytecode in a directory for this environment alone%s. The first run is "
+                "slower, since it compiles all that it imports (up to %s).",
+                process->python.ignores_environment
+                    ? ", and one that can be written. This Python ignores its variables (-I or "
+                      "-E), so give it `-X pycache_prefix=DIRECTORY`"
+                    : "",
+                text_counted(arena, modules, "module", "modules"));
+    if (!process->python.ignores_environment)
+        python_move_cache(review, finding, process,
+                          (CacheMove){PREFIX,
+                                      arena_printf(arena, "pycache/%s",
+                                                   python_environment_name(arena, process, NULL)),
+                                      failed, .may_be_empty = true});
 }
 
-static void explain_forbidden(Review *review, Finding *finding, const Process *process)
+static void explain_forbidden(Review *review, Finding *finding, const Process *process,
+                              const Package *package)
 {
     Arena *arena = review->arena;
     const char *value = process_variable(process, NO_WRITE);
     if (!value || !*value || text_equal(value, "0") || process->python.ignores_environment) {
         finding_say(arena, &finding->evidence,
                     "It kept none of the bytecode, because of -B or sys.dont_write_bytecode.");
-        finding->advice =
-            "Leave that out. If the files are not yours to write, set " PREFIX " too.";
+        finding->advice = "Leave that out.";
         return;
     }
     finding_say(arena, &finding->evidence, NO_WRITE " is set, so every run does it again.");
     finding_set_variable(arena, finding, NO_WRITE, "");
-    if (process_fact(process, "python_cache_prefix")) {
-        finding->advice =
-            "Let Python keep the bytecode, which saves the time from the second run on.";
-        python_keep_cache(finding, PREFIX);
-    } else {
-        advise_prefix(review, finding, process, NULL);
+    if (is_read_only(process, package) && !process_fact(process, "python_cache_prefix")) {
+        finding_say(arena, &finding->evidence, "Nor can it write beside the source.");
+        advise_prefix(review, finding, process, package, NULL);
+        return;
     }
+    finding->advice = "Let Python keep the bytecode, which saves the time from the second run on.";
+    python_keep_cache(finding, PREFIX);
 }
 
-static void explain_saved(Review *review, Finding *finding, const Process *process)
+static void explain_saved(Review *review, Finding *finding, const Process *process,
+                          const Package *package)
 {
     Arena *arena = review->arena;
     const char *prefix = process_fact(process, "python_cache_prefix");
@@ -125,11 +193,13 @@ static void explain_saved(Review *review, Finding *finding, const Process *proce
                 prefix ? prefix : "");
     if (prefix && python_is_temporary(prefix, 0)) {
         finding_say(arena, &finding->evidence, "But that directory may end with the job.");
-        advise_prefix(review, finding, process, prefix);
+        advise_prefix(review, finding, process, package, prefix);
         return;
     }
-    finding->advice = "Run it again. If every job starts from fresh files, as in a container, run "
-                      "`python -m compileall` when they are installed.";
+    finding_say(arena, &finding->advice,
+                "Run it again. If every job starts from fresh files, as in a container, run `%s` "
+                "when they are installed.",
+                compileall_for(arena, process));
 }
 
 void rule_python_bytecode(Review *review)
@@ -143,6 +213,7 @@ void rule_python_bytecode(Review *review)
     all.claim.estimated = true;
     const Account *costliest = all.packages.all.items[0];
     const Process *process = costliest->process;
+    const Package *package = python_find_package(&process->python, costliest->name);
     Finding *finding = review_add(review, FINDING_PYTHON_BYTECODE, NULL, &all.claim);
     if (!finding)
         return;
@@ -155,18 +226,18 @@ void rule_python_bytecode(Review *review)
                 is_stale ? "since the .pyc files do not match it" : "for want of .pyc files",
                 list_packages(arena, &all.packages));
     if (all.fate_ns[FATE_SAVED] > compile_ns / 2) {
-        explain_saved(review, finding, process);
+        explain_saved(review, finding, process, package);
         return;
     }
     if (all.fate_ns[FATE_FORBIDDEN] > all.fate_ns[FATE_UNWRITABLE]) {
-        explain_forbidden(review, finding, process);
+        explain_forbidden(review, finding, process, package);
     } else {
         const char *prefix = process_fact(process, "python_cache_prefix");
         finding_say(arena, &finding->evidence,
                     "It could not write new ones %s%s, so every run does it again.",
                     prefix ? "in " : "beside the source", prefix ? prefix : "");
-        advise_prefix(review, finding, process, prefix);
+        advise_prefix(review, finding, process, package, prefix);
     }
     if (!process_fact(process, "python_cache_prefix"))
-        advise_owner(arena, finding, costliest);
+        advise_owner(arena, finding, process, package);
 }

@@ -5,23 +5,37 @@
 #include "findings/rules.h"
 #include "findings/wait/programs.h"
 
+/* A virtual environment's python is a link to conda's, which by its own path would leave it. */
+static const char *own_program(Arena *arena, const Process *process)
+{
+    const char *conda = process_variable(process, "CONDA_PREFIX"), *prefix = process->python.prefix;
+    if (!conda || !*conda || !text_starts_with(process->exe, conda))
+        return NULL;
+    if (prefix)
+        return text_equal(prefix, conda) ? process->exe
+                                         : arena_printf(arena, "%s/bin/python", prefix);
+    return text_starts_with(text_basename(process->exe), "python") ? NULL : process->exe;
+}
+
 static const char *conda_advice(Arena *arena, const Process *process)
 {
-    const char *prefix = process_variable(process, "CONDA_PREFIX");
-    bool is_its_own = prefix && *prefix && text_starts_with(process->exe, prefix);
+    const char *program = own_program(arena, process);
     return arena_printf(
         arena,
         "Leave out 'conda activate', and start the environment's own program by its path%s%s. That "
-        "gives up the variables that activation sets, so set those that it needs in the script.",
-        is_its_own ? ", " : "", is_its_own ? process->exe : "");
+        "gives up PATH and the other variables that activation sets, so set those that it needs in "
+        "the script.",
+        program ? ", " : "", program ? text_shell_word(arena, program) : "");
 }
 
 static const char *launcher_advice(const ProgramGroup *group)
 {
     if (text_equal(group->name, "torchrun"))
         return "torchrun imports PyTorch itself before it starts a rank, so that is paid twice. "
-               "Start one process with plain python, or several with srun or mpirun, and set RANK, "
-               "WORLD_SIZE, MASTER_ADDR and MASTER_PORT. That gives up torchrun's restarts.";
+               "Start the ranks with plain python, srun or mpirun, and give each RANK, LOCAL_RANK, "
+               "WORLD_SIZE, LOCAL_WORLD_SIZE, MASTER_ADDR and MASTER_PORT. That gives up "
+               "torchrun's "
+               "restarts, and its limit of one OpenMP thread for each of several ranks.";
     return "Start several runs in one launch rather than one launch for each. If the launcher is "
            "this slow with a trivial program such as hostname, it is a matter for the site.";
 }
