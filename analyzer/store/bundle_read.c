@@ -8,6 +8,7 @@
 #include "store/bundle_file.h"
 #include "store/fields.h"
 #include "store/folder.h"
+#include "store/gzip_check.h"
 
 static bool fail_damaged(const Source *source, const char *why, Error *error)
 {
@@ -122,6 +123,9 @@ static bool read_packed(Arena *arena, Packed packed, Source *source, Error *erro
         size_t count = 0;
         if (!bundle_unpack(arena, packed, &members, &archives, error))
             return false;
+        if (!source->damage && !gzip_is_sound(packed))
+            source->damage = arena_printf(arena, "%s fails its checksum, so it is damaged",
+                                          text_basename(source->path));
         const char *top = find_top(arena, &members, &count);
         if (top)
             return take_bundle(arena, &members, top, source, error);

@@ -12,6 +12,7 @@ typedef struct {
     Catalog *catalog;
     bool partial, redacted; /* a bundle of some ranks or hosts; one made with --redact */
     bool has_values;        /* of a bundle being made: some argument has its value */
+    const char *damage;     /* of a bundle that could be read all the same, or NULL */
     Strings notes;
 } Source;
 

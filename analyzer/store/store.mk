@@ -9,6 +9,7 @@ LIBARCHIVE_LINKS_LEAN = $(if $(SHARED_LIBARCHIVE),,$(shell file=$$(mktemp) && { 
     echo 'int archive_read_support_format_zip(void *); int main(void) { return archive_read_support_format_zip(0); }' | \
     $(CC) $(LDFLAGS) -x c - -x none $(LIBARCHIVE_LEAN) -o "$$file" 2>/dev/null && echo yes; rm -f "$$file"; }))
 
+ANALYZER_PACKAGES += zlib
 ANALYZER_FLAGS += $(shell $(PKG_CONFIG) --silence-errors --cflags libarchive)
 ANALYZER_LIBS += $(if $(LIBARCHIVE_LINKS_LEAN),$(LIBARCHIVE_LEAN), \
     $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs libarchive))

@@ -89,10 +89,10 @@ SCRIPT
 @test "no spelling of a secret that was typed is passed on" {
     for round in {1..25}; do
         draw_command
-        "$FIRSTCALL" run -q --no-sample -o run$round -- "${WORDS[@]}"
-        pass_on run$round
+        "$FIRSTCALL" run -q --no-sample -o "run$round" -- "${WORDS[@]}"
+        pass_on "run$round"
         assert_equal "${WORDS[*]}: $(leaks out/*)" "${WORDS[*]}: "
-        assert_equal "$(commands_in run$round)" "${WORDS[*]}"
+        assert_equal "$(commands_in "run$round")" "${WORDS[*]}"
     done
 }
 
