@@ -113,7 +113,7 @@ load wait
     FAKE_CUDA_FIRST_DELAY=cuInit=300 LD_PRELOAD=$SHIM "$CLIENT" free launch
     LD_PRELOAD=$SHIM "$CLIENT" free free launch
     "$FIRSTCALL" report -f json -o out.json out
-    assert_subject out.json 'client-13( [.]{3}){3}$'
+    assert_subject out.json 'client-13 [.]{3} [.]{3} launch$'
     assert_jq out.json '.notes | any(test("also holds 1 earlier run"))'
 }
 
