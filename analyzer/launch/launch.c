@@ -106,6 +106,8 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     if (directory && !program.keep_shim_away)
         add_shim(arena, launch, &program, shim, directory, &environment);
 
+    if (directory && launch->samples)
+        sampler_prepare(arena, &environment);
     Child child = {.streams = launch->streams, .limit_ns = launch->limit_ns};
     if (directory && program.fully_static)
         child.trap = to_main_plan(program.path);
@@ -131,10 +133,8 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
         notice("--stop-after-startup will not come: cannot write to %s: %s", directory,
                strerror(errno));
     lookout_start(&lookout, files, file);
-    int64_t sampled_ns = launch->window.until == UNTIL_TIME && launch->window.from == FROM_LAUNCH
-                             ? launch->window.number
-                             : 0;
-    Sampler *sampler = file && launch->samples ? sampler_start(child.pid, file, sampled_ns) : NULL;
+    Sampler *sampler =
+        file && launch->samples ? sampler_start(child.pid, file, &environment) : NULL;
     *launched = (Launched){0, directory != NULL, child.pid, child_wait(&child), .stopped = false};
     sampler_finish(sampler);
     launched->lost_output = !lookout_finish(&lookout);

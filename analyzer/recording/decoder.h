@@ -19,7 +19,8 @@ typedef struct {
     Trace *trace;
     Ids libraries, directories, entries, stacks, threads, kernels, pinned, devices;
     ARRAY(Span *) forks;
-    ARRAY(Cursor) children;
+    ARRAY(Cursor) children, places;
+    ARRAY(struct SampledStack *) shell_frames;
     int64_t launches; /* as of the latest totals */
 } Decoder;
 
@@ -42,5 +43,7 @@ bool decode_mark(Decoder *decoder, Cursor *cursor);
 bool decode_binding(Decoder *decoder, Cursor *cursor);
 bool decode_probes(Decoder *decoder, Cursor *cursor);
 bool decode_child(Decoder *decoder, Cursor *cursor);
+bool decode_shell_frame(Decoder *decoder, Cursor *cursor);
+bool decode_shell_place(Decoder *decoder, Cursor *cursor);
 /* Measures the spans that are still open, and completes those of forks. */
 void decode_finish(Decoder *decoder);

@@ -1,4 +1,5 @@
 #include "recording/decoder.h"
+#include "recording/samples.h"
 
 /* A process is not followed for longer than this (2.3 years), so its times can be added up. */
 
@@ -217,19 +218,58 @@ bool decode_child(Decoder *decoder, Cursor *cursor)
     return true;
 }
 
+static const SampledStack *read_shell_frame(const Decoder *decoder, Cursor *cursor)
+{
+    size_t id = (size_t)cursor_number(cursor);
+    return id && id <= decoder->shell_frames.count ? decoder->shell_frames.items[id - 1] : NULL;
+}
+
+bool decode_shell_frame(Decoder *decoder, Cursor *cursor)
+{
+    Arena *arena = decoder->arena;
+    SampledStack *frame = ARENA_NEW(arena, SampledStack);
+    SampledFunction *function = ARENA_NEW(arena, SampledFunction);
+    SampledFile *file = ARENA_NEW(arena, SampledFile);
+    frame->caller = read_shell_frame(decoder, cursor);
+    frame->line = cursor_amount(cursor);
+    frame->function = function;
+    frame->depth = frame->caller ? frame->caller->depth + 1 : 1;
+    *file = (SampledFile){CODE_SHELL, cursor_text(cursor, arena), ""};
+    *function = (SampledFunction){file, cursor_text(cursor, arena)};
+    *ARRAY_PUSH(arena, &decoder->shell_frames) = frame;
+    return frame->depth <= SAMPLED_MOST_FRAMES;
+}
+
+bool decode_shell_place(Decoder *decoder, Cursor *cursor)
+{
+    Cursor whole = *cursor;
+    if (cursor_number(cursor))
+        *ARRAY_PUSH(decoder->arena, &decoder->places) = whole;
+    else
+        decoder->trace->exec_place = read_shell_frame(decoder, cursor);
+    return true;
+}
+
 static int by_amount(const void *left, const void *right)
 {
     const Span *const *a = left, *const *b = right;
     return ORDER((*a)->amount, (*b)->amount);
 }
 
+static Span *read_fork(const Decoder *decoder, Cursor *cursor)
+{
+    const Span *key = &(Span){.amount = cursor_amount(cursor)};
+    Span **found = decoder->forks.count ? bsearch(&key, decoder->forks.items, decoder->forks.count,
+                                                  sizeof key, by_amount)
+                                        : NULL;
+    return found ? *found : NULL;
+}
+
 static void complete_fork(Decoder *decoder, Cursor *child)
 {
-    const Span *key = &(Span){.amount = cursor_amount(child)};
-    Span **found = bsearch(&key, decoder->forks.items, decoder->forks.count, sizeof key, by_amount);
-    if (!found)
+    Span *fork = read_fork(decoder, child);
+    if (!fork)
         return;
-    Span *fork = *found;
     fork->result = cursor_amount(child);
     fork->child_exec_ns =
         smaller(larger(cursor_number(child), fork->start_ns), fork->start_ns + LONGEST_LIFE_NS);
@@ -241,8 +281,13 @@ static void complete_fork(Decoder *decoder, Cursor *child)
 void decode_finish(Decoder *decoder)
 {
     ARRAY_SORT(&decoder->forks, by_amount);
-    for (size_t i = 0; decoder->forks.count && i < decoder->children.count; i++)
-        complete_fork(decoder, &decoder->children.items[i]);
+    ARRAY_EACH (child, &decoder->children)
+        complete_fork(decoder, child);
+    ARRAY_EACH (place, &decoder->places) {
+        Span *fork = read_fork(decoder, place);
+        if (fork)
+            fork->place = read_shell_frame(decoder, place);
+    }
     ARRAY_EACH (thread, &decoder->threads)
         measure_open(*thread);
 }

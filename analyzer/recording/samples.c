@@ -37,6 +37,7 @@ static bool decode_program(Arena *arena, Samples *samples, Cursor *cursor)
     program->start_ns = program->end_ns = cursor_number(cursor);
     program->exe = cursor_text(cursor, arena);
     program->name = cursor_text(cursor, arena);
+    program->pid_namespace = cursor_number(cursor);
     return true;
 }
 
@@ -50,6 +51,7 @@ static bool decode_thread(Arena *arena, Samples *samples, Cursor *cursor)
     thread->program = program;
     thread->tid = cursor_number(cursor);
     thread->start_ns = thread->end_ns = cursor_number(cursor);
+    thread->inner_tid = cursor_number(cursor);
     return true;
 }
 

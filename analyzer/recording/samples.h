@@ -13,6 +13,7 @@ typedef enum {
     CODE_SCRIPT = 2,  /* Python: the user's own */
     CODE_PACKAGE = 3,
     CODE_STANDARD = 4, /* Python's standard library */
+    CODE_SHELL = 5,    /* a bash script, or a file that one sources */
     CODE_KIND_COUNT
 } CodeKind;
 
@@ -46,9 +47,10 @@ typedef enum {
     MISSING_MEMORY = 8,
     MISSING_SCHEDSTAT = 16,
     MISSING_CHILDREN = 32,
-    MISSING_PYTHON = 64,   /* an interpreter whose layout is not known */
-    MISSING_THREADS = 128, /* there were too many */
-    MISSING_REST = 256     /* it stopped at its size limit */
+    MISSING_PYTHON = 64,    /* an interpreter whose layout is not known */
+    MISSING_THREADS = 128,  /* there were too many */
+    MISSING_REST = 256,     /* release 0.1 stopped at a size limit */
+    MISSING_NAMESPACE = 512 /* /proc is of another pid namespace */
 } Missing;
 
 typedef struct {
@@ -61,11 +63,12 @@ typedef struct {
     const char *name; /* empty if the file has no symbol for it */
 } SampledFunction;
 
-/* A stack is its innermost frame. Python's frames stand in place of the interpreter's. */
+/* A stack is its innermost frame. Python's and bash's frames stand in place of the interpreter's.
+ */
 typedef struct SampledStack {
     const struct SampledStack *caller;
     const SampledFunction *function;
-    int64_t line; /* in the user's own Python code; else 0 */
+    int64_t line; /* in the user's own Python code, or in a shell's file; else 0 */
     size_t depth;
 } SampledStack;
 
@@ -100,6 +103,7 @@ typedef struct SampledThread {
     size_t index; /* in Samples.threads */
     const struct SampledProgram *program;
     int64_t tid, start_ns, end_ns;
+    int64_t inner_tid; /* in its program's pid namespace, if it has one */
     ARRAY(Sample) samples;
     ARRAY(SampledCpus) cpus;
 } SampledThread;
@@ -108,6 +112,7 @@ typedef struct SampledThread {
 typedef struct SampledProgram {
     int64_t pid, parent_pid, start_ns, end_ns;
     const char *exe, *name;
+    int64_t pid_namespace; /* its inode; 0 for the launcher's */
     ARRAY(SampledThread *) threads;
 } SampledProgram;
 
@@ -134,5 +139,5 @@ bool samples_decode(Arena *arena, Samples **samples, uint8_t type, Cursor *curso
 
 static inline bool code_is_python(CodeKind kind)
 {
-    return kind >= CODE_SCRIPT;
+    return kind >= CODE_SCRIPT && kind <= CODE_STANDARD;
 }

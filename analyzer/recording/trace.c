@@ -266,6 +266,8 @@ static bool decode_record(Decoder *decoder, uint8_t type, Cursor *cursor)
         [RECORD_OUTCOME] = decode_outcome,
         [RECORD_PACKAGE] = decode_package,
         [RECORD_CHILD] = decode_child,
+        [RECORD_SHELL_FRAME] = decode_shell_frame,
+        [RECORD_SHELL_PLACE] = decode_shell_place,
         [RECORD_MOUNT] = decode_mount,
         [RECORD_BINDING] = decode_binding,
         [RECORD_LAUNCHES] = decode_launches,

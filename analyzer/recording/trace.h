@@ -71,6 +71,7 @@ typedef struct Span {
     const char *text; /* never NULL */
     int64_t amount, status, result;
     int64_t child_exec_ns; /* of a fork or vfork: when the child began its exec; else UNKNOWN */
+    const struct SampledStack *place; /* of a bash's fork: its file and line, and its callers' */
     ARRAY(TraceProbe) probes;
 } Span;
 
@@ -152,6 +153,7 @@ typedef struct {
     Bursts bursts; /* in order */
     /* The launches between one writing of the totals and the next: all that older shims tell. */
     Bursts launch_totals;
+    const struct SampledStack *exec_place; /* as Span.place */
     const Outcome *outcome;
     struct Samples *samples; /* in a launcher's file, if it sampled; else NULL */
 } Trace;

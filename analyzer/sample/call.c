@@ -138,7 +138,8 @@ static void take_futex(const Blocked *call)
     pid_t joined = (pid_t)call->arguments[2];
     pid_t holder = (pid_t)memory_word(call->memory, call->arguments[0] + 8);
     for (const Thread *thread = call->process->threads; thread; thread = thread->next)
-        if (!thread->ended && (thread->tid == joined || (joined == 2 && thread->tid == holder)))
+        if (!thread->ended &&
+            (thread->inner_tid == joined || (joined == 2 && thread->inner_tid == holder)))
             call->description->target.other = thread->tid;
 }
 
@@ -180,10 +181,12 @@ static void take_arguments(Blocked *call, Shape shape)
         take_socket_address(call);
         break;
     case HAS_PID:
-        target->other = larger((pid_t)arguments[0], 0);
+        target->other = larger(watch_outer_id(call->watch, call->process, (pid_t)arguments[0]), 0);
         break;
     case HAS_KIND_AND_PID:
-        target->other = arguments[0] == P_PID ? (pid_t)arguments[1] : 0;
+        target->other = arguments[0] == P_PID
+                            ? watch_outer_id(call->watch, call->process, (pid_t)arguments[1])
+                            : 0;
         break;
     case HAS_FUTEX:
         take_futex(call);

@@ -111,6 +111,14 @@ static Place *find_place(Code *code, CodeFile *file, const char *key)
     return *slot;
 }
 
+static Place *named_place(Code *code, CodeFile *file, const char *function)
+{
+    Place *place = find_place(code, file, function);
+    if (!place->named.function)
+        place->named.function = arena_strdup(code->arena, function);
+    return place;
+}
+
 Place *code_native_place(Code *code, CodeFile *file, uint64_t address)
 {
     char key[24];
@@ -118,6 +126,11 @@ Place *code_native_place(Code *code, CodeFile *file, uint64_t address)
     Place *place = find_place(code, file, key);
     place->named.address = address;
     return place;
+}
+
+Place *code_gap(Code *code)
+{
+    return code_native_place(code, code_native_file(code, "", 0, "[frames left out]"), 0);
 }
 
 /* The part of a path after the directory that Python searched, if that is one of its own. */
@@ -176,10 +189,19 @@ Place *code_python_place(Code *code, const char *path, const char *function, boo
     void **slot = map_at(code->arena, &code->by_key, key);
     if (!*slot)
         *slot = new_python_file(code->arena, path, outermost);
-    Place *place = find_place(code, *slot, function);
-    if (!place->named.function)
-        place->named.function = arena_strdup(code->arena, function);
-    return place;
+    return named_place(code, *slot, function);
+}
+
+Place *code_shell_place(Code *code, const char *path, const char *function)
+{
+    char key[PATH_MAX + 16];
+    snprintf(key, sizeof key, "sh %s", path);
+    void **slot = map_at(code->arena, &code->by_key, key);
+    if (!*slot) {
+        CodeFile *file = *slot = ARENA_NEW(code->arena, CodeFile);
+        *file = (CodeFile){CODE_SHELL, arena_strdup(code->arena, path), .package = ""};
+    }
+    return named_place(code, *slot, function);
 }
 
 void code_want_name(Code *code, Place *place)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "bash.h"
 #include "elf/symbols.h"
 #include "recording/samples.h"
 
@@ -21,7 +22,8 @@ typedef struct CodeFile {
     bool open, unreadable;
     bool mapped; /* by a live process, as the caller of code_close() marks it */
     const struct Interpreter *interpreter; /* NULL unless CPython is in it */
-    bool searched_for_interpreter;
+    bool searched_for_interpreter, searched_for_bash;
+    uint64_t bash_symbols[BASH_SYMBOL_COUNT];
 } CodeFile;
 
 typedef struct {
@@ -55,7 +57,10 @@ CodeFile *code_native_file(Code *code, const char *device, uint64_t inode, const
 bool code_open(CodeFile *file, pid_t pid);
 /* The address is the file's own, as in its symbols. */
 Place *code_native_place(Code *code, CodeFile *file, uint64_t address);
+/* Stands for frames that are left out of a stack. */
+Place *code_gap(Code *code);
 Place *code_python_place(Code *code, const char *path, const char *function, bool outermost);
+Place *code_shell_place(Code *code, const char *path, const char *function);
 void code_want_name(Code *code, Place *place);
 /* Names all that is wanted. It may have to read megabytes from a cold disk. */
 void code_name(Code *code);

@@ -50,10 +50,10 @@ int64_t log_record(Log *log, RecordType type, ...)
     return ++log->counts[type - RECORD_SAMPLER];
 }
 
-Track *log_thread(Log *log, int64_t program, int64_t tid, int64_t start_ns)
+Track *log_thread(Log *log, int64_t program, int64_t tid, int64_t start_ns, int64_t inner_tid)
 {
     Track *track = ARENA_NEW(&log->arena, Track);
-    track->id = log_record(log, RECORD_SAMPLED_THREAD, program, tid, start_ns);
+    track->id = log_record(log, RECORD_SAMPLED_THREAD, program, tid, start_ns, inner_tid);
     track->written_ns = start_ns;
     return track;
 }

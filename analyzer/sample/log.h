@@ -41,7 +41,7 @@ bool log_start(Log *log);
 /* Writes a record by its layout in records.def: int64_t for a number, const char * for a text.
  * Returns how many of its type there now are, which is its id. */
 int64_t log_record(Log *log, RecordType type, ...);
-Track *log_thread(Log *log, int64_t program, int64_t tid, int64_t start_ns);
+Track *log_thread(Log *log, int64_t program, int64_t tid, int64_t start_ns, int64_t inner_tid);
 int64_t log_target(Log *log, const SampledTarget *target);
 /* With NULL for `frames`, the stack is that of the thread's last sample. */
 Note *log_sample(Log *log, Track *track, const Sample *sample, int64_t target,

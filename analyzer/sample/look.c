@@ -70,9 +70,11 @@ static void note_program(const Look *look, const char *name, uint64_t stack_star
     process->next_search_ns = process->shared_bytes = 0;
     process->id = log_record(look->looker->log, RECORD_SAMPLED_PROGRAM, (int64_t)process->pid,
                              (int64_t)process->parent_pid, process->found_ns, exe,
-                             arena_strndup(&process->arena, name, allowed_title_bytes(name)));
+                             arena_strndup(&process->arena, name, allowed_title_bytes(name)),
+                             process->pid_namespace);
     thread->track = NULL;
     thread->python_state = 0;
+    thread->stack_until_cpu_ns = 0;
 }
 
 /* False if the thread has ended. */
@@ -127,7 +129,8 @@ static void look_at_thread(Looker *looker, Watched *process, Thread *thread, boo
     look.in_detail = in_detail && look.now_ns - process->found_ns >= YOUNG_NS;
     catch_up(looker, thread);
     if (!thread->track)
-        thread->track = log_thread(looker->log, process->id, thread->tid, thread->looked_ns);
+        thread->track = log_thread(looker->log, process->id, thread->tid, thread->looked_ns,
+                                   process->pid_namespace ? thread->inner_tid : 0);
     take_sample(&look);
     looker->active_ns = thread->tid == process->pid ? look.now_ns : looker->active_ns;
     int64_t busy_ns = look.used.cpu_ns - thread->used.cpu_ns;

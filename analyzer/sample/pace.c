@@ -17,9 +17,11 @@ enum {
     CROWDED_NS = 100 * MILLISECOND,
     MOST_CPUS = 20,
     /* The period is also at least one part in so many of the time so far, and doubles with each so
-     * many bytes of records. */
+     * many bytes of records. Only the second takes it past MOST_PERIOD_NS, so the file grows with
+     * the logarithm of the run's length, and sampling never has to stop. */
     AGE_FACTOR = 2000,
     DOUBLING_BYTES = 512 * 1024,
+    MOST_DOUBLINGS = 24,
     MOST_PENDING_BYTES = 4 * 1024 * 1024
 };
 
@@ -71,9 +73,10 @@ void pace_round(Pace *pace, Looker *looker, int64_t cost_ns, int64_t now_ns)
                                     : SHARED_COST_FACTOR) /
                      cpus;
     int64_t by_cost_ns = (pace->usual_cost_ns + WAKING_NS) * factor;
-    int64_t by_size_ns = LEAST_PERIOD_NS << smaller(looker->log->bytes / DOUBLING_BYTES, 8);
+    int64_t by_size_ns = LEAST_PERIOD_NS
+                         << smaller(looker->log->bytes / DOUBLING_BYTES, MOST_DOUBLINGS);
     int64_t by_age_ns = (now_ns - pace->start_ns) / AGE_FACTOR;
-    int64_t wanted_ns = smaller(larger(larger(by_cost_ns, by_size_ns), by_age_ns), MOST_PERIOD_NS);
+    int64_t wanted_ns = larger(smaller(larger(by_cost_ns, by_age_ns), MOST_PERIOD_NS), by_size_ns);
     /* A change interrupts each thread that perf watches, so it is not made for a trifle. */
     if (llabs(wanted_ns - looker->period_ns) > larger(LEAST_PERIOD_NS * 2 / 3, wanted_ns / 4))
         looker->period_ns = (wanted_ns + LEAST_PERIOD_NS / 2) / LEAST_PERIOD_NS * LEAST_PERIOD_NS;
@@ -95,7 +98,8 @@ int64_t pace_next_ns(const Looker *looker, int64_t now_ns)
 bool pace_is_time_to_write(Pace *pace, const Looker *looker, int64_t now_ns)
 {
     int64_t every_ns = now_ns - looker->active_ns > IDLE_NS ? IDLE_WRITE_NS : BUSY_WRITE_NS;
-    if (now_ns - pace->written_ns < larger(every_ns, 20 * looker->period_ns) &&
+    if (now_ns - pace->written_ns <
+            larger(every_ns, smaller(20 * looker->period_ns, 2 * BUSY_WRITE_NS)) &&
         looker->log->pending_bytes < MOST_PENDING_BYTES)
         return false;
     pace->written_ns = now_ns;

@@ -124,6 +124,13 @@ size_t proc_list(pid_t pid, const char *name, int *numbers, size_t most)
     return count;
 }
 
+int64_t proc_pid_namespace(pid_t pid)
+{
+    char name[64];
+    proc_link(name, sizeof name, "/proc/%d/ns/pid", pid);
+    return or_zero(proc_labelled(name, "["));
+}
+
 int64_t proc_labelled(const char *text, const char *label)
 {
     const char *at = strstr(text, label);

@@ -1,19 +1,20 @@
 #include "sample/sampler.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "recording/environment.h"
 #include "sample/pace.h"
 #include "sample/rings.h"
 
 #define PATIENCE_NS (2 * SECOND)
 
 enum {
-    MOST_BYTES = 4 * 1024 * 1024,
     STACK_BYTES = 1024 * 1024
 };
 
@@ -26,7 +27,7 @@ struct Sampler {
     struct sigaction old_bus_action;
 
     pid_t pid;
-    int64_t start_ns, limit_ns, paranoid, ptrace_scope;
+    int64_t start_ns, paranoid, ptrace_scope;
     Pace pace;
     Log log;
     Watch watch;
@@ -56,14 +57,14 @@ static int64_t read_setting(const char *name)
                                                                      : UNKNOWN;
 }
 
-static void flush(Sampler *sampler, bool is_last, int64_t stopped_ns)
+static void flush(Sampler *sampler, bool is_last)
 {
     look_catch_up(&sampler->looker, !is_last);
     log_record(&sampler->log, RECORD_SAMPLER,
                (int64_t)(sampler->looker.missing | sampler->watch.missing),
                known(sampler->paranoid) ? sampler->paranoid + 2 : 0,
                known(sampler->ptrace_scope) ? sampler->ptrace_scope + 1 : 0,
-               clock_read_ns(CLOCK_THREAD_CPUTIME_ID), stopped_ns);
+               clock_read_ns(CLOCK_THREAD_CPUTIME_ID), (int64_t)0);
     Bytes records = log_flush(&sampler->log);
     pthread_mutex_lock(&sampler->lock);
     if (sampler->file) {
@@ -91,8 +92,7 @@ static bool rest(Sampler *sampler)
     return goes_on;
 }
 
-/* Returns when it stopped, or 0 if the command ended first. */
-static int64_t sample_until_done(Sampler *sampler)
+static void sample_until_done(Sampler *sampler)
 {
     Looker *looker = &sampler->looker;
     for (int64_t close_ns = sampler->start_ns + SECOND; rest(sampler);) {
@@ -102,17 +102,12 @@ static int64_t sample_until_done(Sampler *sampler)
         int64_t now_ns = clock_now_ns();
         pace_round(&sampler->pace, looker, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns, now_ns);
         if (pace_is_time_to_write(&sampler->pace, looker, now_ns))
-            flush(sampler, false, 0);
+            flush(sampler, false);
         if (now_ns >= close_ns) {
             watch_close_code(&sampler->watch);
             close_ns = now_ns + SECOND;
         }
-        looker->missing |= sampler->log.bytes >= MOST_BYTES ? MISSING_REST : 0;
-        if (looker->missing & MISSING_REST ||
-            (sampler->limit_ns && now_ns - sampler->start_ns > sampler->limit_ns))
-            return now_ns;
     }
-    return 0;
 }
 
 static void *run(void *context)
@@ -135,8 +130,9 @@ static void *run(void *context)
     jmp_buf no_memory;
     arena_escape_to(&no_memory);
     if (setjmp(no_memory) == 0) {
-        flush(sampler, false, 0);
-        flush(sampler, true, sample_until_done(sampler));
+        flush(sampler, false);
+        sample_until_done(sampler);
+        flush(sampler, true);
     }
     /* Closing a file may allocate too. */
     if (setjmp(no_memory) == 0) {
@@ -170,13 +166,23 @@ static bool start_thread(Sampler *sampler)
     return started;
 }
 
-Sampler *sampler_start(int64_t pid, FILE *file, int64_t limit_ns)
+/* The shim's side is in record/namespaces.h. */
+void sampler_prepare(Arena *arena, Strings *environment)
+{
+    char offsets[128];
+    proc_read(offsets, sizeof offsets, "/proc/self/timens_offsets");
+    environment_set(arena, environment, FORMAT_NAMESPACES_VARIABLE,
+                    arena_printf(arena, "%" PRId64 ",%" PRId64, proc_pid_namespace(getpid()),
+                                 proc_number(offsets, 1) * SECOND + proc_number(offsets, 2)));
+}
+
+Sampler *sampler_start(int64_t pid, FILE *file, const Strings *environment)
 {
     Sampler *sampler = calloc(1, sizeof *sampler);
     if (!sampler)
         return NULL;
     sampler->file = file;
-    sampler->limit_ns = limit_ns;
+    orphans_start(&sampler->watch.orphans, environment);
     sampler->pid = (pid_t)pid;
     sampler->start_ns = clock_now_ns();
     pthread_condattr_t attributes;

@@ -5,12 +5,15 @@
 
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/figure.h"
 
 typedef struct Sampler Sampler;
 
-/* It samples for `limit_ns`, or to the end if that is 0, and ever less often. NULL if no thread can
- * be started. One runs at a time. */
-Sampler *sampler_start(int64_t pid, FILE *file, int64_t limit_ns);
+/* Adds to the command's environment what its files need in order to match the samples. */
+void sampler_prepare(Arena *arena, Strings *environment);
+/* It samples to the end, and ever less often. NULL if no thread can be started. One runs at a time.
+ */
+Sampler *sampler_start(int64_t pid, FILE *file, const Strings *environment);
 /* Afterwards it writes no more. Takes NULL too. */
 void sampler_finish(Sampler *sampler);

@@ -6,27 +6,30 @@
 #include "sample/call.h"
 #include "sample/cpus.h"
 #include "sample/rings.h"
+#include "sample/shell.h"
 #include "sample/unwind.h"
 
 enum {
-    MOST_NATIVE_FRAMES = 64,
     /* A thread's CPUs are noted after it has queued for so long, but no more often than this. */
     CPUS_QUEUE_NS = 30 * MILLISECOND,
     CPUS_EVERY_NS = 250 * MILLISECOND,
     SYSTEM_STEP_NS = 10 * MILLISECOND,
     MUCH_READ_BYTES = 1024 * 1024,
+    SNAPSHOT_SLACK_NS = MILLISECOND,
     FRESH_NS = 100 * MILLISECOND
 };
 
 /* CPython may come with the program, or with a library that is opened much later. */
-static void search_for_python(const Look *look)
+static void search_for_interpreter(const Look *look)
 {
     Watched *process = look->process;
     Looker *looker = look->looker;
-    if (process->python.runtime.minor || look->now_ns < process->next_search_ns)
+    if (process->python.runtime.minor || process->bash.read ||
+        look->now_ns < process->next_search_ns)
         return;
     process->next_search_ns = look->now_ns + (look->now_ns - process->found_ns) / 2;
     space_refresh(&process->space);
+    shell_find(&process->space, process->exe, &process->bash);
     if (!interpreter_find(&process->space, &looker->memory, process->exe, &process->python.runtime))
         looker->missing |= MISSING_PYTHON;
 }
@@ -79,18 +82,35 @@ static bool read_call(Look *look)
     return readable;
 }
 
-static void read_frames(const Look *look, bool has_snapshot)
+/* False if the stack of the thread's last sample still stands. perf's clock runs only while the
+ * thread does, so one that shares its CPU often has no new snapshot. */
+static bool read_frames(const Look *look, bool has_snapshot)
 {
     Looker *looker = look->looker;
+    Thread *thread = look->thread;
     Frames *frames = &looker->frames, *python = &looker->python_frames;
+    if (look->process->bash.read &&
+        shell_frames(&look->process->bash, &looker->log->code, &looker->memory, frames)) {
+        thread->stack_until_cpu_ns = 0;
+        return true;
+    }
     bool is_sound = python_frames(&look->process->python, &looker->log->code, &looker->memory,
-                                  look->thread->tid, &look->thread->python_state, python);
-    if (has_snapshot && (is_sound || look->thread->blocked))
+                                  thread->inner_tid, &thread->python_state, python);
+    looker->missing |= looker->memory.refused ? MISSING_MEMORY : 0;
+    if (!has_snapshot && !thread->blocked && look->used.cpu_ns < thread->stack_until_cpu_ns &&
+        is_sound && (!python->count || look->used.cpu_ns == thread->used.cpu_ns))
+        return false;
+    if (has_snapshot && (is_sound || thread->blocked))
         unwind(&look->process->space, &looker->memory, &looker->snapshot, python->count > 0,
-               MOST_NATIVE_FRAMES, frames);
+               frames);
+    /* A thread that still has no snapshot by then is in the kernel. */
+    thread->stack_until_cpu_ns = frames->count && !thread->blocked
+                                     ? look->used.cpu_ns + looker->period_ns + SNAPSHOT_SLACK_NS
+                                     : 0;
     memcpy(frames->items + frames->count, python->items, python->count * sizeof(Frame));
     frames->count += python->count;
     looker->missing |= looker->memory.refused ? MISSING_MEMORY : 0;
+    return true;
 }
 
 static int64_t read_mapped_bytes(const Look *look)
@@ -167,15 +187,16 @@ void take_sample(Look *look)
     memory_begin(&looker->memory, look->process->pid);
     looker->frames.count = 0;
     if (look->in_detail)
-        search_for_python(look);
+        search_for_interpreter(look);
     bool has_snapshot = take_perf(look);
     if (look->state != 'R') {
         bool has_call = read_call(look);
         has_snapshot = look->state == 'R' ? has_snapshot : has_call;
     }
     thread->blocked = look->state != 'R';
-    if (look->in_detail || thread->blocked)
-        read_frames(look, has_snapshot);
+    bool is_new = (!look->in_detail && !thread->blocked) || read_frames(look, has_snapshot);
+    if (!look->in_detail)
+        thread->stack_until_cpu_ns = 0;
 
     look->used.read_bytes = read_bytes(look);
     Sample sample = {look->now_ns,
@@ -189,7 +210,8 @@ void take_sample(Look *look)
         thread->blocked || is_reading ? &looker->description.target : NULL;
     track_fault(look,
                 log_sample(looker->log, thread->track, &sample,
-                           target ? log_target(looker->log, target) : 0, &looker->frames),
+                           target ? log_target(looker->log, target) : 0,
+                           is_new ? &looker->frames : NULL),
                 target);
     note_cpus(look, &sample);
 }

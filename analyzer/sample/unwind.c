@@ -6,7 +6,13 @@
 
 enum {
     WORD = sizeof(uint64_t),
-    SEARCHED_BYTES = 32 * 1024
+    SEARCHED_BYTES = 32 * 1024,
+    MOST_STEPS = 4096,
+    TRUSTED_STEPS = 3, /* fewer may have begun at a word that only looks like a return address */
+    /* A deeper stack loses its middle: the inner frames say what ran, and the outer ones for what.
+     */
+    INNER_FRAMES = 23,
+    OUTER_FRAMES = UNWIND_MOST_FRAMES - INNER_FRAMES - 1
 };
 
 /* Arm signs return addresses in the bits above these. */
@@ -17,7 +23,11 @@ typedef struct {
     Memory *memory;
     const Snapshot *snapshot;
     uint64_t pc, sp, fp, link;
+    bool stops_at_python;
+    int steps_left;
     bool guessed;
+    Place **places; /* innermost first */
+    size_t count;
 } Walk;
 
 /* Beyond the snapshot it reads the live stack, whose outer frames seldom change. */
@@ -78,8 +88,6 @@ static bool step_by_search(Walk *walk, const Rule *rule)
 
 static bool step(Walk *walk, const Rule *rule)
 {
-    if (rule->cfa.base != BASE_LOST && rule->return_address.base == BASE_LOST)
-        return false;
     uint64_t cfa = address_of(walk, rule->cfa, 0);
     cfa = rule->cfa_is_stored ? stack_word(walk, cfa) : cfa;
     if (!cfa || (cfa < walk->sp && !rule->interrupted))
@@ -98,25 +106,73 @@ static bool is_evaluation_loop(const Place *place)
     return interpreter && place->named.address - interpreter->loop < interpreter->loop_bytes;
 }
 
-void unwind(Space *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
-            size_t most, Frames *frames)
+/* Appends to the walk's places. True if it reached the thread's first function, or Python. */
+static bool climb(Walk *walk, bool called)
 {
-    Walk walk = {space,        memory,       snapshot,       snapshot->pc,
-                 snapshot->sp, snapshot->fp, snapshot->link, false};
-    for (bool called = false; most > 0; most--) {
+    while (walk->steps_left-- > 0) {
         /* A return address may be the first of the next function. */
-        uint64_t address = walk.pc - called;
-        Place *place = space_place(space, space_find(space, address), address);
-        if (!place || (stop_at_python && is_evaluation_loop(place)))
-            return;
-        const Rule *rule = rule_of(space->code->arena, place, memory, address);
+        uint64_t address = walk->pc - called;
+        Place *place = space_place(walk->space, space_find(walk->space, address), address);
+        if (!place || (walk->stops_at_python && is_evaluation_loop(place)))
+            return place != NULL;
+        const Rule *rule = rule_of(walk->space->code->arena, place, walk->memory, address);
         if (called && place->file->open && !rule->ends_call && !rule->code_unread &&
             !rule->interrupted)
+            return false;
+        walk->places[walk->count++] = place;
+        if (rule->cfa.base != BASE_LOST && rule->return_address.base == BASE_LOST)
+            return true;
+        if (!step(walk, rule))
+            return false;
+        called = !rule->interrupted;
+    }
+    return false;
+}
+
+/* A snapshot has only the top of the stack, and the thread has run on since, so a walk may lose its
+ * way where the live stack begins. Generated code stops a walk too. The outer frames change least:
+ * this looks further up for a return address from which the first function can be reached. */
+static void find_outer_frames(Walk *walk)
+{
+    size_t inner_count = walk->count;
+    uint64_t slot = walk->sp & ~(uint64_t)(WORD - 1);
+    for (int left = SEARCHED_BYTES / WORD; left > 0 && walk->steps_left > 0; left--, slot += WORD) {
+        uint64_t address = stack_word(walk, slot);
+        if (slot - walk->memory->unmapped < MEMORY_BLOCK_BYTES || walk->memory->refused)
+            break;
+        if (slot % 16 != WORD || !is_return_address(walk, address))
+            continue;
+        walk->places[inner_count] = code_gap(walk->space->code);
+        walk->count = inner_count + 1;
+        walk->pc = address;
+        walk->sp = slot + WORD;
+        walk->fp = 0;
+        walk->guessed = true;
+        if (climb(walk, true))
             return;
+        /* A walk from any frame that it passed would end in the same place. */
+        if (walk->count > inner_count + TRUSTED_STEPS && walk->sp > slot)
+            slot = (walk->sp & ~(uint64_t)(WORD - 1)) - WORD;
+    }
+    walk->count = inner_count;
+}
+
+void unwind(Space *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
+            Frames *frames)
+{
+    Place *places[MOST_STEPS + 1];
+    Walk walk = {space,        memory,         snapshot,       snapshot->pc, snapshot->sp,
+                 snapshot->fp, snapshot->link, stop_at_python, MOST_STEPS,   .places = places};
+    if (!climb(&walk, false) && MACHINE_IS_X86 && walk.count && !stop_at_python)
+        find_outer_frames(&walk);
+    bool is_too_deep = walk.count > INNER_FRAMES + 1 + OUTER_FRAMES;
+    for (size_t i = 0; i < walk.count; i++) {
+        Place *place = places[i];
+        if (is_too_deep && i == INNER_FRAMES) {
+            place = code_gap(space->code);
+            i = walk.count - OUTER_FRAMES - 1;
+        }
         code_want_name(space->code, place);
         frames->items[frames->count++] = (Frame){place, 0};
-        if (!step(&walk, rule))
-            return;
-        called = !rule->interrupted;
     }
 }

@@ -5,6 +5,10 @@
 #include "sample/proc.h"
 #include "sample/space.h"
 
-/* Appends at most `most` frames. If `stop_at_python`, it ends before CPython's evaluation loop. */
+enum {
+    UNWIND_MOST_FRAMES = 64
+};
+
+/* Appends to `frames`. If `stop_at_python`, it ends before CPython's evaluation loop. */
 void unwind(Space *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
-            size_t most, Frames *frames);
+            Frames *frames);

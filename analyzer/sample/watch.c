@@ -4,6 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 enum {
     TRIES = 8,
     MOST_NEW_PIDS = 4096,
@@ -18,6 +20,26 @@ Watched *watch_find(const Watch *watch, int64_t pid)
     return NULL;
 }
 
+pid_t watch_outer_id(const Watch *watch, const Watched *viewer, pid_t id)
+{
+    for (size_t i = 0; viewer->pid_namespace && i < watch->count; i++)
+        for (const Thread *thread = watch->processes[i]->threads; thread; thread = thread->next)
+            if (thread->inner_tid == id &&
+                watch->processes[i]->pid_namespace == viewer->pid_namespace)
+                return thread->tid;
+    return viewer->pid_namespace ? 0 : id;
+}
+
+/* The line has its number in each namespace, from the outermost in. */
+static bool take_inner_id(void *id, char *line)
+{
+    if (!text_starts_with(line, "NSpid:"))
+        return true;
+    const char *last = strrchr(line, '\t');
+    *(pid_t *)id = last ? (pid_t)proc_number(last + 1, 0) : *(pid_t *)id;
+    return false;
+}
+
 static void add_thread(Watch *watch, Watched *process, pid_t tid)
 {
     Thread **end = &process->threads;
@@ -29,7 +51,9 @@ static void add_thread(Watch *watch, Watched *process, pid_t tid)
         watch->missing |= MISSING_THREADS;
         return;
     }
-    **end = (Thread){.tid = tid, .looked_ns = watch->searched_ns};
+    **end = (Thread){.tid = tid, .inner_tid = tid, .looked_ns = watch->searched_ns};
+    if (process->pid_namespace)
+        proc_each_line(tid, "status", take_inner_id, &(*end)->inner_tid);
     watch->thread_count++;
 }
 
@@ -50,6 +74,8 @@ static void add_process(Watch *watch, pid_t pid, pid_t parent_pid)
                          .clock = clock,
                          .cpu_ns = UNKNOWN,
                          .space = {pid, .code = watch->code}};
+    int64_t pid_namespace = proc_pid_namespace(pid);
+    process->pid_namespace = pid_namespace != watch->pid_namespace ? pid_namespace : 0;
     watch->processes[watch->count++] = process;
     add_thread(watch, process, pid);
     process->ended = !process->threads;
@@ -61,34 +87,50 @@ void watch_start(Watch *watch, Code *code, pid_t pid, int64_t now_ns)
     watch->last_pid = pid;
     watch->searched_ns = now_ns;
     watch->load_descriptor = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    /* Under `unshare --pid` alone, /proc has other processes under the command's numbers. */
+    char self[32];
+    if (proc_link(self, sizeof self, "/proc/self") && proc_number(self, 0) != getpid()) {
+        watch->missing |= MISSING_NAMESPACE;
+        return;
+    }
+    watch->pid_namespace = proc_pid_namespace(getpid());
     add_process(watch, pid, getpid());
 }
 
 /* A child is in its parent's process group, or in one that it or a relative has begun. This spares
  * reading /proc for the rest of a busy machine. */
-static bool may_be_ours(const Watch *watch, pid_t pid, pid_t group)
+static bool is_known_group(const Watch *watch, pid_t group)
 {
-    for (size_t i = 0; group != pid && i < watch->count; i++)
+    for (size_t i = 0; i < watch->count; i++)
         if (watch->processes[i]->group == group || watch->processes[i]->pid == group)
             return true;
-    return group == pid;
+    return false;
 }
 
-/* False if it does not exist. */
+/* False if it does not exist, or is worth another look. */
 static bool consider(Watch *watch, pid_t pid)
 {
     pid_t group = getpgid(pid);
-    if (group < 0 || !may_be_ours(watch, pid, group))
-        return group >= 0;
+    if (group < 0)
+        return false;
+    pid_t *foreign_group = &watch->foreign_groups[group % WATCH_FOREIGN_GROUPS];
+    if (group == *foreign_group && group != pid && !is_known_group(watch, group))
+        return true;
     char status[512];
     if (!proc_read(status, sizeof status, "/proc/%d/status", pid))
         return false;
     int64_t leader = proc_labelled(status, "\nTgid:"), parent = proc_labelled(status, "\nPPid:");
     Watched *process = leader != pid ? watch_find(watch, leader) : NULL;
+    bool may_be_orphan = leader == pid && orphans_may_be_child_of(&watch->orphans, parent);
     if (process)
         add_thread(watch, process, pid);
-    else if (leader == pid && watch_find(watch, parent))
+    else if (leader == pid && (watch_find(watch, parent) ||
+                               (may_be_orphan && orphans_is_ours(&watch->orphans, pid))))
         add_process(watch, pid, (pid_t)parent);
+    else if (may_be_orphan) /* in the middle of an exec, it shows no environment */
+        return false;
+    else
+        *foreign_group = group;
     return true;
 }
 
@@ -106,6 +148,8 @@ static void consider_new(Watch *watch, int64_t first, int64_t last)
  */
 void watch_search(Watch *watch, int64_t now_ns)
 {
+    if (watch->missing & MISSING_NAMESPACE)
+        return;
     for (size_t i = 0; i < WATCH_MOST_RETRIES; i++) {
         int tries = watch->retries[i].pid ? ++watch->retries[i].tries : 0;
         if ((tries == 1 && consider(watch, watch->retries[i].pid)) || tries == TRIES) {
@@ -134,6 +178,7 @@ void watch_forget_program(Watched *process)
 {
     space_free(&process->space);
     python_free(&process->python);
+    process->bash = (Bash){0};
     arena_free(&process->arena);
     process->descriptions = (Map){0};
     memset(&process->mounts, 0, sizeof process->mounts);

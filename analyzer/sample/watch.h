@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "sample/orphans.h"
 #include "sample/perf.h"
 #include "sample/python.h"
 
@@ -13,12 +14,13 @@ typedef struct {
 
 typedef struct Thread {
     struct Thread *next;
-    pid_t tid;
+    pid_t tid, inner_tid; /* the second is what its own namespace calls it */
     ProcFile schedstat, stat, syscall, io;
     Perf perf;
     int64_t perf_round; /* in which it last got or gave up its ring */
     bool perf_refused, ended;
     uint64_t python_state;
+    int64_t stack_until_cpu_ns; /* its last stack stands until it has used this much */
 
     Used used;
     int64_t looked_ns, noted_ns; /* its last look, and its last sample */
@@ -35,6 +37,7 @@ typedef struct Thread {
 typedef struct Watched {
     pid_t pid, parent_pid, group;
     int64_t id, found_ns;
+    int64_t pid_namespace; /* its inode; 0 for the launcher's */
     char name[16];
     uint64_t stack_start; /* which exec changes */
     const char *exe;
@@ -47,6 +50,7 @@ typedef struct Watched {
     bool ended;
     Space space;
     Python python;
+    Bash bash;
     Arena arena;
     Map descriptions;           /* of its pipes, sockets and locks */
     ARRAY(const char *) mounts; /* pairs of directory and file system */
@@ -59,7 +63,8 @@ typedef struct Watched {
 enum {
     WATCH_MOST_PROCESSES = 1024,
     WATCH_MOST_THREADS = 8192,
-    WATCH_MOST_RETRIES = 64
+    WATCH_MOST_RETRIES = 64,
+    WATCH_FOREIGN_GROUPS = 64
 };
 
 typedef struct {
@@ -75,12 +80,18 @@ typedef struct {
         int tries;
     } retries[WATCH_MOST_RETRIES];
     int load_descriptor;
+    Orphans orphans;
+    pid_t foreign_groups[WATCH_FOREIGN_GROUPS]; /* process groups that are someone else's */
+    int64_t pid_namespace;
 } Watch;
 
+/* For a Watch whose `orphans` have been started. */
 void watch_start(Watch *watch, Code *code, pid_t pid, int64_t now_ns);
 /* Adds the threads and processes that have begun since the last call. */
 void watch_search(Watch *watch, int64_t now_ns);
 Watched *watch_find(const Watch *watch, int64_t pid);
+/* The launcher's number for a pid or tid as `viewer` knows it; 0 if it is not followed. */
+pid_t watch_outer_id(const Watch *watch, const Watched *viewer, pid_t id);
 /* Forgets what held only for the program that it ran before an exec. */
 void watch_forget_program(Watched *process);
 void watch_close_thread(Thread *thread);

@@ -7,6 +7,7 @@
 #include "recording/discreet.h"
 #include "store/bundle_file.h"
 #include "store/folder.h"
+#include "store/namespaces.h"
 
 static bool is_discreet;
 static const char *given_until;
@@ -44,6 +45,7 @@ bool source_open(Arena *arena, const char *path, Source *source, Error *error)
 {
     *source = (Source){.path = path, .catalog = ARENA_NEW(arena, Catalog)};
     source->catalog->arena = arena;
+    source->aliases = ARENA_NEW(arena, PidAliases);
     if (bundle_is_one(path))
         return bundle_read(arena, source, error);
     if (folder_list(arena, path, &source->files, error))
@@ -78,6 +80,8 @@ Trace *source_decode(Arena *arena, const Source *source, size_t file, Error *err
     bool decoded = source_read(&scratch, source, file, &bytes, error) &&
                    trace_decode(arena, source->files.items[file], bytes, trace, error);
     arena_free(&scratch);
+    if (decoded)
+        namespaces_renumber(source, trace);
     return decoded ? trace : NULL;
 }
 

@@ -5,6 +5,12 @@
 #include "recording/trace.h"
 #include "store/catalog.h"
 
+/* For namespaces.h. */
+typedef struct {
+    bool are_read;
+    struct PidAlias *first;
+} PidAliases;
+
 typedef struct {
     const char *path;
     Strings files;         /* sorted, so that those of one pid are neighbours */
@@ -14,6 +20,7 @@ typedef struct {
     bool has_values;        /* of a bundle being made: some argument has its value */
     const char *damage;     /* of a bundle that could be read all the same, or NULL */
     Strings notes;
+    PidAliases *aliases;
 } Source;
 
 /* From now on, every file that this process reads comes without the values of arguments: see

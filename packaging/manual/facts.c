@@ -39,6 +39,10 @@ const Term recording_variables[] = {
      "`1` logs the shim's decisions on stderr; a path appends them to that file."},
     {"`FIRSTCALL_AUDIT_IF_SAFE`", "Set by `firstcall run` when no mode is asked for, so that a "
                                   "process whose glibc audits badly falls back to preload mode."},
+    {"`FIRSTCALL_NAMESPACES`",
+     "Set by `firstcall run`, so that a process in a container can be matched with its samples."},
+    {"`FIRSTCALL_OFF`", "If it is set, the shim does nothing. The shim sets it under a seccomp "
+                        "filter that forbids its system calls."},
     {"`FIRSTCALL_TYPED`", "Set by `firstcall run`: a checksum of the typed arguments, by which the "
                           "typed command knows to record their values."},
     {"`FIRSTCALL_PROBE_CUDA`", "Set by `firstcall doctor` for its own test program."},

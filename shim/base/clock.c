@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/system.h"
 
+int64_t clock_offset_ns;
 static int (*vdso_clock)(clockid_t, struct timespec *);
 
 void clock_start(void)

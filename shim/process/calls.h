@@ -7,6 +7,7 @@
 typedef enum {
     KIND_CONFINE,
     KIND_CONTROL,
+    KIND_NAMESPACE,
     KIND_SIGNAL_STACK,
     KIND_SYSTEM_CALL,
     KIND_EXEC,

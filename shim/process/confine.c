@@ -11,6 +11,7 @@
 #include "record/context.h"
 #include "record/ending.h"
 #include "record/file.h"
+#include "record/namespaces.h"
 #include "record/recorder.h"
 
 static void keep_file_open(void)
@@ -91,6 +92,10 @@ static Action enter_confine(Call *call)
         break;
     case KIND_SYSTEM_CALL:
         note_system_call(call);
+        break;
+    case KIND_NAMESPACE:
+        namespaces_may_change();
+        keep_file_open();
         break;
     default:
         keep_file_open();

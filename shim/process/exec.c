@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "process/calls.h"
 #include "process/children.h"
+#include "process/shell.h"
 #include "record/allowed.h"
 #include "record/context.h"
 #include "record/ending.h"
@@ -164,6 +165,7 @@ static Action enter_exec(Call *call)
         context_own_fact("exec_path", path);
         if (drops_shim)
             context_own_fact("exec_drops_shim", path);
+        shell_write_place(0);
         recorder_mark(thread, MARK_EXEC);
         recorder_leave(thread);
     }

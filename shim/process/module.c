@@ -4,6 +4,7 @@
 #include "process/calls.h"
 #include "process/children.h"
 #include "process/exec.h"
+#include "process/shell.h"
 #include "record/span.h"
 
 static const Entry entries[] = {
@@ -17,6 +18,7 @@ static const Handler *handler(const Entry *entry)
     switch (entry->kind) {
     case KIND_CONFINE:
     case KIND_CONTROL:
+    case KIND_NAMESPACE:
     case KIND_SIGNAL_STACK:
     case KIND_SYSTEM_CALL:
         return &confine_handler;
@@ -45,6 +47,12 @@ static const Handler *handler(const Entry *entry)
     }
 }
 
+static void library_ready(Thread *thread, Library *library)
+{
+    exec_find_environment(thread, library);
+    shell_find(library);
+}
+
 static bool close_unseen(Thread *thread, const Stamp *end)
 {
     (void)end;
@@ -54,6 +62,6 @@ static bool close_unseen(Thread *thread, const Stamp *end)
 const Module process_module = {.entries = entries,
                                .entry_count = COUNT_OF(entries),
                                .handler = handler,
-                               .library_ready = exec_find_environment,
+                               .library_ready = library_ready,
                                .close_unseen = close_unseen,
                                .write_totals = children_write};

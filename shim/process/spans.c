@@ -1,6 +1,7 @@
 #include "process/spans.h"
 
 #include "process/children.h"
+#include "process/shell.h"
 #include "record/context.h"
 #include "record/recorder.h"
 #include "record/totals.h"
@@ -86,6 +87,8 @@ void spans_finish(Call *call, const Event *event)
             write_beginning(thread, call, stamp_of_start(call, event->role, &end), event)) {
             span_abandon_within(thread, call->span);
             span_close(thread, &end, event->outcome);
+            if (event->role == ROLE_SPAWN && event->amount)
+                shell_write_place(event->amount);
             thread->wants_flush |= event->role != ROLE_SLEEP;
         }
         children_write();

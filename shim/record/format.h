@@ -15,6 +15,9 @@
 #define FORMAT_MAGIC "\177firstcall\n"
 #define FORMAT_SUFFIX ".fcr"
 #define FORMAT_CUT_SHORT "cut_short" /* a last fact: why the recording stopped early */
+/* See namespaces.h: a variable, and a fact. */
+#define FORMAT_NAMESPACES_VARIABLE "FIRSTCALL_NAMESPACES"
+#define FORMAT_PID_NAMESPACE "pid_namespace"
 
 enum {
     FORMAT_MAGIC_BYTES = sizeof FORMAT_MAGIC - 1,
@@ -27,6 +30,7 @@ enum {
     FORMAT_ENTRIES = 1024,
     FORMAT_STACKS = 2048,
     FORMAT_STACK_FRAMES = 16,
+    FORMAT_SHELL_FRAMES = 4096,
     FORMAT_KERNELS = 2048,
     FORMAT_PINNED = 256,
     FORMAT_DEVICES = 64,

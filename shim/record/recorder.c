@@ -9,6 +9,7 @@
 #include "record/file.h"
 #include "record/held.h"
 #include "record/library.h"
+#include "record/namespaces.h"
 #include "record/span.h"
 #include "record/totals.h"
 #include "record/writer.h"
@@ -67,6 +68,8 @@ Thread *recorder_start(Mode mode)
     if (system_calls_forbidden)
         return NULL;
     int64_t now_ns = clock_now_ns();
+    namespaces_start();
+    now_ns -= clock_offset_ns;
     system_note_stderr();
     /* A privileged program must not write where its caller says. */
     if (process_auxiliary(AT_SECURE))
@@ -77,6 +80,7 @@ Thread *recorder_start(Mode mode)
     clock_start();
     context_collect();
     context_write(mode, false, now_ns);
+    namespaces_write();
     recorded_pid = system_pid();
     recorder = (Recorder){.mode = mode};
     Thread *thread = recorder_enter_at(now_ns);
@@ -124,6 +128,7 @@ static void leave_parent(void)
 {
     file_forget();
     recorded_pid = system_pid();
+    namespaces_after_fork();
     forked_ns = clock_now_ns();
     current_thread = NULL;
     recorder.fork_pending = true;
@@ -148,6 +153,7 @@ static void begin_child(void)
     recorder.forks++;
     thread_forget_all();
     context_write(recorder.mode, true, forked_ns);
+    namespaces_write();
     totals_forget();
     library_announce_inherited();
 }

@@ -11,13 +11,25 @@ static json_t *milliseconds(int64_t ns)
     return known(ns) ? json_real((double)ns / 1e6) : json_null();
 }
 
+/* FILE:LINE FUNCTION, innermost first. */
+static json_t *place_json(const SampledStack *frame)
+{
+    json_t *frames = json_array();
+    for (; frame && frame->function->file->kind == CODE_SHELL; frame = frame->caller)
+        json_array_append_new(frames,
+                              json_sprintf("%s:%d %s", text_basename(frame->function->file->path),
+                                           (int)frame->line, frame->function->name));
+    return frames;
+}
+
 static json_t *call_json(const Trace *trace, const Span *span)
 {
-    return json_pack("{ss ss so so sb sb sb sI sI}", "name", span->entry->name, "text", span->text,
-                     "at", milliseconds(span->start_ns - trace->start_ns), "ms",
+    return json_pack("{ss ss so so sb sb sb sI sI so}", "name", span->entry->name, "text",
+                     span->text, "at", milliseconds(span->start_ns - trace->start_ns), "ms",
                      milliseconds(span->end_ns - span->start_ns), "open", span->open, "end_unseen",
                      span->flags & SPAN_END_UNSEEN, "drops_shim", span->flags & SPAN_DROPS_SHIM,
-                     "result", (json_int_t)span->result, "status", (json_int_t)span->status);
+                     "result", (json_int_t)span->result, "status", (json_int_t)span->status,
+                     "place", place_json(span->place));
 }
 
 /* A stack's functions come outermost first, and one without a name has its file's. */
@@ -30,8 +42,9 @@ static json_t *sample_json(const Trace *trace, const Sample *sample)
             stack, 0,
             json_string(*function->name ? function->name : text_basename(function->file->path)));
     }
-    return json_pack("{so so sb so}", "at", milliseconds(sample->ns - trace->start_ns), "cpu",
-                     milliseconds(sample->cpu_ns), "running", !sample->target, "stack", stack);
+    return json_pack("{so so sb so so}", "at", milliseconds(sample->ns - trace->start_ns), "cpu",
+                     milliseconds(sample->cpu_ns), "running", !sample->target, "stack", stack,
+                     "place", place_json(sample->stack));
 }
 
 static json_t *sampled_threads_json(const Trace *trace)
@@ -60,11 +73,12 @@ static json_t *trace_json(const Trace *trace)
     ARRAY_EACH (warning, &trace->warnings)
         json_array_append_new(warnings, json_string(*warning));
     const char *exe = pairs_get(&trace->facts, "exe");
-    return json_pack("{ss sI sI sb sb ss? so so so so}", "program", exe ? text_basename(exe) : "",
-                     "pid", (json_int_t)trace->pid, "parent", (json_int_t)trace->parent_pid,
-                     "forked", trace->forked, "launcher", trace->mode == MODE_LAUNCHER, "damage",
-                     trace->damage, "facts", facts, "calls", calls, "warnings", warnings, "sampled",
-                     sampled_threads_json(trace));
+    return json_pack("{ss sI sI sb sb ss? so so so so so}", "program",
+                     exe ? text_basename(exe) : "", "pid", (json_int_t)trace->pid, "parent",
+                     (json_int_t)trace->parent_pid, "forked", trace->forked, "launcher",
+                     trace->mode == MODE_LAUNCHER, "damage", trace->damage, "facts", facts, "calls",
+                     calls, "warnings", warnings, "sampled", sampled_threads_json(trace),
+                     "exec_place", place_json(trace->exec_place));
 }
 
 int main(int count, char **files)

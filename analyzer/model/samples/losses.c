@@ -61,6 +61,10 @@ static void describe(Arena *arena, const Samples *samples, unsigned missing, Str
         {MISSING_THREADS, "The command had too many processes or threads to sample them all.",
          NULL},
         {MISSING_REST, "Sampling stopped at its limit of 4 MB.", NULL},
+        {MISSING_NAMESPACE,
+         "There are no samples: firstcall ran in a pid namespace, and /proc there belongs to "
+         "another. Mount its own, as unshare --mount-proc does.",
+         NULL},
     };
     for (size_t i = 0; i < COUNT_OF(losses); i++)
         if (missing & losses[i].what)
