@@ -7,7 +7,7 @@ ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/%.o)
 ANALYZER_MAIN := $(BUILD)/obj/analyzer/cli/main.o
 ANALYZER_FLAGS := -std=gnu11 -D_GNU_SOURCE -DFIRSTCALL_VERSION='"$(VERSION)"' -Ianalyzer -Ishim/record
 PKG_CONFIG ?= pkg-config
-ANALYZER_PACKAGES := libdw libelf jansson
+ANALYZER_PACKAGES := libdw libelf jansson yaml-0.1
 # libstdc++ is there for its demangler alone, which is linked in so that starting stays cheap.
 ANALYZER_LIBS = $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(ANALYZER_PACKAGES)) \
     -Wl,-Bstatic -lsupc++ $(if $(STATIC),-static,-Wl,-Bdynamic) -lm -pthread

@@ -28,7 +28,8 @@ const Command command_doctor = {
         "Records a small test program in both modes and checks the figures against the program's\n"
         "own clock. It initialises the CUDA driver, if there is one, and makes no context. DIR is\n"
         "where recordings are meant to go (default: here). The exit status is 1 if a check fails;\n"
-        "a limit, such as a node with no GPU, is no failure.",
+        "a limit, such as a node with no GPU, is no failure. It also checks the files of known\n"
+        "causes, firstcall's and the site's, and names the line of any mistake.",
     .options = (const Option[]){OPTION_FORMAT, OPTION_OUTPUT, {0}},
     .run = run_doctor,
 };

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "doctor/trial.h"
+#include "findings/known/table.h"
 #include "launch/mistakes.h"
 #include "launch/shim.h"
 #include "model/process/names.h"
@@ -231,6 +232,19 @@ static void check_settings(Doctor *doctor)
         conclude(doctor, "settings", CHECK_LIMITED, "%s", text_join(doctor->arena, &mistakes, " "));
 }
 
+static void check_causes(Doctor *doctor, const char *id, const char *path)
+{
+    KnownTable table;
+    Error problem;
+    if (!known_read(doctor->arena, path, &table, &problem))
+        conclude(doctor, id, CHECK_FAILED, "%s", problem.message);
+    else
+        conclude(doctor, id, CHECK_OK, "%s has %s and %s", path,
+                 text_counted(doctor->arena, (int64_t)table.causes.count, "cause", "causes"),
+                 text_counted(doctor->arena, (int64_t)table.advice.count, "piece of advice",
+                              "pieces of advice"));
+}
+
 static void check_recording(Doctor *doctor)
 {
     Error problem;
@@ -256,6 +270,10 @@ Checkup checkup_make(Arena *arena, const char *directory)
         check_recording(&doctor);
     check_directory(&doctor, directory);
     check_clock(&doctor);
+    check_causes(&doctor, "causes", known_shipped_path(arena));
+    const char *site = known_site_path(arena);
+    if (site)
+        check_causes(&doctor, "site-causes", site);
     check_settings(&doctor);
     return doctor.checkup;
 }

@@ -21,7 +21,7 @@ check() {
     mkdir temporary here
     TMPDIR=$PWD/temporary LD_LIBRARY_PATH=$FAKES FAKE_CUDA_TRACE=$PWD/trace FAKE_CUDA_DEVICES=2 \
         FAKE_CUDA_DELAY=cuInit=300 examine 0 here/new/run
-    assert_jq "$output" '[.checks[].id] == ["shim", "preload", "audit", "cuda", "sampling", "directory", "clock"] and
+    assert_jq "$output" '[.checks[].id] == ["shim", "preload", "audit", "cuda", "sampling", "directory", "clock", "causes"] and
         .schema == 1 and (.glibc | startswith("2.")) and .default_mode != null'
     assert_jq "$output" '.checks[1].detail | test("a constructor of .* was timed at")'
     check cuda ok 'timed at [3-9][0-9][0-9] ms; 2 GPUs .*sm_90.*CUDA 13.0'

@@ -11,7 +11,7 @@ setup() {
 
 unpack_binary_tarball() {
     local archive
-    for archive in libdw.a libelf.a libjansson.a libarchive.a libbz2.a; do
+    for archive in libdw.a libelf.a libjansson.a libyaml.a libarchive.a libbz2.a; do
         [[ -f $(cc -print-file-name=$archive) ]] || skip "there is no $archive to link statically"
     done
     make_here dist-binary >/dev/null
@@ -36,7 +36,7 @@ unpack_binary_tarball() {
     for file in bin/firstcall lib64/libfirstcall.so share/man/man1/firstcall{,-run}.1 \
         share/bash-completion/completions/firstcall share/zsh/site-functions/_firstcall \
         share/doc/firstcall/docs/install.md share/firstcall/schemas/report.schema.json \
-        share/doc/firstcall/site/task-prolog "share/modulefiles/firstcall/$VERSION"; do
+        share/firstcall/causes.yaml share/doc/firstcall/site/task-prolog "share/modulefiles/firstcall/$VERSION"; do
         [[ -s $stage/opt/fc/$file ]] || fail "$file is missing"
     done
     assert_equal "$(find "$stage" ! -perm -444 -o -perm /022)" ""
@@ -100,7 +100,7 @@ unpack_binary_tarball() {
         assert_lacks "$headers" $need
     done
     cd tree/share/doc/firstcall/notices
-    for archive in libc.a libelf.a libdw.a libjansson.a libarchive.a libsupc++.a libz.a; do
+    for archive in libc.a libelf.a libdw.a libjansson.a libyaml.a libarchive.a libsupc++.a libz.a; do
         notice=$(sed -n "s/^$archive .*see //p" README)
         grep -qi copyright "${notice:-no notice for $archive}"
     done

@@ -11,7 +11,7 @@ make_place() {
     PLACE=$(mktemp -d /var/tmp/firstcall-sampling.XXXXXX)
     export PLACE
     mkdir "$PLACE/site-packages"
-    cp -RL "$BUILD/bin" "$BUILD/lib" "$SOURCES/planted.py" "$PLACE"
+    cp -RL "$BUILD/bin" "$BUILD/lib" "$BUILD/share" "$SOURCES/planted.py" "$PLACE"
     cp "$SOURCES/tables.py" "$PLACE/site-packages"
     cd "$PLACE" && compile planted -O2 && "${CC:-cc}" "$SOURCES/refuse.c" -o refuse
     chmod -R a+rwX "$PLACE"

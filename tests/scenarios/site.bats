@@ -191,6 +191,7 @@ install_module() {
     mkdir -p prefix/{bin,lib,share/modulefiles/firstcall}
     cp "$FIRSTCALL" prefix/bin
     cp "$SHIM" prefix/lib
+    cp -r "$BUILD/share" prefix
     sed 's|@PREFIX@|/nowhere|; s|@LIBDIR@|lib|; s|@VERSION@|1.0|' "$ROOT/site/modulefile.in" \
         >prefix/share/modulefiles/firstcall/1.0
     export MODULEPATH=$PWD/prefix/share/modulefiles HOME=$PWD

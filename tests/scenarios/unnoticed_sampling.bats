@@ -62,7 +62,7 @@ load unnoticed
     ((EUID)) || as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
     (($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "perf_event_paranoid is over 2"
     place=$(mktemp -d /var/tmp/firstcall-limits.XXXXXX)
-    cp -RL "$BUILD/bin" "$BUILD/lib" "$place" && chmod -R a+rwX "$place"
+    cp -RL "$BUILD/bin" "$BUILD/lib" "$BUILD/share" "$place" && chmod -R a+rwX "$place"
     # shellcheck disable=SC2016 # for the inner shell
     capture ${as_user[@]+"${as_user[@]}"} prlimit --nofile=64 --memlock=131072 "$place/bin/firstcall" run -q -o "$place/run" -- \
         bash -c 'for i in {1..40}; do sleep 1 & done; sleep 0.5; ls /proc/$PPID/fd | wc -l; grep -c perf_event /proc/$PPID/maps; wait'
