@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "cli/output.h"
+#include "cli/take_over.h"
+#include "launch/handover.h"
 
 static const Command *const commands[] = {
 #define COMMAND(name) &command_##name,
@@ -72,6 +74,8 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return EXIT_TROUBLE;
     }
+    if (text_equal(argv[1], HANDOVER_OPTION))
+        return take_over(argc - 2, argv + 2);
     Arena arena = {0};
     Error error = {""};
     int status = dispatch(&arena, argc - 1, argv + 1, &error);

@@ -131,12 +131,36 @@ static const char *script_of(const Strings *typed)
     return text_basename(typed->items[has_script]);
 }
 
+/* A runtime may drop or override a variable that is set outside, so the settings go inside.
+ * `first` is where the program begins among the typed words. */
+static const char *line_in_container(Arena *arena, Finding *finding, const Strings *typed,
+                                     size_t first)
+{
+    static const char *const runtimes[] = {"apptainer", "singularity", NULL};
+    bool has_runtime = false, takes_any_command = false;
+    for (size_t i = 0; i < first && first < typed->count; i++) {
+        takes_any_command |= has_runtime && text_equal(typed->items[i], "exec");
+        has_runtime |= is_one_of(text_basename(typed->items[i]), runtimes);
+    }
+    const char *settings = settings_words(arena, &finding->remedy, true);
+    if (!takes_any_command || !command_can_be_repeated(arena, typed)) {
+        finding_say(arena, &finding->advice,
+                    "Put this just before the program's name, inside the container's command.");
+        return settings;
+    }
+    Strings outside = slice(typed, 0, first), inside = slice(typed, first, typed->count);
+    return arena_printf(arena, "%s %s %s", text_shell_line(arena, &outside), settings,
+                        text_shell_line(arena, &inside));
+}
+
 static const char *line_for(Arena *arena, Finding *finding, const CommandLine *line)
 {
     const Remedy *remedy = &finding->remedy;
     const Strings *typed = &line->typed, *program = &line->program;
     size_t first = find_program(line), agent = find_agent(typed);
     bool is_typed = first < typed->count, is_direct = is_typed && first == 0;
+    if (line->after && pairs_get(line->after, "FIRSTCALL_CONTAINER"))
+        return line_in_container(arena, finding, typed, agent < first ? agent : first);
     if (command_can_be_repeated(arena, typed) && !(is_direct && line->in_job)) {
         if (is_typed && first && takes_a_command(typed->items[0])) {
             size_t split = agent < first ? agent : first;

@@ -77,8 +77,10 @@ static int give_up(Child *child, int problem)
     return problem;
 }
 
-int child_start(const char *path, char *const *arguments, char *const *environment, Child *child)
+int child_start(Arena *arena, const Invocation *program, Child *child)
 {
+    char *const *arguments = invocation_list(arena, &program->arguments);
+    char *const *environment = invocation_list(arena, &program->environment);
     int ends[2];
     hold_signals(child);
     child->witness = witness_start();
@@ -94,7 +96,7 @@ int child_start(const char *path, char *const *arguments, char *const *environme
         if (child->streams)
             redirect(child->streams);
         to_main_in_child(&child->trap);
-        become(path, arguments, environment, pipe < 0 ? ends[1] : pipe);
+        become(program->path, arguments, environment, pipe < 0 ? ends[1] : pipe);
     }
     sigpending(&child->early);
     close(ends[1]);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "launch/invocation.h"
 #include "launch/to_main.h"
 #include "launch/witness.h"
 #include "recording/trace.h"
@@ -23,8 +24,8 @@ typedef struct {
 
 /* Keeps SIGPIPE and SIGXFSZ from ending the launcher, in a way that programs do not inherit. */
 void child_survive_failed_writes(void);
-/* `arguments` and `environment` end with NULL. Returns 0, or the errno of the failure. */
-int child_start(const char *path, char *const *arguments, char *const *environment, Child *child);
+/* Returns 0, or the errno of the failure. */
+int child_start(Arena *arena, const Invocation *program, Child *child);
 Outcome child_wait(Child *child);
 /* Ends the launcher as the program ended: by its signal, or else it returns its status. */
 int child_imitate(int wait_status);

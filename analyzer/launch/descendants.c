@@ -1,44 +1,70 @@
 #include "launch/descendants.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "sample/proc.h"
 
-/* Unlike /proc/PID/stat, this file escapes the name. */
-static bool read_process(Arena *arena, pid_t pid, Descendant *process)
+enum {
+    STATUS_BYTES = 16 * 1024 /* the list of groups comes before NSpid */
+};
+
+/* Under `unshare --pid`, /proc may be an outer namespace's. NSpid has a process's number in each
+ * namespace from that one inwards, and this finds the launcher's place in the line. */
+static int namespace_depth(void)
 {
-    char status[4096];
-    if (!proc_read(status, sizeof status, "/proc/%d/status", pid))
+    char status[STATUS_BYTES];
+    const char *line =
+        proc_read(status, sizeof status, "/proc/self/status") ? strstr(status, "\nNSpid:") : NULL;
+    int depth = -1;
+    for (line = line ? line + 1 : ""; *line && *line != '\n'; line++)
+        depth += *line == '\t';
+    return depth;
+}
+
+/* Unlike /proc/PID/stat, this file escapes the name. */
+static bool read_process(Arena *arena, const char *entry, int depth, Descendant *process)
+{
+    char status[STATUS_BYTES];
+    if (!proc_read(status, sizeof status, "/proc/%s/status", entry))
         return false;
     const char *name = status + strlen("Name:\t");
-    *process =
-        (Descendant){pid, (pid_t)proc_labelled(status, "\nPPid:"),
-                     arena_strndup(arena, name, strcspn(name, "\n")),
-                     strstr(status, "\nState:\tZ") && proc_labelled(status, "\nThreads:") <= 1};
-    return true;
+    pid_t number = (pid_t)proc_labelled(status, "\nPid:");
+    *process = (Descendant){.pid = number,
+                            .entry = number,
+                            .parent_entry = (pid_t)proc_labelled(status, "\nPPid:"),
+                            .name = arena_strndup(arena, name, strcspn(name, "\n")),
+                            .has_ended = strstr(status, "\nState:\tZ") &&
+                                         proc_labelled(status, "\nThreads:") <= 1};
+    char *numbers = depth > 0 ? strstr(status, "\nNSpid:") : NULL;
+    numbers = numbers ? numbers + strlen("\nNSpid:") : NULL;
+    for (int i = 0; depth > 0 && i <= depth; i++)
+        process->pid = numbers ? (pid_t)strtol(numbers, &numbers, 10) : 0;
+    return process->pid > 0;
 }
 
 Descendants descendants_list(Arena *arena)
 {
     Descendants all = {0}, tree = {0};
+    int depth = namespace_depth();
+    if (!read_process(arena, "self", depth, ARRAY_PUSH(arena, &tree)))
+        return all;
     DIR *directory = opendir("/proc");
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         Descendant process;
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && read_process(arena, pid, &process))
+        if (isdigit(*entry->d_name) && read_process(arena, entry->d_name, depth, &process))
             *ARRAY_PUSH(arena, &all) = process;
     }
     if (directory)
         closedir(directory);
-    *ARRAY_PUSH(arena, &tree) = (Descendant){.pid = getpid()};
     for (size_t i = 0; i < tree.count; i++) {
         ARRAY_EACH (process, &all) {
-            if (process->parent != tree.items[i].pid)
+            if (process->parent_entry != tree.items[i].entry)
                 continue;
             *ARRAY_PUSH(arena, &tree) = *process;
-            process->parent = 0;
+            process->parent_entry = 0;
         }
     }
     return (Descendants){tree.items + 1, tree.count - 1, tree.count - 1};

@@ -11,9 +11,10 @@
 #define DESCENDANTS_GRACE_NS (10 * SECOND)
 
 typedef struct {
-    pid_t pid, parent;
-    const char *name; /* the kernel's, of at most 15 bytes */
-    bool has_ended;   /* and waits to be reaped */
+    pid_t pid;
+    pid_t entry, parent_entry; /* as /proc numbers them */
+    const char *name;          /* the kernel's, of at most 15 bytes */
+    bool has_ended;            /* and waits to be reaped */
 } Descendant;
 
 typedef ARRAY(Descendant) Descendants;

@@ -8,9 +8,9 @@
 
 #include "base/text.h"
 #include "launch/child.h"
+#include "launch/handover.h"
 #include "launch/launcher_file.h"
 #include "launch/lookout.h"
-#include "launch/open_mpi.h"
 #include "launch/program.h"
 #include "launch/shim.h"
 #include "recording/arguments.h"
@@ -38,12 +38,6 @@ static const char *prepare_directory(Arena *arena, const char *path, Error *erro
     return NULL;
 }
 
-static char *const *terminated(Arena *arena, const Strings *texts)
-{
-    char **list = arena_alloc(arena, texts->count + 1, sizeof *list);
-    return texts->count ? memcpy(list, texts->items, texts->count * sizeof *list) : list;
-}
-
 static void add_shim(Arena *arena, const Launch *launch, const Program *program, const char *shim,
                      const char *directory, Strings *environment)
 {
@@ -56,7 +50,10 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
                     launch->mode ? NULL : program->no_audit);
     environment_set(arena, environment, "FIRSTCALL_AUDIT_IF_SAFE",
                     !launch->mode && mode == MODE_AUDIT ? "1" : NULL);
-    open_mpi_reach_hosts(arena, &launch->arguments, &launch->environment, environment);
+    handover_offer(arena, environment, false);
+    if (mode == MODE_PRELOAD && launch->samples && text_equal(text_basename(program->path), "srun"))
+        notice("in preload mode, srun's ranks are not sampled; to sample them, type: srun "
+               "[OPTION]... firstcall run -- PROGRAM");
 }
 
 static FILE *begin_file(Arena *arena, const char *directory, const Launch *launch,
@@ -93,8 +90,7 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
         return false;
     Error unusable;
     const char *directory = prepare_directory(arena, launch->directory, &unusable);
-    /* A job must not be lost for want of a place to record it, unless it is run for no other end.
-     */
+    /* A job is not lost for want of a place to record it, unless that is all it is run for. */
     if (!directory && launch->stop_after_startup)
         return FAIL(error, "--stop-after-startup needs a recording: %s", unusable.message);
     if (!directory)
@@ -103,11 +99,15 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     environment_set(arena, &environment, OWN_FILES_VARIABLE, own_files_new_id(arena));
     const Strings given = environment;
     environment_remove_shim(arena, &environment);
-    if (directory && !program.keep_shim_away)
-        add_shim(arena, launch, &program, shim, directory, &environment);
-
     if (directory && launch->samples)
         sampler_prepare(arena, &environment);
+    Invocation invocation = {program.path, launch->arguments, environment, program.no_shim};
+    if (directory && !program.keep_shim_away) {
+        add_shim(arena, launch, &program, shim, directory, &invocation.environment);
+        tools_prepare(arena, &invocation);
+        program.no_shim = invocation.warning;
+    }
+
     Child child = {.streams = launch->streams, .limit_ns = launch->limit_ns};
     if (directory && program.fully_static)
         child.trap = to_main_plan(program.path);
@@ -119,8 +119,7 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     OwnFiles files = {directory, .environment = &given};
     if (launch->before_start)
         launch->before_start(launch->context);
-    int problem = child_start(program.path, terminated(arena, &launch->arguments),
-                              terminated(arena, &environment), &child);
+    int problem = child_start(arena, &invocation, &child);
     if (problem) {
         lookout_start(&lookout, files, NULL);
         lookout_finish(&lookout);

@@ -93,7 +93,7 @@ bool port_is_listened_on(Arena *arena, int64_t port, Map *foreign)
     Descendants processes = any_is_new ? descendants_list(&scratch) : (Descendants){0};
     bool found = false;
     ARRAY_EACH (process, &processes)
-        found = found || holds_one(&scratch, process->pid, &sockets);
+        found = found || holds_one(&scratch, process->entry, &sockets);
     arena_free(&scratch);
     return found;
 }

@@ -19,7 +19,7 @@ static bool is_filter(Arena *arena, const Descendant *process)
     struct stat input;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(process->name, names[i]))
-            return stat(arena_printf(arena, "/proc/%d/fd/0", process->pid), &input) == 0 &&
+            return stat(arena_printf(arena, "/proc/%d/fd/0", process->entry), &input) == 0 &&
                    S_ISFIFO(input.st_mode);
     return false;
 }

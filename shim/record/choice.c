@@ -6,18 +6,25 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "record/context.h"
+#include "record/handover.h"
 #include "record/place.h"
 #include "record/settings.h"
 
-static const char *in_environment(const void *unused, const char *name)
+static const char *in_environment(const void *in_container, const char *name)
 {
-    (void)unused;
-    return process_variable(name);
+    const char *value = process_variable(name);
+    if (value || !in_container)
+        return value;
+    char outer[sizeof HANDOVER_OUTER + RANKS_NAME_BYTES];
+    Text text = TEXT_OVER(outer);
+    text_add(&text, HANDOVER_OUTER);
+    text_add(&text, name);
+    return process_variable(outer);
 }
 
 Placement choice_placement(void)
 {
-    return ranks_place(in_environment, NULL);
+    return ranks_place(in_environment, process_variable(HANDOVER_CONTAINER));
 }
 
 /* `*` stands for any text, slashes included, and `?` for one letter. */
@@ -49,7 +56,7 @@ static bool is_separator(char letter)
 
 /* A pattern with a slash is for the program's whole path. Any other is for its name, or for the
  * name that it was called by, since python is a link to python3.11. */
-static bool names_program(const char *list)
+bool choice_names_program(const char *list)
 {
     const char *path = process_executable();
     const char *called = process.arguments[0] ? text_basename(process.arguments[0]) : "";
@@ -94,9 +101,9 @@ bool choice_takes_process(const Placement *place)
     const char *include = setting("FIRSTCALL_INCLUDE"), *exclude = setting("FIRSTCALL_EXCLUDE");
     const char *ranks = setting("FIRSTCALL_RANKS"), *sample = setting("FIRSTCALL_SAMPLE");
     SampleShare share = sample ? settings_sample(sample) : (SampleShare){0};
-    if (include && !names_program(include))
+    if (include && !choice_names_program(include))
         return leave_out("FIRSTCALL_INCLUDE");
-    if (exclude && names_program(exclude))
+    if (exclude && choice_names_program(exclude))
         return leave_out("FIRSTCALL_EXCLUDE");
     if (share.of && !job_is_drawn(place, share))
         return leave_out("FIRSTCALL_SAMPLE");

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "record/allowed.h"
 #include "record/command.h"
+#include "record/handover.h"
 #include "record/writer.h"
 
 typedef struct Note {
@@ -95,9 +96,10 @@ static void collect_variables(void)
 #undef VARIABLE
     };
     for (char **slot = process.environment; *slot; slot++) {
+        const char *outer = text_after(*slot, HANDOVER_OUTER), *setting = outer ? outer : *slot;
         for (size_t i = 0; i < COUNT_OF(names); i++) {
-            const char *rest = names[i][0] == **slot ? text_after(*slot, names[i]) : NULL;
-            if (!rest || *rest != '=')
+            const char *rest = names[i][0] == *setting ? text_after(setting, names[i]) : NULL;
+            if (!rest || *rest != '=' || (outer && process_variable(names[i])))
                 continue;
             add_note(RECORD_VARIABLE, names[i], rest + 1, 0);
             if (text_length(rest + 1) > FORMAT_TEXT_BYTES)

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "record/context.h"
 #include "record/file.h"
+#include "record/handover.h"
 #include "record/held.h"
 #include "record/library.h"
 #include "record/namespaces.h"
@@ -75,6 +76,7 @@ Thread *recorder_start(Mode mode)
     if (process_auxiliary(AT_SECURE))
         return NULL;
     debug_start();
+    handover_if_wanted(mode);
     if (!file_choose_directory())
         return NULL;
     clock_start();

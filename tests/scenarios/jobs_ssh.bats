@@ -76,6 +76,51 @@ every_host_is_recorded() {
     every_host_is_recorded "$folder/bin/mpirun"
 }
 
+# site_agent DAEMON: a launch agent that leaves a mark.
+site_agent() {
+    printf '#!/bin/sh\ntouch %s/agent-ran\nexec %s "$@"\n' "$PWD" "$1" >agent
+    chmod +x agent
+    mkdir -p .openmpi .prte
+    export HOME=$PWD
+}
+
+# assert_wrapped COMMAND...: the agent ran, and its host was recorded.
+assert_wrapped() {
+    rm -rf out agent-ran
+    capture on near timeout 60 "$FIRSTCALL" run -q -o out -- "$@" "${OPTIONS[@]}" "$CLIENT"
+    assert_status 0
+    [[ -e agent-ran ]]
+    report_json out
+    assert_jq report.json '.job.ranks.rank == [0, 1, 2, 3]'
+}
+
+@test "a site's launch agent is wrapped, wherever it is set, and from within a script too" {
+    need mpirun.openmpi
+    site_agent orted
+    assert_wrapped mpirun.openmpi --mca orte_launch_agent "$PWD/agent"
+    # shellcheck disable=SC2016
+    assert_wrapped sh -c 'export OMPI_MCA_orte_launch_agent=$PWD/agent; mpirun.openmpi "$@"; exit $?' -
+    echo "  orte_launch_agent = $PWD/agent " >.openmpi/mca-params.conf
+    assert_wrapped mpirun.openmpi
+}
+
+@test "so is one of Open MPI 5's" {
+    local folder
+    folder=$("$ROOT/scripts/fetch" conda openmpi=5) || skip "Open MPI 5 cannot be fetched"
+    site_agent "$folder/bin/prted"
+    echo "prte_launch_agent=$PWD/agent" >.prte/mca-params.conf
+    assert_wrapped "$folder/bin/mpirun"
+}
+
+@test "an agent in a file that firstcall does not read is left as it is" {
+    need mpirun.openmpi
+    site_agent orted
+    echo "orte_launch_agent = $PWD/agent" >own.conf
+    OMPI_MCA_mca_base_param_files=$PWD/own.conf on near timeout 60 "$FIRSTCALL" run -q -o out -- \
+        mpirun.openmpi "${OPTIONS[@]}" "$CLIENT"
+    [[ -e agent-ran ]]
+}
+
 @test "a list of variables to pass on still works, and so does a sample of the ranks" {
     need mpirun.openmpi
     OMPI_MCA_mca_base_env_list=WORD=passed capture on near timeout 60 "$FIRSTCALL" run -q --ranks '0, 3' -o out -- \

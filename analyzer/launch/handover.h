@@ -1,0 +1,14 @@
+/* The launcher's half of shim/record/handover.h: it tells the shim what to hand over, and reads
+ * what the shim has sent. The arena owns everything. */
+#pragma once
+
+#include <handover.h> /* the shim's */
+
+#include "launch/tools.h"
+
+/* Sets the variables that make the shim hand over tools and, if `samples`, ranks out of reach. */
+void handover_offer(Arena *arena, Strings *environment, bool samples);
+/* Notes that a launcher samples what starts from this environment on this host. */
+void handover_claim_host(Arena *arena, Strings *environment);
+/* The program as it was started, from the words after the purpose. False if there are too few. */
+bool handover_receive(Arena *arena, int count, char **words, Invocation *program);

@@ -1,0 +1,56 @@
+#include "launch/join.h"
+
+#include <limits.h>
+
+#include "base/file.h"
+#include "launch/child.h"
+#include "launch/handover.h"
+#include "launch/launcher_file.h"
+#include "recording/environment.h"
+#include "sample/sampler.h"
+#include "store/spool.h"
+
+static FILE *begin_file(Arena *arena, const char *directory, const Invocation *rank,
+                        const Child *child)
+{
+    char resolved[PATH_MAX];
+    LauncherStart start = {child->pid,
+                           child->exec_ns,
+                           child->real_time_ns,
+                           .arguments = &(Strings){0},
+                           .environment = &rank->environment,
+                           .warning = rank->warning};
+    *ARRAY_PUSH(arena, &start.facts) =
+        (Pair){"exe", realpath(rank->path, resolved) ? resolved : rank->path};
+    *ARRAY_PUSH(arena, &start.facts) = (Pair){JOIN_FACT, "1"};
+    return launcher_file_begin(arena, directory, &start);
+}
+
+int join_run(Arena *arena, Invocation rank)
+{
+    Error ignored;
+    const char *directory = environment_get(&rank.environment, "FIRSTCALL_OUT");
+    const char *spools = environment_get(&rank.environment, "FIRSTCALL_SPOOL");
+    const char *spool = spools && *spools ? spool_make(arena, spools, &ignored) : NULL;
+    if (!directory || (!spool && !file_make_directories(arena, directory, &ignored)))
+        return -1;
+    if (spool) {
+        environment_set(arena, &rank.environment, "FIRSTCALL_OUT", spool);
+        environment_set(arena, &rank.environment, "FIRSTCALL_SPOOL", NULL);
+    }
+    handover_claim_host(arena, &rank.environment);
+    sampler_prepare(arena, &rank.environment);
+    tools_prepare(arena, &rank);
+    child_survive_failed_writes();
+    Child child = {0};
+    if (child_start(arena, &rank, &child) != 0)
+        return -1;
+    FILE *file = begin_file(arena, spool ? spool : directory, &rank, &child);
+    Sampler *sampler = file ? sampler_start(child.pid, file, &rank.environment) : NULL;
+    Outcome outcome = child_wait(&child);
+    sampler_finish(sampler);
+    launcher_file_finish(file, &outcome);
+    if (spool)
+        spool_empty(arena, spool, directory, &ignored);
+    return (int)outcome.wait_status;
+}

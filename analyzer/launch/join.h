@@ -1,0 +1,11 @@
+/* The launcher of a rank that the shim has handed over. It adds to a run that is under way: it
+ * samples the rank and stands in for it, and says nothing. */
+#pragma once
+
+#include "launch/tools.h"
+
+/* In its file, which has no arguments, since nobody typed them. */
+#define JOIN_FACT "joined"
+
+/* Returns the rank's wait status, or -1 if it was not started. */
+int join_run(Arena *arena, Invocation rank);
