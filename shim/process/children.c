@@ -5,11 +5,18 @@
 #include "base/clock.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "record/brief.h"
 #include "record/writer.h"
 
 enum {
     PLACES = 64, /* a child that execs after so many more were forked goes unnamed */
-    NAME_BYTES = 480
+    NAME_BYTES = 476,
+    /* A program counts as brief once this many more of its runs were brief than were not. */
+    BRIEF_RUNS = 16,
+    MOST_BRIEF_RUNS = 32,
+    PROGRAMS = 64,
+    PIPELINE = 8,
+    LONG_NS = 100 * 1000 * 1000 /* after such a run, the count begins again */
 };
 
 typedef struct {
@@ -17,14 +24,20 @@ typedef struct {
     uint32_t version; /* odd while the child writes. It writes again if its exec fails */
     uint32_t told_number;
     int pid;
+    uint32_t hash;
     int64_t exec_ns;
     bool drops_shim;
     char name[NAME_BYTES];
 } Place;
 
 typedef struct {
+    uint32_t hash, brief_runs;
+} Program;
+
+typedef struct {
     int owner;     /* a forked child has its parent's board, and needs another for its own */
     uint64_t news; /* a bit for each place */
+    Program programs[PROGRAMS];
     Place places[PLACES];
 } Board;
 
@@ -34,6 +47,7 @@ typedef struct {
 } Ticket;
 
 static Board *board;
+static Program *programs; /* on the first board of a shell, which its subshells share; or NULL */
 static uint32_t child_count;
 /* Of the latest child that this thread started. The child has a copy, or after vfork this one. */
 static __thread Ticket latest;
@@ -52,6 +66,8 @@ static Board *own_board(void)
     if (!__atomic_compare_exchange_n(&board, &known, (Board *)fresh, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
         SYSTEM_CALL(SYS_munmap, fresh, sizeof(Board));
+    if (!programs && brief_is_shell())
+        programs = board->programs;
     return board;
 }
 
@@ -64,22 +80,46 @@ uint32_t children_expect(void)
     return latest.number;
 }
 
-void children_tell_parent(const char *path, bool drops_shim)
+bool children_tell_parent(const char *path, bool drops_shim)
 {
     Place *place = latest.board ? &latest.board->places[latest.number % PLACES] : NULL;
     if (!place || __atomic_load_n(&place->number, __ATOMIC_ACQUIRE) != latest.number ||
         SYSTEM_CALL(SYS_getppid) != latest.board->owner)
-        return;
+        return false;
     uint32_t version = place->version | 1;
     __atomic_store_n(&place->version, version, __ATOMIC_SEQ_CST);
     place->told_number = latest.number;
     place->pid = system_pid();
+    place->hash = brief_hash(path);
     place->exec_ns = clock_now_ns();
     place->drops_shim = drops_shim;
     Text name = TEXT_OVER(place->name);
     text_add(&name, text_length(path) < NAME_BYTES ? path : text_basename(path));
     __atomic_store_n(&place->version, version + 1, __ATOMIC_RELEASE);
     __atomic_fetch_or(&latest.board->news, UINT64_C(1) << latest.number % PLACES, __ATOMIC_RELEASE);
+    const Program *program = programs ? &programs[place->hash % PROGRAMS] : NULL;
+    return program && program->hash == place->hash && program->brief_runs >= BRIEF_RUNS;
+}
+
+/* Subshells may count at the same time, and then lose a count. */
+static void count_run(uint32_t hash, int64_t run_ns)
+{
+    Program *program = &programs[hash % PROGRAMS];
+    uint32_t runs = program->hash == hash && run_ns < LONG_NS ? program->brief_runs : 0;
+    *program =
+        (Program){hash, run_ns < BRIEF_NS ? runs + (runs < MOST_BRIEF_RUNS) : runs - (runs > 0)};
+}
+
+/* A shell waits for a pipeline's children, which were its last few. */
+void children_note_end(int pid)
+{
+    for (uint32_t back = 0; programs && back < PIPELINE && back < child_count; back++) {
+        const Place *place = &board->places[(child_count - back) % PLACES];
+        if (place->pid == pid) {
+            count_run(place->hash, clock_now_ns() - place->exec_ns);
+            return;
+        }
+    }
 }
 
 void children_write(void)

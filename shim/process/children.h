@@ -8,7 +8,10 @@
 
 /* Before a fork or vfork: numbers the child, and makes a place for its word. */
 uint32_t children_expect(void);
-/* In any process, before an exec. It makes only system calls, so it is safe after a vfork. */
-void children_tell_parent(const char *path, bool drops_shim);
+/* In any process, before an exec. It makes only system calls, so it is safe after a vfork. True if
+ * this is the child of a shell that has found the program brief: see record/brief.h. */
+bool children_tell_parent(const char *path, bool drops_shim);
+/* When a child has been reaped. */
+void children_note_end(int pid);
 /* Writes what children have told since the last time. Needs the recorder's lock. */
 void children_write(void);

@@ -6,6 +6,7 @@
 #include "process/children.h"
 #include "process/shell.h"
 #include "record/allowed.h"
+#include "record/brief.h"
 #include "record/context.h"
 #include "record/ending.h"
 #include "record/library.h"
@@ -13,6 +14,7 @@
 
 enum {
     SMALLEST_PAGE = 4096,
+    KNOWN_PAGES = 16,
     EXEC_PATH_BYTES = 256,
     LOADS_SHIM = 1,
     NAMES_DIRECTORY = 2
@@ -22,9 +24,10 @@ static char *const *const *environ_address;
 static unsigned first_settings;
 
 /* A bad pointer must give the program EFAULT, not a crash. */
-static bool is_readable(const void *address, uintptr_t *known_page)
+static bool is_readable(const void *address, uintptr_t known_pages[KNOWN_PAGES])
 {
-    uintptr_t page = (uintptr_t)address / SMALLEST_PAGE;
+    uintptr_t page = (uintptr_t)address / SMALLEST_PAGE + 1,
+              *known_page = &known_pages[page % KNOWN_PAGES];
     if (page != *known_page && !system_readable((uintptr_t)address))
         return false;
     *known_page = page;
@@ -38,10 +41,9 @@ static bool names_directory(const char *setting)
 
 static unsigned settings_in(char *const *environment)
 {
-    uintptr_t table_page = 1, text_page = 1;
+    uintptr_t pages[KNOWN_PAGES] = {0};
     unsigned settings = 0;
-    for (; is_readable(environment, &table_page) && is_readable(*environment, &text_page);
-         environment++) {
+    for (; is_readable(environment, pages) && is_readable(*environment, pages); environment++) {
         const char *setting = *environment;
         if ((text_after(setting, "LD_PRELOAD=") || text_after(setting, "LD_AUDIT=")) &&
             text_find(setting, "libfirstcall"))
@@ -159,7 +161,9 @@ static Action enter_exec(Call *call)
     const char *path = exec_path(call, room);
     path = names_a_program(call, path) ? path : "";
     bool drops_shim = exec_drops_shim(call);
-    children_tell_parent(path, drops_shim);
+    if (children_tell_parent(path, drops_shim) && !drops_shim && is_named(call, "execve") &&
+        call->arguments[2])
+        call->arguments[2] = (uintptr_t)brief_mark(next_environment(call), path);
     Thread *thread = recorder.fork_pending ? NULL : ending_begin(call);
     if (thread) {
         context_own_fact("exec_path", path);

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 
 #include "process/calls.h"
+#include "process/children.h"
 #include "process/exec.h"
 #include "process/spans.h"
 
@@ -47,6 +48,8 @@ static Action finish_wait(Call *call, int pid, int status)
 {
     bool ended = pid > 0 && (WIFEXITED(status) || WIFSIGNALED(status));
     Outcome outcome = {ended ? status : STATUS_UNKNOWN, ended ? (uint64_t)pid : 0, 0};
+    if (ended)
+        children_note_end(pid);
     if (call->serial || ended || spans_elapsed_ns(call) >= SPANS_LONG_NS)
         spans_finish(call, &(Event){ROLE_WAIT, .outcome = outcome});
     return RETURN_TO_CALLER;

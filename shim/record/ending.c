@@ -19,6 +19,8 @@ Thread *ending_begin(const Call *call)
 
 void ending_exit(const Call *call, int status)
 {
+    if (recorder_is_brief_subshell()) /* its parent's file has its start, end and status */
+        return;
     Thread *thread = ending_begin(call);
     if (!thread) {
         recorder_note_unseen_exit();

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/debug.h"
 #include "base/process.h"
+#include "record/brief.h"
 #include "record/context.h"
 #include "record/file.h"
 #include "record/handover.h"
@@ -66,7 +67,7 @@ static void unlock(void)
 Thread *recorder_start(Mode mode)
 {
     system_calls_forbidden = process_variable("FIRSTCALL_OFF") != NULL;
-    if (system_calls_forbidden)
+    if (system_calls_forbidden || brief_take_mark())
         return NULL;
     int64_t now_ns = clock_now_ns();
     namespaces_start();
@@ -147,6 +148,11 @@ void recorder_after_fork(void)
     if (!recorder.stopped && system_pid() != recorded_pid)
         leave_parent();
     recorder_after_fork_in_parent();
+}
+
+bool recorder_is_brief_subshell(void)
+{
+    return recorder.fork_pending && clock_now_ns() - forked_ns < BRIEF_NS && brief_is_shell();
 }
 
 static void begin_child(void)

@@ -42,6 +42,9 @@ void recorder_stop(const char *why);
 /* For an exit that could not enter. That of a vfork child means nothing. */
 void recorder_note_unseen_exit(void);
 
+/* A subshell that has only just been forked, and has done nothing that is recorded. */
+bool recorder_is_brief_subshell(void);
+
 /* The handlers for pthread_atfork(). Calling the child's again does nothing. */
 void recorder_before_fork(void);
 void recorder_after_fork_in_parent(void);

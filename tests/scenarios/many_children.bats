@@ -6,7 +6,7 @@ load helpers
 @test "a report on 10,000 children takes under 100 MB in every format, and leaves none out" {
     [[ -x /usr/bin/time ]] || skip "GNU time is not installed"
     cd "$BATS_TEST_TMPDIR"
-    "$FIRSTCALL" run -q -o run -- bash -c 'for _ in {1..10000}; do /bin/true; done; "$0" free launch' "$FAKES/client-13"
+    "$FIRSTCALL" run -q -o run -- bash -c 'seq 10000 | xargs -n 1 /bin/true; "$0" free launch' "$FAKES/client-13"
     for format in text markdown json csv html trace; do
         /usr/bin/time -f %M -o kilobytes "$FIRSTCALL" report -f $format -o $format run
         (($(cat kilobytes) < 100000)) || fail "$format took $(cat kilobytes) kB"
