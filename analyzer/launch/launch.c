@@ -50,6 +50,8 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
                     launch->mode ? NULL : program->no_audit);
     environment_set(arena, environment, "FIRSTCALL_AUDIT_IF_SAFE",
                     !launch->mode && mode == MODE_AUDIT ? "1" : NULL);
+    environment_set(arena, environment, SAMPLER_HURRY_VARIABLE,
+                    launch->stop_after_startup ? "1" : NULL);
     handover_offer(arena, environment, false);
     if (mode == MODE_PRELOAD && launch->samples && text_equal(text_basename(program->path), "srun"))
         notice("in preload mode, srun's ranks are not sampled; to sample them, type: srun "

@@ -5,6 +5,8 @@
 #define BUSY_WRITE_NS (10 * SECOND)
 #define IDLE_WRITE_NS SECOND
 #define IDLE_NS (100 * MILLISECOND)
+#define HURRIED_WRITE_NS (250 * MILLISECOND)
+#define ASLEEP_PERIOD_NS (20 * MILLISECOND)
 
 enum {
     /* Looking takes one part in so many of each CPU that the command has a process for: if the
@@ -22,12 +24,14 @@ enum {
     AGE_FACTOR = 2000,
     DOUBLING_BYTES = 512 * 1024,
     MOST_DOUBLINGS = 24,
+    /* While no thread runs, the period grows to one part in so many of that pause. */
+    PAUSE_FACTOR = 50,
     MOST_PENDING_BYTES = 4 * 1024 * 1024
 };
 
 void pace_start(Pace *pace, Looker *looker, int64_t now_ns)
 {
-    *pace = (Pace){now_ns, now_ns, .judged_ns = now_ns,
+    *pace = (Pace){now_ns, now_ns, .judged_ns = now_ns, .ran_ns = now_ns,
                    .usual_cost_ns = LEAST_PERIOD_NS / SHARED_COST_FACTOR};
     sched_getaffinity(0, sizeof pace->allowed, &pace->allowed);
     looker->period_ns = LEAST_PERIOD_NS;
@@ -76,7 +80,11 @@ void pace_round(Pace *pace, Looker *looker, int64_t cost_ns, int64_t now_ns)
     int64_t by_size_ns = LEAST_PERIOD_NS
                          << smaller(looker->log->bytes / DOUBLING_BYTES, MOST_DOUBLINGS);
     int64_t by_age_ns = (now_ns - pace->start_ns) / AGE_FACTOR;
-    int64_t wanted_ns = larger(smaller(larger(by_cost_ns, by_age_ns), MOST_PERIOD_NS), by_size_ns);
+    pace->ran_ns = looker->used_ns == pace->used_ns ? pace->ran_ns : now_ns;
+    pace->used_ns = looker->used_ns;
+    int64_t by_pause_ns = smaller((now_ns - pace->ran_ns) / PAUSE_FACTOR, ASLEEP_PERIOD_NS);
+    int64_t wanted_ns = larger(smaller(larger(by_cost_ns, by_age_ns), MOST_PERIOD_NS),
+                               larger(by_size_ns, by_pause_ns));
     /* A change interrupts each thread that perf watches, so it is not made for a trifle. */
     if (llabs(wanted_ns - looker->period_ns) > larger(LEAST_PERIOD_NS * 2 / 3, wanted_ns / 4))
         looker->period_ns = (wanted_ns + LEAST_PERIOD_NS / 2) / LEAST_PERIOD_NS * LEAST_PERIOD_NS;
@@ -95,9 +103,11 @@ int64_t pace_next_ns(const Looker *looker, int64_t now_ns)
 
 /* Naming frames takes a while, in which there are no samples. So it waits for a command that is at
  * work, but not for one that may be stuck, on which somebody will want a report. */
-bool pace_is_time_to_write(Pace *pace, const Looker *looker, int64_t now_ns)
+bool pace_is_time_to_write(Pace *pace, const Looker *looker, bool is_hurried, int64_t now_ns)
 {
-    int64_t every_ns = now_ns - looker->active_ns > IDLE_NS ? IDLE_WRITE_NS : BUSY_WRITE_NS;
+    int64_t every_ns = is_hurried                             ? HURRIED_WRITE_NS
+                       : now_ns - looker->active_ns > IDLE_NS ? IDLE_WRITE_NS
+                                                              : BUSY_WRITE_NS;
     if (now_ns - pace->written_ns <
             larger(every_ns, smaller(20 * looker->period_ns, 2 * BUSY_WRITE_NS)) &&
         looker->log->pending_bytes < MOST_PENDING_BYTES)

@@ -22,7 +22,7 @@ struct Sampler {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    bool finishing;
+    bool finishing, is_hurried;
     FILE *file; /* NULL once the launcher has stopped waiting for the thread */
     struct sigaction old_bus_action;
 
@@ -101,7 +101,7 @@ static void sample_until_done(Sampler *sampler)
         look_at_all(looker);
         int64_t now_ns = clock_now_ns();
         pace_round(&sampler->pace, looker, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns, now_ns);
-        if (pace_is_time_to_write(&sampler->pace, looker, now_ns))
+        if (pace_is_time_to_write(&sampler->pace, looker, sampler->is_hurried, now_ns))
             flush(sampler, false);
         if (now_ns >= close_ns) {
             watch_close_code(&sampler->watch);
@@ -182,6 +182,7 @@ Sampler *sampler_start(int64_t pid, FILE *file, const Strings *environment)
     if (!sampler)
         return NULL;
     sampler->file = file;
+    sampler->is_hurried = environment_get(environment, SAMPLER_HURRY_VARIABLE) != NULL;
     orphans_start(&sampler->watch.orphans, environment);
     sampler->pid = (pid_t)pid;
     sampler->start_ns = clock_now_ns();

@@ -8,6 +8,10 @@
 #include "base/array.h"
 #include "base/figure.h"
 
+/* Set under --stop-after-startup. srun ends its ranks with SIGKILL, and their launchers too, so
+ * their samplers must keep little unwritten. */
+#define SAMPLER_HURRY_VARIABLE "FIRSTCALL_WILL_STOP"
+
 typedef struct Sampler Sampler;
 
 /* Adds to the command's environment what its files need in order to match the samples. */
