@@ -4,6 +4,7 @@
 
 #include "allowed.h"
 #include "base/clock.h"
+#include "base/proc_stat.h"
 #include "base/text.h"
 #include "sample/rings.h"
 #include "sample/take.h"
@@ -19,15 +20,6 @@ enum {
     IDLE_EVERY = 4,
     /* Most children are gone by this age, and are not worth reading mappings for. */
     YOUNG_NS = 8 * MILLISECOND
-};
-
-/* Fields of /proc/PID/task/TID/stat, counted from the state. */
-enum {
-    STAT_MAJOR_FAULTS = 9,
-    STAT_USER = 11,
-    STAT_SYSTEM = 12,
-    STAT_STACK_START = 25,
-    STAT_CPU = 36
 };
 
 static void catch_up(Looker *looker, Thread *thread)
@@ -80,24 +72,21 @@ static void note_program(const Look *look, const char *name, uint64_t stack_star
 /* False if the thread has ended. */
 static bool read_stat(Look *look, bool has_schedstat)
 {
-    char text[1024];
-    char *name =
-        look_read(look, &look->thread->stat, "stat", text, sizeof text) ? strchr(text, '(') : NULL;
-    char *fields = name ? strrchr(name, ')') : NULL;
-    if (!fields || !fields[1] || fields[2] == 'Z' || fields[2] == 'X')
+    char text[PROC_STAT_BYTES];
+    ProcStat stat;
+    if (!look_read(look, &look->thread->stat, "stat", text, sizeof text) ||
+        !proc_stat_parse(text, &stat))
         return false;
-    *fields++ = '\0';
-    look->state = fields[1];
-    look->used.major_faults = proc_number(fields, STAT_MAJOR_FAULTS);
-    look->thread->cpu = (int)proc_number(fields, STAT_CPU);
-    int64_t tick_ns = SECOND / sysconf(_SC_CLK_TCK);
-    look->used.system_ns = proc_number(fields, STAT_SYSTEM) * tick_ns;
+    look->state = stat.state;
+    look->used.major_faults = stat.major_faults;
+    look->thread->cpu = stat.cpu;
+    look->used.system_ns = stat.system_ns;
     if (!has_schedstat) {
-        look->used.cpu_ns = look->used.system_ns + proc_number(fields, STAT_USER) * tick_ns;
+        look->used.cpu_ns = stat.system_ns + stat.user_ns;
         look->looker->missing |= MISSING_SCHEDSTAT;
     }
     if (look->thread->tid == look->process->pid)
-        note_program(look, name + 1, (uint64_t)proc_number(fields, STAT_STACK_START));
+        note_program(look, stat.name, stat.stack_start);
     return true;
 }
 
