@@ -1,174 +1,177 @@
 #include "elf/references.h"
 
 #include <limits.h>
+#include <unistd.h>
 
-#include "base/map.h"
 #include "base/text.h"
 #include "elf/bytes.h"
+#include "elf/exports.h"
 #include "elf/relocations.h"
 #include "elf/versions.h"
 
 enum {
-    LONGEST_SYMBOL = 64 * 1024,
-    MOST_NAME_BYTES = 512 << 20 /* of the names read, over the whole tree */
+    MOST_WORK = 512 << 20 /* bytes of names and tables read, over the whole tree */
 };
 
-/* One file's wish for a symbol. The wishes for one name form a list. */
-typedef struct Wish {
-    struct Wish *next;
-    size_t asker;
-    bool skips_asker; /* a copy relocation takes the definition after the program's own */
-} Wish;
+typedef struct {
+    Image image;
+    Exports exports;
+} File;
 
+/* Only a binding to a library that nothing is yet known to refer to tells anything. Those soon
+ * become few, so most symbols need no search through the whole tree. */
 typedef struct {
     Arena arena;
-    Tree *tree;
-    Map wishes;  /* by name: a list with a head that holds no wish */
-    bool *binds; /* [asker * library count + definer] */
-    size_t name_bytes;
+    const TreeLibraries *libraries;
+    File *files;
+    TreeLibraries unreferenced; /* in load order */
+    TreeLibraries reached;
+    size_t work;
 
     /* Of the file being read. */
-    size_t index;
-    Image image;
-    Elf_Data *symbols;
-    bool *wished; /* by symbol */
+    const TreeLibrary *asker;
+    size_t earlier_count; /* at most so many of `unreferenced` come before it */
+    bool *asked;          /* by symbol */
 } Binder;
 
-/* NULL for a symbol without a sound name, and past the limit. */
-static const char *name_of(Binder *binder, const GElf_Sym *symbol)
+static void add_binding(Binder *binder, TreeLibrary *definer)
 {
-    if (binder->name_bytes > MOST_NAME_BYTES)
-        return NULL;
-    const char *name = bytes_text(binder->image.strings, symbol->st_name, LONGEST_SYMBOL);
-    binder->name_bytes += name ? strlen(name) : LONGEST_SYMBOL;
-    return name;
+    if (definer == binder->asker || definer->referenced)
+        return;
+    definer->referenced = true;
+    definer->reachable = binder->asker->reachable;
+    if (definer->reachable)
+        *ARRAY_PUSH(&binder->arena, &binder->reached) = definer;
+    size_t kept = 0;
+    ARRAY_EACH (library, &binder->unreferenced)
+        if (*library != definer)
+            binder->unreferenced.items[kept++] = *library;
+    binder->unreferenced.count = kept;
 }
 
-static void add_binding(Binder *binder, size_t asker, size_t definer)
+static TreeLibrary *first_definer(Binder *binder, const TreeLibraries *among, const char *name,
+                                  uint32_t hash, const TreeLibrary *skipped)
 {
-    if (asker != definer)
-        binder->binds[asker * binder->tree->libraries.count + definer] = true;
+    ARRAY_EACH (library, among) {
+        Exports *exports = &binder->files[(*library)->index].exports;
+        size_t before = exports->work;
+        bool defines = *library != skipped && exports_has(exports, name, hash);
+        binder->work += exports->work - before;
+        if (defines)
+            return *library;
+    }
+    return NULL;
 }
 
-static void add_wish(void *context, RelocationKind kind, uint32_t index)
+static void bind_symbol(void *context, RelocationKind kind, uint32_t index)
 {
     Binder *binder = context;
+    const File *file = &binder->files[binder->asker->index];
     GElf_Sym symbol;
-    if (!index || index > INT_MAX || !gelf_getsym(binder->symbols, (int)index, &symbol) ||
-        (binder->wished[index] && kind != RELOCATION_COPY))
+    if (!index || index > INT_MAX || binder->work > MOST_WORK ||
+        !gelf_getsym(file->exports.symbols, (int)index, &symbol) ||
+        (binder->asked[index] && kind != RELOCATION_COPY))
         return;
-    binder->wished[index] = true;
-    const char *name = name_of(binder, &symbol);
-    const ElfFacts *facts = binder->tree->libraries.items[binder->index]->facts;
+    binder->asked[index] = true;
+    /* Most relocations name a file's own symbols, which only an earlier file can take over. */
+    TreeLibraries candidates = binder->unreferenced;
+    if (kind != RELOCATION_COPY && image_symbol_is_exported(&symbol))
+        candidates.count =
+            binder->earlier_count < candidates.count ? binder->earlier_count : candidates.count;
+    if (!candidates.count)
+        return;
+    const char *name = bytes_text(file->image.strings, symbol.st_name, EXPORTS_LONGEST_NAME);
+    binder->work += name ? strlen(name) : EXPORTS_LONGEST_NAME;
     if (!name || GELF_ST_BIND(symbol.st_info) == STB_LOCAL ||
-        (facts->binds_to_itself && symbol.st_shndx != SHN_UNDEF && kind != RELOCATION_COPY))
+        (binder->asker->facts->binds_to_itself && symbol.st_shndx != SHN_UNDEF &&
+         kind != RELOCATION_COPY))
         return;
-    void **place = map_at(&binder->arena, &binder->wishes, name);
-    if (!*place)
-        *place = ARENA_NEW(&binder->arena, Wish);
-    Wish *head = *place, *wish = ARENA_NEW(&binder->arena, Wish);
-    *wish = (Wish){head->next, binder->index, kind == RELOCATION_COPY};
-    head->next = wish;
+    uint32_t hash = exports_hash(name);
+    /* A copy relocation takes the definition after the program's own. */
+    const TreeLibrary *skipped = kind == RELOCATION_COPY ? binder->asker : NULL;
+    if (first_definer(binder, &candidates, name, hash, binder->asker))
+        add_binding(binder, first_definer(binder, binder->libraries, name, hash, skipped));
 }
 
 /* A versioned symbol passes over definitions of other versions, so the file that its version names
  * counts as referred to, whatever comes first. */
-static void bind_versions(Binder *binder)
+static void bind_versions(Binder *binder, const Image *image)
 {
-    const TreeLibrary *asker = binder->tree->libraries.items[binder->index];
-    VersionNeeds needs = versions_needed(&binder->arena, &binder->image);
+    VersionNeeds needs = versions_needed(&binder->arena, image);
     ARRAY_EACH (need, &needs)
-        ARRAY_EACH (needed, &asker->needs)
+        ARRAY_EACH (needed, &binder->asker->needs)
             if (text_equal((*needed)->name, need->file) ||
                 text_equal((*needed)->facts->soname, need->file))
-                add_binding(binder, asker->index, (*needed)->index);
+                add_binding(binder, *needed);
 }
 
-static bool collect_wishes(Binder *binder)
+static bool bind_file(Binder *binder, const TreeLibrary *asker)
 {
-    size_t room = binder->symbols ? binder->symbols->d_size / sizeof(Elf32_Sym) : 0;
-    binder->wished = arena_alloc(&binder->arena, room, sizeof(bool));
-    bind_versions(binder);
-    const TreeLibrary *library = binder->tree->libraries.items[binder->index];
-    if (library->facts->filtees.count || library->facts->optional_filtees.count)
-        ARRAY_EACH (needed, &library->needs)
-            add_binding(binder, library->index, (*needed)->index);
-    return relocations_walk(&binder->image, add_wish, binder);
+    const File *file = &binder->files[asker->index];
+    if (!asker->path)
+        return true;
+    size_t room = file->exports.symbols ? file->exports.symbols->d_size / sizeof(Elf32_Sym) : 0;
+    binder->asker = asker;
+    binder->earlier_count = 0;
+    ARRAY_EACH (library, &binder->unreferenced)
+        binder->earlier_count += (*library)->index < asker->index;
+    binder->asked = arena_alloc(&binder->arena, room, sizeof(bool));
+    bind_versions(binder, &file->image);
+    if (asker->facts->filtees.count || asker->facts->optional_filtees.count)
+        ARRAY_EACH (needed, &asker->needs)
+            add_binding(binder, *needed);
+    return relocations_walk(&file->image, bind_symbol, binder) && binder->work <= MOST_WORK;
 }
 
-/* Files come in load order, so the first definition takes the wishes off the list. */
-static bool grant_wishes(Binder *binder)
+/* A tree may have more files than a process has descriptors, and the mapping is enough. */
+static bool open_file(Binder *binder, TreeLibrary *library)
 {
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(binder->symbols, i, &symbol); i++) {
-        const char *name = image_symbol_is_exported(&symbol) ? name_of(binder, &symbol) : NULL;
-        for (Wish *before = name ? map_get(&binder->wishes, name) : NULL; before && before->next;) {
-            Wish *wish = before->next;
-            if (wish->skips_asker && wish->asker == binder->index) {
-                before = wish;
-            } else {
-                add_binding(binder, wish->asker, binder->index);
-                before->next = wish->next;
-            }
-        }
-    }
-    return true;
-}
-
-static bool each_file(Binder *binder, bool (*visit)(Binder *binder))
-{
+    File *file = &binder->files[library->index];
     Error ignored;
-    bool done = true;
-    for (binder->index = 0; done && binder->index < binder->tree->libraries.count;
-         binder->index++) {
-        const char *path = binder->tree->libraries.items[binder->index]->path;
-        if (!path)
-            continue;
-        if (!image_open(path, &binder->image, &ignored))
-            return false;
-        binder->symbols = image_symbols(&binder->image);
-        done = (binder->symbols || !binder->image.dynamic) && visit(binder);
-        image_close(&binder->image);
-    }
-    return done && binder->name_bytes <= MOST_NAME_BYTES;
+    library->reachable = library->referenced =
+        !library->parent || library->preloaded || library->found_by == FOUND_AS_INTERPRETER;
+    *ARRAY_PUSH(&binder->arena, library->reachable ? &binder->reached : &binder->unreferenced) =
+        library;
+    if (!library->facts || !library->path)
+        return library->facts != NULL;
+    if (!image_open(library->path, &file->image, &ignored))
+        return false;
+    close(file->image.descriptor);
+    file->image.descriptor = -1;
+    exports_open(&binder->arena, &file->image, &file->exports);
+    binder->work += file->exports.work;
+    return (file->exports.symbols || !file->image.dynamic) && binder->work < MOST_WORK;
 }
 
-static void mark(Binder *binder)
+static bool find(Tree *tree, bool asks_unreachable)
 {
-    const TreeLibraries *libraries = &binder->tree->libraries;
-    TreeLibraries reached = {0};
-    ARRAY_EACH (place, libraries) {
-        TreeLibrary *library = *place;
-        library->reachable = library->referenced =
-            !library->parent || library->preloaded || library->found_by == FOUND_AS_INTERPRETER;
-        if (library->reachable)
-            *ARRAY_PUSH(&binder->arena, &reached) = library;
-        for (size_t asker = 0; asker < libraries->count; asker++)
-            library->referenced |= binder->binds[asker * libraries->count + library->index];
+    const TreeLibraries *libraries = &tree->libraries;
+    Binder binder = {.libraries = libraries};
+    binder.files = arena_alloc(&binder.arena, libraries->count, sizeof(File));
+    bool whole = true;
+    ARRAY_EACH (library, libraries)
+        whole = whole && open_file(&binder, *library);
+    for (size_t i = 0; whole && i < binder.reached.count; i++)
+        whole = bind_file(&binder, binder.reached.items[i]);
+    ARRAY_EACH (library, libraries)
+        if (asks_unreachable && !(*library)->reachable)
+            whole = whole && bind_file(&binder, *library);
+    ARRAY_EACH (library, libraries) {
+        if (binder.files[(*library)->index].image.elf)
+            image_close(&binder.files[(*library)->index].image);
+        if (!whole)
+            (*library)->referenced = (*library)->reachable = true;
     }
-    for (size_t i = 0; i < reached.count; i++) {
-        const bool *binds = &binder->binds[reached.items[i]->index * libraries->count];
-        ARRAY_EACH (place, libraries) {
-            if (binds[(*place)->index] && !(*place)->reachable) {
-                (*place)->reachable = true;
-                *ARRAY_PUSH(&binder->arena, &reached) = *place;
-            }
-        }
-    }
+    arena_free(&binder.arena);
+    return whole;
 }
 
 bool references_find(Tree *tree)
 {
-    bool whole = true;
-    ARRAY_EACH (library, &tree->libraries) {
-        (*library)->referenced = (*library)->reachable = true;
-        whole &= (*library)->facts != NULL;
-    }
-    Binder binder = {.tree = tree};
-    binder.binds = arena_alloc(&binder.arena, tree->libraries.count, tree->libraries.count);
-    whole = whole && each_file(&binder, collect_wishes) && each_file(&binder, grant_wishes);
-    if (whole)
-        mark(&binder);
-    arena_free(&binder.arena);
-    return whole;
+    return find(tree, true);
+}
+
+bool references_find_reachable(Tree *tree)
+{
+    return find(tree, false);
 }

@@ -107,7 +107,8 @@ static const CatalogReferences *look_up(Arena *scratch, const Process *process, 
         if (text_equal(references->key, key))
             return references;
     Tree tree = {0};
-    if (catalog->sealed || !build_tree(scratch, process, catalog, &tree) || !references_find(&tree))
+    if (catalog->sealed || !build_tree(scratch, process, catalog, &tree) ||
+        !references_find_reachable(&tree))
         return NULL;
     CatalogReferences *references = ARRAY_PUSH(catalog->arena, &catalog->references);
     references->key = arena_strdup(catalog->arena, key);
