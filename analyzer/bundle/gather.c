@@ -15,8 +15,8 @@ static bool *choose_files(Arena *scratch, const Source *source, const Selection 
     Scan scan = scan_source(scratch, source);
     ARRAY_EACH (summary, &scan.summaries)
         if (selection_takes(selection, *summary))
-            memset(chosen + (*summary)->first_file, true,
-                   source_files_of_pid(source, (*summary)->first_file) * sizeof *chosen);
+            memset(chosen + (*summary)->node.first_file, true,
+                   source_files_of_pid(source, (*summary)->node.first_file) * sizeof *chosen);
     return chosen;
 }
 

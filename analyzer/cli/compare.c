@@ -142,12 +142,17 @@ static int run_compare(Arena *arena, const Arguments *arguments, Error *error)
     view_comparison(&document, &account);
     if (!output_write(&output, &document, error))
         return EXIT_TROUBLE;
+    if (threshold.given && experiment.comparison.ends == ENDS_UNLIKE) {
+        error_set(error, "--fail-above cannot judge two waits that end differently; give --until");
+        return EXIT_TROUBLE;
+    }
     return account.exceeded ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static const Option options[] = {
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_DETAILS,
     OPTION_KEEP_ARGUMENTS,
     {"fail-above", 0, "LIMIT", "exit with status 1 if B is slower by more than 10%, 200ms, ..."},
     OPTIONS_WINDOW,

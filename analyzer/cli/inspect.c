@@ -103,6 +103,7 @@ const Command command_inspect = {
             {"probes", 0, NULL, "list every path that ld.so would try in vain"},
             OPTION_FORMAT,
             OPTION_OUTPUT,
+            OPTION_DETAILS,
             {0},
         },
     .run = run,

@@ -76,15 +76,11 @@ static bool suits_text(const char *ending)
     return !isalpha((unsigned char)*ending);
 }
 
-static const char *format_of_file(Arena *arena, const char *command, const char *path)
+/* A file's ending that names no format is taken for one, so that it is refused. */
+static const char *format_of_file(const char *path)
 {
     const char *dot = path ? strrchr(text_basename(path), '.') : NULL;
-    if (dot && find_format(dot + 1))
-        return dot + 1;
-    if (dot && !suits_text(dot + 1))
-        notice("%s has no format '%s', so %s will hold plain text; it has %s", command, dot + 1,
-               path, listed_formats(arena, command));
-    return formats[0].name;
+    return dot && (find_format(dot + 1) || !suits_text(dot + 1)) ? dot + 1 : formats[0].name;
 }
 
 bool output_check_path(Arena *arena, const Arguments *arguments, const char *path, Error *error)
@@ -107,9 +103,10 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
 {
     const char *command = arguments->command->name, *path = arguments_get(arguments, "output");
     const char *name = arguments_get(arguments, "format");
-    name = name ? name : format_of_file(arena, command, path);
-    *output = (Output){find_format(name), text_equal(path, "-") ? NULL : path,
-                       reads_recordings(arguments->command)};
+    name = name ? name : format_of_file(path);
+    *output =
+        (Output){find_format(name), text_equal(path, "-") ? NULL : path,
+                 arguments_get(arguments, "details") != NULL, reads_recordings(arguments->command)};
     if (!output->format || !is_offered(output->format, command))
         return FAIL(error, "%s has no format '%s'; it has %s", command, name,
                     listed_formats(arena, command));
@@ -172,7 +169,12 @@ static bool print(const Output *output, const Document *document, Error *error)
 
 bool output_write(const Output *output, Document *document, Error *error)
 {
-    bool written = print(output, document, error);
+    document->in_full |= output->in_full;
+    if (!document->more && output->format->print == render_text)
+        document->more =
+            arena_printf(document->arena, "firstcall %s --details ...", document->command);
+    Document brief = render_brief(document, output->format->print);
+    bool written = print(output, &brief, error);
     json_decref(document->json);
     json_decref(document->timelines);
     document->json = document->timelines = NULL;

@@ -8,12 +8,14 @@
 /* clang-format off */
 #define OPTION_FORMAT {"format", 'f', "F", "output format"}
 #define OPTION_OUTPUT {"output", 'o', "FILE", "write to FILE, in the format that its name ends in"}
+#define OPTION_DETAILS {"details", 0, NULL, "print every finding, and the tables that the short reply leaves out"}
 #define OPTION_KEEP_ARGUMENTS {"keep-arguments", 0, NULL, "show the values of arguments in html, markdown and trace too"}
 /* clang-format on */
 
 typedef struct {
     const Format *format;
     const char *path; /* NULL for standard output */
+    bool in_full;     /* --details, or an option that asks for a table */
     bool is_private;  /* it tells of a recording */
 } Output;
 

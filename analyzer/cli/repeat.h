@@ -11,7 +11,7 @@
     {"time-limit", 't', "TIME", "stop after TIME, such as 90s or 5m (default: " usual_limit ")"}, \
     {"cold", 0, NULL, "evict the program's files before each run, and give it a fresh JIT cache"}, \
     {"stop-after-startup", 's', NULL, "end each run, and all it started, once start-up is over"}, \
-    {"patience", 0, "TIME", "with that: how long to wait for GPU work (default: 2s to 30s)"}, \
+    {"patience", 0, "TIME", "with that: also stop once nothing new has been loaded for TIME"}, \
     {"no-sample", 0, NULL, "do not sample the command's processes"}, \
     {"mode", 'm', "MODE", "audit or preload (default: audit, where it is safe)"}, \
     {"keep", 'k', "DIR", "keep the recordings in DIR; for a job, one that all its nodes share"}

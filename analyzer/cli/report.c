@@ -52,7 +52,8 @@ static void draw_rank(Document *document, const Run *run, const Rank *rank)
     Arena scratch = {0};
     const Process *process = job_read_rank(&scratch, job, rank);
     if (process)
-        view_timeline(document, process, &run->window, label);
+        view_timeline(document, process,
+                      process->trace->start_ns + rank->summary->wait->after_seen_ns, label);
     arena_free(&scratch);
 }
 
@@ -73,7 +74,7 @@ static void draw_ranks(Document *document, const Run *run)
 
 static void report_job(Document *document, const Run *run, ReportOptions options)
 {
-    Findings findings = run_findings(document->arena, run);
+    Findings findings = run_findings(document->arena, run, JOB_RANKS_EXAMINED);
     if (run->processes.count > 1)
         files_attach(document->arena, run->processes.items[run->processes.count - 1]);
     view_job(document, run, &findings, options);
@@ -89,9 +90,13 @@ void report_make(Document *document, const Run *run, ReportOptions options)
         report_job(document, run, options);
         return;
     }
-    files_attach(document->arena, run->subject);
-    Findings findings = rules_apply_to_wait(document->arena, run->wait);
+    Findings findings = run_findings(document->arena, run, 0);
     view_report(document, run, &findings, options);
+}
+
+const char *report_more(Arena *arena, const char *path)
+{
+    return arena_printf(arena, "firstcall report --details %s", text_shell_word(arena, path));
 }
 
 static const char *joined(Arena *arena, const Arguments *arguments, const char *name)
@@ -128,14 +133,14 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
     Selection selection;
     Source source;
     Run run;
-    Rosters jobs = {0};
+    SiteJobs jobs = {0};
     if (!output_choose(arena, arguments, &output, error) ||
         !report_read_selection(arena, arguments, &selection, error) ||
         !window_read(arguments, &selection.window, error) ||
         !source_open(arena, arguments->operands.items[0], &source, error) ||
         !load_source(arena, &source, &selection, &run, &jobs, error))
         return EXIT_TROUBLE;
-    const Survey *survey = run.subject ? NULL : survey_build(arena, &source, &jobs, &selection);
+    const Survey *survey = run.subject ? NULL : survey_build(arena, &jobs, &selection);
     if (survey && !survey->jobs.count) {
         error_set(error, "%s holds no job%s", run.path,
                   selection_narrows(&selection) ? " with those ranks or hosts"
@@ -143,6 +148,9 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
         return EXIT_TROUBLE;
     }
     Document document = output_document(arena, arguments, &output);
+    document.in_full = arguments_get(arguments, "all") != NULL;
+    if (output.format->print == render_text)
+        document.more = report_more(arena, run.path);
     ReportOptions options = {arguments_get(arguments, "all") ? SIZE_MAX : REPORT_ROWS,
                              output.format->print != render_text};
     if (survey && document.whole_timelines) {
@@ -163,6 +171,7 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
 static const Option options[] = {
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_DETAILS,
     OPTION_KEEP_ARGUMENTS,
     {"all", 'a', NULL, "list every library, directory, call and rank, however cheap"},
     OPTIONS_WINDOW,

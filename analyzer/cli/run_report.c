@@ -17,13 +17,12 @@ enum {
 
 static void print(Arena *arena, const Run *run)
 {
-    Document document = {arena, .command = "report"};
+    Document document = {arena, .command = "report", .more = report_more(arena, run->path)};
     report_make(&document, run, (ReportOptions){REPORT_ROWS, false});
-    document_add(&document, BLOCK_NOTE, "To see this again: firstcall report %s",
-                 text_shell_word(arena, run->path));
+    Document brief = render_brief(&document, render_text);
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
     fputc('\n', stderr);
-    render_text(&document, stderr);
+    render_text(&brief, stderr);
     fflush(stderr);
     json_decref(document.json);
 }

@@ -45,6 +45,7 @@ static int run_try(Arena *arena, const Arguments *arguments, Error *error)
 static const Option options[] = {
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_DETAILS,
     OPTION_KEEP_ARGUMENTS,
     OPTIONS_WINDOW,
     OPTIONS_REPEAT("about 30s a cure"),

@@ -7,7 +7,7 @@
 /* clang-format off */
 #define OPTIONS_WINDOW \
     {"from", 0, "START", "count from launch (the default) or from the program's own exec"}, \
-    {"until", 0, "END", "auto (the default), gpu-work, main, exit, 30s, output:REGEX, port:N or file:PATH"}
+    {"until", 0, "END", "auto (the default), gpu-work, main, exit, 30s, function:NAME, output:REGEX, port:N or file:PATH"}
 /* clang-format on */
 
 static inline bool window_read(const Arguments *arguments, Window *window, Error *error)

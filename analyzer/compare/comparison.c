@@ -18,29 +18,29 @@ static bool is_paired(const Comparison *comparison)
            !comparison->a->failures.count && !comparison->b->failures.count;
 }
 
-static Cause cause_of(const Comparison *comparison, Row *row, double risk)
+static Contrast cause_of(const Comparison *comparison, Row *row, double risk)
 {
     Series *a = &row->sides[0], *b = &row->sides[1];
     Estimate paired = is_paired(comparison) ? statistics_paired_shift(a, b, risk) : NO_ESTIMATE;
-    Cause cause = {.phase = row->label.phase,
-                   .owner = row->label.owner,
-                   .a = statistics_median(a),
-                   .b = statistics_median(b),
-                   .delta = known(paired.value) ? paired : statistics_shift(a, b, risk),
-                   .estimated = row->estimated || row->hidden[0] || row->hidden[1]};
+    Contrast cause = {.phase = row->label.phase,
+                      .owner = row->label.owner,
+                      .a = statistics_median(a),
+                      .b = statistics_median(b),
+                      .delta = known(paired.value) ? paired : statistics_shift(a, b, risk),
+                      .estimated = row->estimated || row->hidden[0] || row->hidden[1]};
     cause.a = row->hidden[0] ? NO_ESTIMATE : cause.a;
     cause.b = row->hidden[1] ? NO_ESTIMATE : cause.b;
     return cause;
 }
 
-static const char *sort_key(const Cause *cause)
+static const char *sort_key(const Contrast *cause)
 {
     return cause->owner.library ? cause->owner.library : cause->owner.name ? cause->owner.name : "";
 }
 
 static int by_size(const void *left, const void *right)
 {
-    const Cause *a = left, *b = right;
+    const Contrast *a = left, *b = right;
     if (llabs(a->delta.value) != llabs(b->delta.value))
         return ORDER(llabs(b->delta.value), llabs(a->delta.value));
     return a->phase != b->phase ? ORDER(a->phase, b->phase) : strcmp(sort_key(a), sort_key(b));
@@ -62,7 +62,7 @@ static void list_causes(Arena *arena, const Lineup *lineup, double risk, Compari
     Map in_a = libraries_by_key(arena, comparison->a),
         in_b = libraries_by_key(arena, comparison->b);
     ARRAY_EACH (row, &lineup->rows) {
-        Cause cause = cause_of(comparison, *row, risk);
+        Contrast cause = cause_of(comparison, *row, risk);
         const Library *a = map_get(&in_a, (*row)->label.key),
                       *b = map_get(&in_b, (*row)->label.key);
         if (a || b)
@@ -79,7 +79,7 @@ static void list_causes(Arena *arena, const Lineup *lineup, double risk, Compari
 }
 
 /* Gives a sum the owner of its largest part, if that has most of it. */
-static void take_owner(Cause *sum, const Cause *largest)
+static void take_owner(Contrast *sum, const Contrast *largest)
 {
     int64_t percent = figure_share(largest->delta.value, 100, sum->delta.value);
     if (percent < MOST_PERCENT)
@@ -93,9 +93,9 @@ static void take_owner(Cause *sum, const Cause *largest)
 static void list_phases(Arena *arena, const Lineup *lineup, double risk, Comparison *comparison)
 {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        Row row = lineup_sum(arena, lineup, phase, phase);
-        Cause sum = cause_of(comparison, &row, risk);
-        const Cause *largest = NULL;
+        Row row = lineup_sum(arena, lineup, phase, 0);
+        Contrast sum = cause_of(comparison, &row, risk);
+        const Contrast *largest = NULL;
         ARRAY_EACH (cause, &comparison->causes)
             largest = !largest && cause->phase == phase ? cause : largest;
         if (!largest)
@@ -129,7 +129,7 @@ static void compare_after(Arena *arena, double risk, Comparison *comparison)
 {
     Series a = side_series(arena, comparison->a, MEASURE_AFTER),
            b = side_series(arena, comparison->b, MEASURE_AFTER);
-    const Cause *whole = &comparison->whole;
+    const Contrast *whole = &comparison->whole;
     int64_t least_ns =
         larger(figure_share(smaller(whole->a.value, whole->b.value), PART_PERCENT, 100),
                figure_share(llabs(whole->delta.value), MOST_PERCENT, 100));
@@ -140,12 +140,13 @@ static void compare_after(Arena *arena, double risk, Comparison *comparison)
 
 Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double risk)
 {
+    Ends ends = ends_align(arena, &a, &b);
     Lineup lineup = lineup_make(arena, a, b);
-    Row loader = lineup_sum(arena, &lineup, PHASE_SEARCH, PHASE_LOADER);
-    Row imports = lineup_sum(arena, &lineup, PHASE_IMPORT_SEARCH, PHASE_IMPORT);
+    Row loader = lineup_sum(arena, &lineup, PHASE_LOADER, TRAIT_LOADER);
+    Row imports = lineup_sum(arena, &lineup, PHASE_IMPORT, TRAIT_IMPORTING);
     Row whole = {
         .sides = {side_series(arena, a, MEASURE_WAIT), side_series(arena, b, MEASURE_WAIT)}};
-    Comparison comparison = {a, b, .notes = lineup.notes};
+    Comparison comparison = {a, b, ends, .notes = lineup.notes};
     comparison.whole = cause_of(&comparison, &whole, risk);
     comparison.loader = cause_of(&comparison, &loader, risk);
     comparison.imports = cause_of(&comparison, &imports, risk);
@@ -170,12 +171,12 @@ Blame comparison_blame(const Comparison *comparison, int64_t part_ns)
     return percent >= MOST_PERCENT ? BLAME_MOST : BLAME_PART;
 }
 
-bool comparison_is_clear_of_chance(const Cause *cause)
+bool comparison_is_clear_of_chance(const Contrast *cause)
 {
     return !known(cause->delta.low) || estimate_excludes(cause->delta, 0);
 }
 
-static bool explains(const Comparison *comparison, const Cause *cause)
+static bool explains(const Comparison *comparison, const Contrast *cause)
 {
     Estimate delta = cause->delta;
     return delta.value && (delta.value > 0) == (comparison->whole.delta.value > 0) &&
@@ -183,8 +184,8 @@ static bool explains(const Comparison *comparison, const Cause *cause)
 }
 
 /* A family of phases takes the lead, unless one of its own makes up nearly all of it. */
-static const Cause *lead_of(const Comparison *comparison, const Cause *top, const Cause *family,
-                            bool (*belongs)(Phase))
+static const Contrast *lead_of(const Comparison *comparison, const Contrast *top,
+                               const Contrast *family, bool (*belongs)(Phase))
 {
     if (!explains(comparison, family))
         return top;
@@ -195,9 +196,9 @@ static const Cause *lead_of(const Comparison *comparison, const Cause *top, cons
     return top && llabs(top->delta.value) >= llabs(family->delta.value) ? top : family;
 }
 
-const Cause *comparison_leader(const Comparison *comparison)
+const Contrast *comparison_leader(const Comparison *comparison)
 {
-    const Cause *top = NULL;
+    const Contrast *top = NULL;
     ARRAY_EACH (phase, &comparison->phases)
         top = !top && explains(comparison, phase) ? phase : top;
     top = lead_of(comparison, top, &comparison->loader, phase_is_loader);
@@ -212,7 +213,7 @@ static bool is_narrow(Estimate delta, const Question *question)
 /* The largest cause must be clear of chance too: a noisy phase may have been lucky so far. */
 static bool cause_is_settled(const Comparison *comparison, const Question *question)
 {
-    const Cause *leader = comparison_leader(comparison);
+    const Contrast *leader = comparison_leader(comparison);
     Estimate whole = comparison->whole.delta;
     if (!leader || !estimate_excludes(comparison->causes.items->delta, 0))
         return false;

@@ -2,6 +2,7 @@
  * less A. The arena owns everything. */
 #pragma once
 
+#include "compare/ends.h"
 #include "compare/side.h"
 
 typedef enum {
@@ -18,25 +19,26 @@ typedef struct {
     bool estimated;
     bool has_others;           /* the owner has most of the difference, and not all */
     bool only_in_a, only_in_b; /* the other side did not load the library */
-} Cause;
+} Contrast;
 
-typedef ARRAY(Cause) Causes;
+typedef ARRAY(Contrast) Contrasts;
 
 typedef struct {
     const Side *a, *b;
+    Ends ends;
     Judgement verdict;
-    Cause whole;
+    Contrast whole;
     /* The rest of the run. Work that was only put off, or that the wait's end leaves out, shows
      * here. It matters if it is clear of chance, and large beside the wait and its difference. */
     Estimate after;
     bool after_matters;
-    Cause loader, imports;    /* all of ld.so's phases together, and all of Python's */
+    Contrast loader, imports; /* all of ld.so's phases together, and all of Python's */
     int64_t other_loaders_ns; /* the difference in ld.so within scripts and child processes */
     /* Both lists are sorted by size, whatever the sign. With one run a side, each adds up to the
      * whole; medians need not. */
-    Causes causes;
-    Causes phases;   /* `owner` is the one with most of the phase's difference, if there is one */
-    Causes packages; /* all that was done to import each, whatever its phase */
+    Contrasts causes;
+    Contrasts phases; /* `owner` is the one with most of the phase's difference, if there is one */
+    Contrasts packages; /* all that was done to import each, whatever its phase */
     Strings notes;
 } Comparison;
 
@@ -57,9 +59,9 @@ typedef struct {
 Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double risk);
 /* The phase that explains most of the difference, or `loader` or `imports` if those explain more.
  * NULL if none points the same way as the whole. */
-const Cause *comparison_leader(const Comparison *comparison);
+const Contrast *comparison_leader(const Comparison *comparison);
 /* True too where there are too few runs to tell. */
-bool comparison_is_clear_of_chance(const Cause *cause);
+bool comparison_is_clear_of_chance(const Contrast *cause);
 /* How far a part of the difference accounts for it. */
 Blame comparison_blame(const Comparison *comparison, int64_t part_ns);
 /* Whether more runs would add little. */

@@ -130,10 +130,12 @@ Lineup lineup_make(Arena *arena, const Side *a, const Side *b)
     return lineup;
 }
 
-Row lineup_sum(Arena *arena, const Lineup *lineup, Phase first, Phase last)
+Row lineup_sum(Arena *arena, const Lineup *lineup, Phase label, unsigned traits)
 {
-    Row sum = empty_row(arena, lineup, label_of_phase(last));
-    for (const Row *row = &lineup->phases[first]; row <= &lineup->phases[last]; row++) {
+    Row sum = empty_row(arena, lineup, label_of_phase(label));
+    for (const Row *row = lineup->phases; row < lineup->phases + PHASE_COUNT; row++) {
+        if (row != &lineup->phases[label] && !phase_is((Phase)(row - lineup->phases), traits))
+            continue;
         sum.estimated |= row->estimated;
         for (size_t side = 0; side < COUNT_OF(sum.sides); side++) {
             sum.hidden[side] |= row->hidden[side];

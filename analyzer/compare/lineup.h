@@ -22,5 +22,5 @@ typedef struct {
 } Lineup;
 
 Lineup lineup_make(Arena *arena, const Side *a, const Side *b);
-/* A new row with each run's sum over a range of phases. */
-Row lineup_sum(Arena *arena, const Lineup *lineup, Phase first, Phase last);
+/* A new row with each run's sum over that phase and those with any of these traits. */
+Row lineup_sum(Arena *arena, const Lineup *lineup, Phase label, unsigned traits);

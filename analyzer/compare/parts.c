@@ -67,10 +67,9 @@ static Label label_of_piece(Arena *arena, const Wait *wait, const Piece *piece)
                                        : label_of(arena, wait, piece->phase, owner);
 }
 
-/* `computing` is the label of the latest moment that samples showed on a CPU, or is zeroed. */
-static Part part_of(Arena *arena, const Wait *wait, const Moment *moment, Label *computing)
+static Part part_of(Arena *arena, const Wait *wait, const Moment *moment)
 {
-    Part part = {.amount = moment->end_ns - moment->start_ns};
+    Part part = {0};
     if (moment->phase == PHASE_FIRSTCALL || moment->program) {
         part.label = part.spanned =
             moment->phase == PHASE_FIRSTCALL
@@ -79,44 +78,50 @@ static Part part_of(Arena *arena, const Wait *wait, const Moment *moment, Label 
         return part;
     }
     const Piece *piece = moment->piece;
-    bool imports = piece && python_import_of(&wait->subject->python, piece->span);
+    bool imports = piece && python_import_of(&moment->process->python, piece->span);
     part.package = imports ? piece->package : NULL;
     part.estimated = piece && piece->estimated;
     part.refined = phase_is_sampled(moment->phase);
     part.sampled = part.refined && moment->estimated;
-    part.no_cpu = moment->phase == PHASE_NO_CPU;
+
     part.label = part.spanned = label_of_piece(arena, wait, piece);
-    bool is_open = part.spanned.phase == PHASE_PROGRAM || part.spanned.phase == PHASE_UNSEEN;
-    if (part.no_cpu && is_open && computing->key)
-        part.label = *computing;
-    else if (!part.no_cpu && (part.refined || !piece))
+    if (part.refined || !piece)
         part.label = label_of(arena, wait, moment->phase, moment->owner);
-    if (moment->phase == PHASE_COMPUTE || moment->phase == PHASE_KERNEL)
-        *computing = part.label;
     return part;
 }
 
-Parts parts_of(Arena *arena, const Wait *wait)
+typedef ARRAY(Part *) Sums;
+
+static void add_part(Arena *scratch, Sums *sums, Map *places, Part part)
+{
+    if (!part.amount)
+        return;
+    Part **sum = (Part **)map_at(scratch, places,
+                                 arena_printf(scratch, "%d %d %d %s\n%s\n%s", part.label.phase,
+                                              part.spanned.phase, part.no_cpu, part.label.key,
+                                              part.spanned.key, part.package ? part.package : ""));
+    if (*sum) {
+        figure_add(&(*sum)->amount, part.amount);
+        (*sum)->estimated |= part.estimated;
+        (*sum)->sampled |= part.sampled;
+    } else {
+        *ARRAY_PUSH(scratch, sums) = *sum = ARENA_NEW(scratch, Part);
+        **sum = part;
+    }
+}
+
+Parts parts_of(Arena *arena, const Wait *wait, const Moments *moments)
 {
     Arena scratch = {0};
-    ARRAY(Part *) sums = {0};
+    Sums sums = {0};
     Map places = {0};
-    Label computing = {0};
-    ARRAY_EACH (moment, &wait->moments) {
-        Part part = part_of(&scratch, wait, moment, &computing);
-        Part **sum =
-            (Part **)map_at(&scratch, &places,
-                            arena_printf(&scratch, "%d %d %d %s\n%s\n%s", part.label.phase,
-                                         part.spanned.phase, part.no_cpu, part.label.key,
-                                         part.spanned.key, part.package ? part.package : ""));
-        if (*sum) {
-            figure_add(&(*sum)->amount, part.amount);
-            (*sum)->estimated |= part.estimated;
-            (*sum)->sampled |= part.sampled;
-        } else {
-            *ARRAY_PUSH(&scratch, &sums) = *sum = ARENA_NEW(&scratch, Part);
-            **sum = part;
-        }
+    ARRAY_EACH (moment, moments) {
+        Part part = part_of(&scratch, wait, moment);
+        part.amount = moment_ns(moment) - moment->queued_ns;
+        add_part(&scratch, &sums, &places, part);
+        part.amount = moment->queued_ns;
+        part.no_cpu = true;
+        add_part(&scratch, &sums, &places, part);
     }
     Parts parts = {arena_alloc(arena, sums.count, sizeof(Part)), 0, sums.count};
     ARRAY_EACH (sum, &sums) {

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef ARRAY(Part) Parts;
 
-Parts parts_of(Arena *arena, const Wait *wait);
+Parts parts_of(Arena *arena, const Wait *wait, const Moments *moments);
 /* The library may be NULL. */
 Label label_of_library(Arena *arena, Phase phase, const Library *library);
 /* What makes a library the same one on both sides. */

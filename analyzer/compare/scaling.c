@@ -1,4 +1,5 @@
 #include "compare/scaling.h"
+#include "load/ranks.h"
 
 #include <math.h>
 
@@ -9,12 +10,7 @@ enum {
 
 static const Job *job_of(Arena *arena, const Run *run)
 {
-    if (run->job)
-        return run->job;
-    Summary *summary = summary_make(&(Pool){.arena = arena}, run->subject, &run->wait->window);
-    summary->damage = NULL;
-    summary->place.size = 1;
-    return job_build(arena, run->source, &(Roster){.ranks = {&summary, 1, 1}}, &(Selection){0});
+    return run->job ? run->job : ranks_job_of_one(arena, run);
 }
 
 static void add_growth(Arena *arena, const Scaling *scaling, Growths *list, Growth growth)
@@ -67,12 +63,10 @@ const Scaling *scaling_make(Arena *arena, const Run *a, const Run *b)
     scaling->b_ranks = rank_count(right);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         add_growth(arena, scaling, &scaling->phases,
-                   (Growth){phase, .a = left->wait_parts->phases[phase],
-                            .b = right->wait_parts->phases[phase]});
-        if (phase < PHASE_CUDA_CALLS)
-            add_growth(arena, scaling, &scaling->phases,
-                       (Growth){phase, true, .a = left->wait_parts->later[phase],
-                                .b = right->wait_parts->later[phase]});
+                   (Growth){phase, .a = left->phases[phase], .b = right->phases[phase]});
+
+        add_growth(arena, scaling, &scaling->phases,
+                   (Growth){phase, true, .a = left->later[phase], .b = right->later[phase]});
     }
     ARRAY_EACH (call, &right->calls) {
         const JobCost *other = job_find_cost(&left->calls, call->name);

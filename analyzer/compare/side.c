@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "load/load.h"
-#include "model/process/budget.h"
 #include "model/process/files.h"
 #include "model/samples/sampled.h"
 
@@ -13,7 +12,7 @@ static void take_measures(const Run *run, const Parts *parts, int64_t *measures)
     const Process *process = run->subject;
     const Outcome *outcome = process->outcome;
     measures[MEASURE_STARTUP] =
-        process->startup.total_ns - budget_phase_ns(&process->startup, PHASE_FIRSTCALL);
+        process->startup.total_ns - tally_phase_ns(&process->startup, PHASE_FIRSTCALL);
     ARRAY_EACH (part, parts) {
         Phase phase = part->spanned.phase;
         figure_add(&measures[phase == PHASE_FIRSTCALL ? MEASURE_OWN : MEASURE_WAIT], part->amount);
@@ -25,13 +24,16 @@ static void take_measures(const Run *run, const Parts *parts, int64_t *measures)
         if (moment->program && moment->piece && phase_is_loader(moment->piece->phase) &&
             wait->window.from == FROM_LAUNCH)
             figure_add(&measures[MEASURE_OTHER_LOADERS], moment->end_ns - moment->start_ns);
-    measures[MEASURE_AFTER] = known(wait->stopped_ns) ? UNKNOWN : wait->run_end_ns - wait->end_ns;
+    measures[MEASURE_AFTER] =
+        known(wait->stopped_ns)
+            ? UNKNOWN
+            : wait->later.total_ns - tally_phase_ns(&wait->later, PHASE_FIRSTCALL);
     measures[MEASURE_WALL] = outcome ? outcome->end_ns - process->launched_ns : UNKNOWN;
     measures[MEASURE_USER] = outcome ? outcome->user_ns : UNKNOWN;
     measures[MEASURE_SYSTEM] = outcome ? outcome->system_ns : UNKNOWN;
     measures[MEASURE_MAJOR_FAULTS] = UNKNOWN;
     ARRAY_EACH (phase, &process->startup.phases)
-        figure_add(&measures[MEASURE_MAJOR_FAULTS], phase->cost.major_faults);
+        figure_add(&measures[MEASURE_MAJOR_FAULTS], phase->major_faults);
     if (process->trace->mode == MODE_LAUNCHER)
         measures[MEASURE_MAJOR_FAULTS] = outcome ? outcome->major_faults : UNKNOWN;
 }
@@ -39,6 +41,15 @@ static void take_measures(const Run *run, const Parts *parts, int64_t *measures)
 static bool has_unseen_imports(const Run *run)
 {
     return run->tree.subject->is_interpreter && !run->subject->python.timed;
+}
+
+static void drop_own_time(Parts *parts)
+{
+    size_t count = 0;
+    ARRAY_EACH (part, parts)
+        if (part->spanned.phase != PHASE_FIRSTCALL)
+            parts->items[count++] = *part;
+    parts->count = count;
 }
 
 void side_add(Arena *arena, Side *side, const Run *run)
@@ -54,17 +65,16 @@ void side_add(Arena *arena, Side *side, const Run *run)
                        .end = wait->end.kind,
                        .sampled = wait->sampled && sampled_any(wait->sampled),
                        .imports_unseen = has_unseen_imports(run),
-                       .parts = parts_of(arena, wait),
+                       .sign = wait->steady.sign,
+                       .parts = parts_of(arena, wait, &wait->moments),
+                       .run_parts = parts_of(arena, wait, &wait->run),
                        .eager = {.hidden_ns = process->eager.hidden_ns,
                                  .most_ns = process->eager.most_ns,
                                  .weight = process->eager.weight}};
     side->stopped |= known(wait->stopped_ns);
     take_measures(run, &sample->parts, sample->measures);
-    size_t count = 0;
-    ARRAY_EACH (part, &sample->parts)
-        if (part->spanned.phase != PHASE_FIRSTCALL)
-            sample->parts.items[count++] = *part;
-    sample->parts.count = count;
+    drop_own_time(&sample->parts);
+    drop_own_time(&sample->run_parts);
     ARRAY_EACH (share, &process->eager.shares)
         *ARRAY_PUSH(arena, &sample->eager_parts) = (Part){
             label_of_library(arena, PHASE_DEVICE_CODE, share->library), .amount = share->weight};

@@ -24,13 +24,15 @@ typedef enum {
 typedef struct {
     const char *path, *exe, *host;
     Mode mode;
-    Ending ending; /* of the subject's own start-up */
-    EndKind end;   /* of the wait */
+    Ending ending;   /* of the subject's own start-up */
+    EndKind end;     /* of the wait */
+    SteadySign sign; /* of the steady work that it ends with */
     bool sampled;
     bool imports_unseen; /* it is Python, and its imports were not recorded */
     int64_t measures[MEASURE_COUNT];
     Parts parts, eager_parts;
-    Eager eager; /* without its shares */
+    Parts run_parts; /* of the wait and the rest of the run */
+    Eager eager;     /* without its shares */
 } Timing;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     ARRAY(Timing) samples; /* in the order that they ran */
     Strings failures;      /* for each run that was left out, why: "exited with status 1" */
     Run typical;           /* the run nearest the median, once side_load_typical() has read it */
+    bool counts_whole_run; /* see ends.h */
     bool stopped;          /* it was ended after start-up */
     /* Of a side that firstcall ran itself: */
     const char *line;

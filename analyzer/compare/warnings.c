@@ -72,12 +72,11 @@ static void warn_of_machines(Arena *arena, const Differences *differences, Strin
                   : "this compares the systems, not the program");
 }
 
-/* A wait that ends with a later piece of set-up work is still the same kind of wait. */
-static bool end_alike(const Timing *a, const Timing *b)
+/* ends.h sees to the default end. --until gpu-work falls back on earlier milestones. */
+static bool end_alike(const Timing *a, const Timing *b, Until until)
 {
-    return a->end == END_UNFINISHED || b->end == END_UNFINISHED ||
-           (a->end == b->end && a->end >= END_EXIT) ||
-           (a->ending == b->ending && (a->end == END_EXIT) == (b->end == END_EXIT));
+    return until == UNTIL_AUTO || a->end == END_UNFINISHED || b->end == END_UNFINISHED ||
+           a->end == b->end;
 }
 
 static void warn_of_windows(Arena *arena, const Side *a, const Side *b, Strings *warnings)
@@ -86,7 +85,7 @@ static void warn_of_windows(Arena *arena, const Side *a, const Side *b, Strings 
     if (in_a->from != in_b->from || !text_equal(in_a->text, in_b->text))
         WARN("A and B were recorded with different windows. Give --from and --until to compare "
              "them in the same one.");
-    else if (!end_alike(a->samples.items, b->samples.items))
+    else if (!end_alike(a->samples.items, b->samples.items, in_a->until))
         WARN("The two start-ups end at different milestones, so they may not be comparable. "
              "--until names one for both.");
 }

@@ -12,14 +12,16 @@ void document_add(Document *document, BlockKind kind, const char *format, ...)
     va_start(arguments, format);
     const char *text = arena_vprintf(document->arena, format, arguments);
     va_end(arguments);
-    *ARRAY_PUSH(document->arena, &document->blocks) = (Block){.kind = kind, .text = text};
+    *ARRAY_PUSH(document->arena, &document->blocks) =
+        (Block){kind, document->priority, .text = text};
 }
 
 void document_item(Document *document, Item item)
 {
     const char *cost = item.cost ? arena_printf(document->arena, " (%s)", item.cost) : "";
-    document_add(document, BLOCK_ITEM, "%s%s: %s %s: %s", item.name, cost, item.evidence,
-                 item.lead_in, item.advice);
+    document_add(document, BLOCK_ITEM, "%s%s: %s%s", item.name, cost, item.evidence,
+                 item.advice ? arena_printf(document->arena, " %s: %s", item.lead_in, item.advice)
+                             : "");
     Item *parts = ARENA_NEW(document->arena, Item);
     *parts = item;
     document->blocks.items[document->blocks.count - 1].item = parts;
@@ -31,7 +33,8 @@ Table *document_table(Document *document, const Column *columns, size_t column_c
     table->column_count = column_count;
     table->columns = arena_alloc(document->arena, column_count, sizeof *columns);
     memcpy(table->columns, columns, column_count * sizeof *columns);
-    *ARRAY_PUSH(document->arena, &document->blocks) = (Block){.kind = BLOCK_TABLE, .table = table};
+    *ARRAY_PUSH(document->arena, &document->blocks) =
+        (Block){BLOCK_TABLE, document->priority, .table = table};
     return table;
 }
 

@@ -44,13 +44,25 @@ typedef struct {
 
 /* A numbered point in parts. As one text it reads "name (cost): evidence lead_in: advice". */
 typedef struct {
-    const char *name, *cost; /* the cost may be NULL */
-    const char *evidence, *lead_in, *advice;
+    const char *name, *cost;                 /* the cost may be NULL */
+    const char *evidence, *lead_in, *advice; /* the last two may be NULL */
     bool estimated;
 } Item;
 
+/* A reply in text fits on one screen. Blocks are left out from the last of these upwards, until it
+ * does. Details are printed only on request, and the page and JSON have everything. */
+typedef enum {
+    PRIORITY_ANSWER,
+    PRIORITY_CAVEAT,
+    PRIORITY_SECOND_FINDING,
+    PRIORITY_CONTEXT,
+    PRIORITY_THIRD_FINDING,
+    PRIORITY_DETAIL
+} Priority;
+
 typedef struct {
     BlockKind kind;
+    Priority priority;
     const char *text;
     Table *table;
     const Item *item; /* the parts of a BLOCK_ITEM's text, or NULL */
@@ -81,6 +93,9 @@ typedef struct {
     Arena *arena;
     const char *command; /* "report", "compare", ... */
     ARRAY(Block) blocks;
+    Priority priority; /* of the blocks that are added next */
+    bool in_full;      /* --details: no block is left out */
+    const char *more;  /* what to type for those that are, or NULL */
     ARRAY(Bar) bars;
     json_t *json;
     LazyArray lazy;    /* zeroed if there is none */

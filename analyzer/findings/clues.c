@@ -45,11 +45,9 @@ const char *clue_requesters(const Review *review, const Library *library)
 
 bool clue_is_active(const Process *process, const Library *library)
 {
-    const Budget *budgets[] = {&process->startup, &process->later};
-    for (size_t i = 0; i < COUNT_OF(budgets); i++)
-        ARRAY_EACH (share, &budgets[i]->shares)
-            if (share->library == library && phase_is(share->phase, TRAIT_USES_LIBRARY))
-                return true;
+    ARRAY_EACH (piece, &process->timeline)
+        if (piece->library == library && phase_is(piece->phase, TRAIT_USES_LIBRARY))
+            return true;
     return library->kernels_launched > 0;
 }
 

@@ -59,10 +59,12 @@ typedef struct {
     const char *command;  /* a shell line or a flag to paste, or NULL */
     Actor actor;
     Remedy remedy;
-    bool finished;      /* command_finish() has seen it */
-    bool saves_nothing; /* the cure only shows where the time really goes */
-    int64_t startup_ns; /* the part of cost_ns that lies within start-up */
-    int64_t wait_ns;    /* and the part within the wait, if one was reviewed */
+    bool finished;         /* command_finish() has seen it */
+    bool saves_nothing;    /* the cure only shows where the time really goes */
+    int64_t wait_ns;       /* the part of cost_ns that lies within the wait */
+    const char *where;     /* the user's own FILE:LINE that led there, or NULL */
+    const char *others_in; /* the call in which other ranks waited meanwhile, or NULL */
+    int64_t rank;          /* that they waited for, if they did */
     /* Time that this cure would save too, but that the finding of that id has counted. */
     FindingId shared_with;
     int64_t shared_ns;

@@ -1,6 +1,6 @@
 /* The ledger that keeps findings from counting any time twice. A finding's cost is never worked
- * out freely: a rule stakes a claim on pieces of the process's timeline, and the cost is as much of
- * that as no earlier finding has taken. Findings live in `arena`, and claims in `scratch`. */
+ * out freely: a rule stakes a claim on moments of the run, and the cost is as much of that as no
+ * earlier finding has taken. Findings live in `arena`, and claims in `scratch`. */
 #pragma once
 
 #include "findings/finding.h"
@@ -8,24 +8,23 @@
 
 typedef struct {
     int64_t left_ns;
-    FindingId last_id; /* of the latest finding to take from the piece, and what it took */
+    FindingId last_id; /* of the latest finding to take from the moment, and what it took */
     int64_t last_ns;
 } Balance;
 
 typedef struct {
     Arena *arena, *scratch;
+    const Wait *wait;
+    /* What a rule of scope PROCESS looks at: the subject, or another process on the path. */
+    const Node *node;
     const Process *process;
-    Balance *balances; /* one for each piece of the timeline */
+    Balance *ledger; /* one for each moment of wait->run */
     Findings findings;
-    const Wait *wait;         /* whose subject is `process`; NULL if only the process is reviewed */
-    int64_t *moments_left_ns; /* of each of its moments, and then of its later ones */
-    int64_t end_ns;           /* of the wait. With none, a caller may move it from startup_end_ns */
 } Review;
 
 typedef struct {
-    const Piece *piece; /* of the review's process; NULL for another's moment */
+    const Moment *moment; /* of wait->run */
     int64_t ns;
-    const Moment *moment; /* or NULL */
 } Stake;
 
 /* A zeroed claim is empty. It takes nothing until review_add() accepts it. */
@@ -40,23 +39,22 @@ typedef struct {
 
 typedef bool SpanTest(const Span *span, const void *context);
 
-Review review_start(Arena *arena, Arena *scratch, const Process *process);
-/* The same for a wait, and its subject. */
-Review review_start_wait(Arena *arena, Arena *scratch, const Wait *wait);
+/* No time before `from_ns` can be claimed. */
+Review review_start(Arena *arena, Arena *scratch, const Wait *wait, int64_t from_ns);
 /* An empty claim for each library, by its index. */
 Claim *review_claims_by_library(Review *review);
-/* Whether a claim is more than a trifle, beside how long the process had run when it ended. */
+/* Whether a claim is more than a trifle, beside how long the run had lasted when it ended. */
 bool review_matters(const Review *review, const Claim *claim);
 /* Takes the claim's time and returns a finding to fill in, valid until the next call; or takes
  * nothing and returns NULL, if it is a trifle. `library` may be NULL. */
 Finding *review_add(Review *review, FindingId id, const Library *library, const Claim *claim);
 
-/* Stakes what is left of a piece, or at most `ns` of it, and returns how much that is. */
-int64_t claim_piece(Review *review, Claim *claim, const Piece *piece);
-int64_t claim_part(Review *review, Claim *claim, const Piece *piece, int64_t ns);
-/* The same for a moment of review->wait or a later one, in whichever process it lies. */
+/* Stakes what is left of a moment of review->wait, or at most `ns` of it, and returns how much. */
 int64_t claim_moment(Review *review, Claim *claim, const Moment *moment);
 int64_t claim_moment_part(Review *review, Claim *claim, const Moment *moment, int64_t ns);
+/* The same for the moments of a piece of review->process, with the children that it waited for. */
+int64_t claim_piece(Review *review, Claim *claim, const Piece *piece);
+int64_t claim_part(Review *review, Claim *claim, const Piece *piece, int64_t ns);
 /* For a second cure of the same time: notes what the finding `id` has taken of the piece. */
 void claim_share(const Review *review, Claim *claim, const Piece *piece, FindingId id);
 /* Stakes up to `ns` for calls of which only a total is known: first the spans that pass the test,

@@ -27,7 +27,7 @@ static int by_cost(const void *left, const void *right)
 Findings rules_finish(Review *review)
 {
     for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (rules[i].reads_wait ? review->wait != NULL : review->process->libraries.count > 0)
+        if (rules[i].reads_wait || review->process->libraries.count > 0)
             rules[i].apply(review);
     CommandLine line = command_of(review->process, review->wait);
     ARRAY_EACH (finding, &review->findings)
@@ -36,19 +36,10 @@ Findings rules_finish(Review *review)
     return review->findings;
 }
 
-Findings rules_apply(Arena *arena, const Process *process)
+Findings rules_apply(Arena *arena, const Wait *wait)
 {
     Arena scratch = {0};
-    Review review = review_start(arena, &scratch, process);
-    Findings findings = rules_finish(&review);
-    arena_free(&scratch);
-    return findings;
-}
-
-Findings rules_apply_to_wait(Arena *arena, const Wait *wait)
-{
-    Arena scratch = {0};
-    Review review = review_start_wait(arena, &scratch, wait);
+    Review review = review_start(arena, &scratch, wait, wait->start_ns);
     Findings findings = rules_finish(&review);
     arena_free(&scratch);
     return findings;

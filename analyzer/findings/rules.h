@@ -15,8 +15,6 @@ typedef void Rule(Review *review);
 #undef FINDING
 
 /* Every rule's findings, costliest first. */
-Findings rules_apply(Arena *arena, const Process *process);
-/* The same for a wait, whose own rules apply too. */
-Findings rules_apply_to_wait(Arena *arena, const Wait *wait);
+Findings rules_apply(Arena *arena, const Wait *wait);
 /* The same for a review that may already hold findings, which keep their time. */
 Findings rules_finish(Review *review);

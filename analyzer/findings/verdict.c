@@ -1,16 +1,18 @@
 #include "findings/verdict.h"
 
+#include <sys/wait.h>
+
 #include "findings/baselines.h"
 #include "findings/cures.h"
 
-static bool is_alike(const WaitShare *a, const WaitShare *b)
+static bool is_alike(const Share *a, const Share *b)
 {
-    if (wait_is_unexplained(a->phase, &a->owner) || wait_is_unexplained(b->phase, &b->owner))
-        return wait_is_unexplained(a->phase, &a->owner) == wait_is_unexplained(b->phase, &b->owner);
+    if (share_is_unexplained(a) || share_is_unexplained(b))
+        return share_is_unexplained(a) == share_is_unexplained(b);
     return a->phase == b->phase;
 }
 
-static Lump largest_lump(const WaitShares *shares, bool with_floor)
+static Lump largest_lump(const Shares *shares, bool with_floor)
 {
     Lump lumps[PHASE_COUNT] = {0}, largest = {0};
     ARRAY_EACH (share, shares) {
@@ -44,20 +46,12 @@ static const Finding *leading_finding(const Findings *findings)
     return top || !findings->count ? top : findings->items;
 }
 
-/* A process that is killed in the middle of its work is often in a launch or a wait. */
-static bool stops_in_set_up(const Process *process)
+/* A server, or a job at its time limit, is ended from outside once it is at work. */
+static bool has_failed(const Wait *wait, const Node *node)
 {
-    ARRAY_EACH (span, &process->trace->spans)
-        if ((*span)->open && process->stopped &&
-            !((*span)->flags & SPAN_UNWATCHED && !(*span)->library) &&
-            process->span_phases[(*span)->index] < PHASE_CUDA_CALLS)
-            return true;
-    return false;
-}
-
-static bool has_failed(const Node *node)
-{
-    return known(node->wait_status) && node->wait_status != 0;
+    int status = (int)or_zero(node->wait_status),
+        signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return status && !(wait->steady.sign && (signal == SIGTERM || signal == SIGINT));
 }
 
 static void find_trouble(const Wait *wait, Verdict *verdict)
@@ -67,12 +61,13 @@ static void find_trouble(const Wait *wait, Verdict *verdict)
     verdict->stuck_ns = UNKNOWN;
     if (known(wait->stopped_ns) && wait->end.kind != END_UNFINISHED)
         return;
-    verdict->failed = has_failed(tree_last(subject)) ? tree_last(subject)
-                      : has_failed(command)          ? command
-                                                     : NULL;
-    verdict->is_stuck = wait->end.kind == END_UNFINISHED || stops_in_set_up(process);
-    verdict->may_go_on = !tree_last(subject)->end_seen && subject->progress != PROGRESS_GPU_WORK &&
-                         wait->window.until == UNTIL_AUTO;
+    verdict->failed = has_failed(wait, tree_last(subject)) ? tree_last(subject)
+                      : !or_zero(tree_last(subject)->wait_status) && has_failed(wait, command)
+                          ? command
+                          : NULL;
+    verdict->is_stuck = process_is_stuck(process) ||
+                        (wait->end.kind == END_UNFINISHED && wait->window.until != UNTIL_AUTO);
+    verdict->may_go_on = wait->end.kind == END_UNFINISHED && wait->window.until == UNTIL_AUTO;
     int64_t since_ns = process->trace->last_ns;
     ARRAY_EACH (span, &process->trace->spans)
         since_ns = (*span)->open ? (*span)->start_ns : since_ns;
@@ -80,14 +75,6 @@ static void find_trouble(const Wait *wait, Verdict *verdict)
         subject->end_seen || subject->running || subject->end_ns > process->trace->last_ns;
     if (process->stopped && outlived)
         verdict->stuck_ns = subject->end_ns - since_ns;
-}
-
-static bool does_gpu_work(const ProcessTree *tree)
-{
-    ARRAY_EACH (node, &tree->nodes)
-        if (!(*node)->earlier && (*node)->progress == PROGRESS_GPU_WORK)
-            return true;
-    return false;
 }
 
 static bool blames_loader(const Findings *findings)
@@ -102,44 +89,100 @@ static bool blames_loader(const Findings *findings)
 static int64_t usual_constructors_ns(const Wait *wait)
 {
     int64_t ns = 0;
-    ARRAY_EACH (share, &wait->shares)
+    ARRAY_EACH (share, &wait->tally.shares)
         if (share->phase == PHASE_CONSTRUCTORS && share->owner.kind == OWNER_LIBRARY &&
             cure_is_nvidia_library(share->owner.name) && share->ns < USUAL_NVIDIA_CONSTRUCTORS_NS)
             ns += share->ns;
     return ns;
 }
 
-Verdict verdict_of(const Wait *wait, const Findings *findings)
+static int64_t launchers_ns(const Wait *wait)
 {
-    Verdict verdict = {.finding = leading_finding(findings)};
-    int64_t loader_ns = 0, total_ns = wait->total_ns, after_ns = wait->run_end_ns - wait->end_ns;
-    ARRAY_EACH (share, &wait->shares) {
-        verdict.floor_ns += phase_is_cuda_floor(share->phase) ? share->ns : 0;
-        loader_ns += phase_is_loader(share->phase) ? share->ns : 0;
-    }
+    int64_t ns = 0;
+    ARRAY_EACH (share, &wait->tally.shares)
+        if (share->phase == PHASE_WRAPPER &&
+            program_kind_by_name(share->owner.name) == KIND_LAUNCHER)
+            ns += share->ns;
+    return ns;
+}
+
+static bool has_finding(const Findings *findings, FindingId id)
+{
+    ARRAY_EACH (finding, findings)
+        if (finding->id == id)
+            return true;
+    return false;
+}
+
+/* One rank is easier to look into than a somewhat larger cost that all of them have. */
+static const Finding *finding_on_a_rank(const Findings *findings, const Lump *largest)
+{
+    ARRAY_EACH (finding, findings)
+        if ((finding->id == FINDING_LATE_RANK || finding->id == FINDING_STRAGGLER) &&
+            finding->cost_ns >= findings->items[0].cost_ns / 2 &&
+            finding->cost_ns >= largest->ns / 3)
+            return finding;
+    return NULL;
+}
+
+static void judge_suspects(const Wait *wait, const Findings *findings, Verdict *verdict)
+{
+    const Process *process = wait->subject;
+    const FirstCall *call = &process->first_call;
+    int64_t total_ns = wait->total_ns, loader_ns = tally_trait_ns(&wait->tally, TRAIT_LOADER);
+    verdict->loader_is_cleared = total_ns >= LEAST_COST_NS && !blames_loader(findings) &&
+                                 figure_share(loader_ns, 100, total_ns) < CLEARED_LOADER_PERCENT;
+    verdict->first_call_matters =
+        call->span && call->end_ns - call->start_ns >=
+                          larger(LEAST_COST_NS, figure_share(total_ns, SUSPECT_PERCENT, 100));
+    int64_t with_libraries_ns = tally_trait_ns(&wait->tally, TRAIT_LOADING | TRAIT_KEEPS_CALLS);
+    verdict->loader_is_suspect = verdict->loader_is_cleared && total_ns >= SMALL_WAIT_NS &&
+                                 with_libraries_ns >= total_ns / 2;
+    verdict->machine_is_busy =
+        !has_finding(findings, FINDING_CPU_CONTENTION) &&
+        wait->tally.queued_ns >=
+            larger(LEAST_SAMPLED_NS, figure_share(total_ns, LEAST_QUEUE_PERCENT, 100));
+    verdict->end_is_doubtful =
+        wait->steady.sign == SIGN_TURNS &&
+        wait->steady.end_ns - wait->end_ns >= (LONG_RUN_FACTOR - 1) * total_ns;
+}
+
+/* What is left beside the costs that any such program has. */
+static bool rest_is_small(const Wait *wait, const Verdict *verdict)
+{
+    int64_t total_ns =
+        wait->total_ns - (verdict->launcher_ns <= LAUNCHER_FLOOR_NS ? verdict->launcher_ns : 0);
+    int64_t rest_ns = total_ns - tally_phase_ns(&wait->tally, PHASE_FIRSTCALL) -
+                      usual_constructors_ns(wait) -
+                      (verdict->floor_is_usual ? verdict->floor_ns : 0);
+    return rest_ns <= larger(SMALL_WAIT_NS, figure_share(total_ns, SMALL_REST_PERCENT, 100));
+}
+
+Verdict verdict_of(const Wait *wait, const Job *job, const Findings *findings)
+{
+    Verdict verdict = {.floor_ns = tally_trait_ns(&wait->tally, TRAIT_CUDA_FLOOR),
+                       .launcher_ns = job ? launchers_ns(wait) : 0};
     verdict.floor_is_usual = verdict.floor_ns <= CUDA_FLOOR_FACTOR * CUDA_FLOOR_NS;
-    verdict.loader_is_cleared = total_ns >= LEAST_COST_NS && !blames_loader(findings) &&
-                                figure_share(loader_ns, 100, total_ns) < CLEARED_LOADER_PERCENT;
-    verdict.largest = largest_lump(&wait->shares, !verdict.floor_is_usual);
-    verdict.later = largest_lump(&wait->later, true);
-    verdict.runs_on = wait->window.until == UNTIL_AUTO && !known(wait->stopped_ns) &&
-                      after_ns >= larger(SMALL_WAIT_NS, (LONG_RUN_FACTOR - 1) * total_ns) &&
-                      verdict.later.top && !does_gpu_work(wait->tree);
+    verdict.largest = largest_lump(&wait->tally.shares, !verdict.floor_is_usual);
+    judge_suspects(wait, findings, &verdict);
     find_trouble(wait, &verdict);
 
-    int64_t rest_ns = total_ns - wait_phase_ns(wait, PHASE_FIRSTCALL) -
-                      usual_constructors_ns(wait) - (verdict.floor_is_usual ? verdict.floor_ns : 0);
-    const WaitShare *top = verdict.largest.top;
-    bool is_small =
-        rest_ns <= larger(SMALL_WAIT_NS, figure_share(total_ns, SMALL_REST_PERCENT, 100));
+    const Finding *finding = finding_on_a_rank(findings, &verdict.largest);
+    finding = finding ? finding : leading_finding(findings);
+    const Share *top = verdict.largest.top;
+    bool is_small = rest_is_small(wait, &verdict);
+    if (job && job->stuck_count)
+        verdict.kind = VERDICT_STUCK_RANKS;
     /* A small finding must not hide a large cost that no rule knows. */
-    if (verdict.finding && (is_small || verdict.finding->cost_ns >= verdict.largest.ns / 3))
+    else if (finding && (is_small || finding->cost_ns >= verdict.largest.ns / 3))
         verdict.kind = VERDICT_FINDING;
     else if (is_small || !top)
         verdict.kind = VERDICT_NOTHING;
-    else if (wait_is_unexplained(top->phase, &top->owner))
-        verdict.kind = VERDICT_UNEXPLAINED;
     else
-        verdict.kind = VERDICT_LARGEST;
+        verdict.kind = share_is_unexplained(top) ? VERDICT_UNEXPLAINED : VERDICT_LARGEST;
+    verdict.finding = verdict.kind == VERDICT_FINDING ? finding : NULL;
+    verdict.lies_in_wait = verdict.finding && known(finding->cost_ns) &&
+                           finding->cost_ns <= wait->total_ns &&
+                           finding->wait_ns >= finding->cost_ns - finding->cost_ns / 20;
     return verdict;
 }

@@ -16,11 +16,11 @@ static const char *commonest_exe(const Job *job)
     const char *exe = NULL;
     size_t most = 0;
     ARRAY_EACH (rank, &job->ranks) {
-        void **place = map_at(&scratch, &counts, rank->summary->exe);
+        void **place = map_at(&scratch, &counts, rank->summary->node.exe);
         size_t *count = *place = *place ? *place : ARENA_NEW(&scratch, size_t);
         if (++*count > most) {
             most = *count;
-            exe = rank->summary->exe;
+            exe = rank->summary->node.exe;
         }
     }
     arena_free(&scratch);
@@ -33,22 +33,24 @@ static void find_progress(Job *job)
 {
     Ending furthest = ENDS_UNSEEN;
     ARRAY_EACH (rank, &job->ranks)
-        if (rank->summary->exe == job->exe && rank->summary->ending < furthest)
+        if (rank->summary->node.exe == job->exe && rank->summary->ending < furthest)
             furthest = rank->summary->ending;
     ARRAY_EACH (rank, &job->ranks) {
         const Summary *summary = rank->summary;
-        bool behind = summary->stopped && summary->exe == job->exe && summary->ending > furthest;
-        rank->finished = summary->ending != ENDS_UNFINISHED && !behind;
-        if (!rank->finished || summary->in_set_up || summary->end == END_UNFINISHED)
-            rank->stuck = summary->stopped ? summary->stopped : "leaving before main";
+        bool behind =
+            summary_stopped(summary) && summary->node.exe == job->exe && summary->ending > furthest;
+        if (behind || summary->is_stuck)
+            rank->stuck =
+                summary_stopped(summary) ? summary_stopped(summary) : "leaving before main";
     }
 }
 
 /* A launcher ends the other ranks with these when one fails, and so does a user or a time limit. */
 static bool has_failed(const Summary *summary)
 {
-    int signal = WIFSIGNALED(summary->wait_status) ? WTERMSIG(summary->wait_status) : 0;
-    return summary->wait_status && signal != SIGTERM && signal != SIGKILL && signal != SIGINT;
+    int status = (int)or_zero(summary->node.wait_status),
+        signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return status && signal != SIGTERM && signal != SIGKILL && signal != SIGINT;
 }
 
 static void count_progress(Arena *arena, Job *job)
@@ -57,10 +59,10 @@ static void count_progress(Arena *arena, Job *job)
         rank->ready = !rank->stuck;
         if (has_failed(rank->summary))
             *ARRAY_PUSH(arena, &job->failed) = rank->number;
-        job->finished_count += rank->finished;
+
         job->ready_count += rank->ready;
         job->stuck_count += rank->stuck != NULL;
-        job->running_count += rank->summary->stopped && !rank->stuck;
+        job->running_count += summary_stopped(rank->summary) && !rank->stuck;
     }
 }
 
@@ -119,7 +121,7 @@ Job *job_build(Arena *arena, const Source *source, const Roster *roster, const S
     job->ranks.capacity = roster->ranks.count;
     job->ranks.items = arena_alloc(arena, roster->ranks.count, sizeof(Rank));
     ARRAY_EACH (each, &roster->ranks)
-        if (!(*each)->damage && selection_takes(selection, *each))
+        if (!(*each)->damage && (*each)->wait && selection_takes(selection, *each))
             *ARRAY_PUSH(arena, &job->ranks) =
                 (Rank){.summary = *each, .number = or_zero((*each)->place.rank)};
     if (!job->ranks.count)
@@ -157,15 +159,15 @@ void job_find_helpers(Arena *arena, Job *job, const Summaries *all, const Roster
     ARRAY_EACH (roster, rosters)
         if (known(roster->ranks.items[0]->place.rank))
             ARRAY_EACH (rank, &roster->ranks)
-                *map_at(&scratch, &ranks, (*rank)->file) = *rank;
+                *map_at(&scratch, &ranks, (*rank)->node.file) = *rank;
     const Summary *first = job->ranks.items->summary;
     ARRAY_EACH (each, all) {
-        bool is_near = (*each)->directory == first->directory &&
+        bool is_near = (*each)->node.directory == first->node.directory &&
                        (*each)->place.batch_id == first->place.batch_id;
-        if (!is_near || map_get(&ranks, (*each)->file))
+        if (!is_near || map_get(&ranks, (*each)->node.file))
             continue;
-        Helper *helper = KEYED_ITEM(arena, &job->helpers, &scratch, &places, (*each)->exe);
-        helper->exe = (*each)->exe;
+        Helper *helper = KEYED_ITEM(arena, &job->helpers, &scratch, &places, (*each)->node.exe);
+        helper->exe = (*each)->node.exe;
         helper->count++;
     }
     ARRAY_SORT(&job->helpers, by_count);

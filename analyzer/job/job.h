@@ -18,8 +18,7 @@ typedef struct {
     const Summary *summary;
     int64_t number;
     size_t host;       /* in Job.hosts */
-    bool finished;     /* Process.startup, so it counts in the spreads of that */
-    bool ready;        /* the same for its wait */
+    bool ready;        /* it got through its start, so it counts in the spreads */
     const char *stuck; /* where, if it is stuck or was killed while starting */
     bool shares_gpu;
     /* What it spent beyond the median rank, phase by phase, and where most of that went. */
@@ -27,6 +26,7 @@ typedef struct {
     Phase slow_phase;
     const char *slow_library; /* NULL unless one library has most of it */
     const char *slow_package; /* the same */
+    bool ends_otherwise;      /* it shows steady work where most ranks show none, or the reverse */
     bool straggler;
     bool late; /* for the rendezvous, or has not come to it */
 } Rank;
@@ -37,7 +37,7 @@ typedef struct {
     const char *name;
     size_t rank_count, behind_count; /* stragglers and late ranks */
     const char *node_name;           /* Slurm's, or NULL */
-    Spread startup, wait;
+    Spread wait;
 } Host;
 
 /* A library by its path, or a call or a package by its name, over the ranks that have it. */
@@ -49,13 +49,6 @@ typedef struct {
 } JobCost;
 
 typedef ARRAY(JobCost) JobCosts; /* by median, largest first */
-
-/* The ranks' breakdowns, spread. */
-typedef struct {
-    Spread phases[PHASE_COUNT], later[PHASE_CUDA_CALLS];
-    unsigned estimated_phases; /* a bit for each that some rank has partly estimated */
-    JobCosts libraries;
-} JobBreakdown;
 
 /* The rendezvous that held the job up most. */
 typedef struct {
@@ -103,17 +96,17 @@ typedef struct Job {
     int64_t size;                    /* as the launcher gave it, or UNKNOWN */
     const char *sample;              /* the ranks that were to be recorded, or NULL for all */
     ARRAY(Rank) ranks;               /* ascending; never empty */
-    size_t finished_count, ready_count, stuck_count, running_count, straggler_count;
+    size_t ready_count, stuck_count, running_count, straggler_count;
     RankNumbers missing;
     RankNumbers failed; /* by themselves, as far as can be told, and not by the launcher's signal */
     ARRAY(Stuck) stuck; /* the likeliest cause first: not waiting, and the smallest group */
     ARRAY(Host) hosts;  /* by name */
 
-    /* A rank's wait runs from its first script to the end of the window. All that judges goes by
-     * that. Process.startup, which may end sooner, is kept for the JSON keys that stand for it. */
-    Spread wait, startup;
-    const JobBreakdown *wait_parts, *startup_parts;
-    JobCosts calls, packages;
+    /* Over the waits of the ranks that are ready. `later` is set-up work after the wait. */
+    Spread wait, phases[PHASE_COUNT], later[PHASE_COUNT];
+    bool estimated[PHASE_COUNT]; /* partly, on some rank */
+    int64_t usual_scripts_ns;    /* the median of Summary.scripts_ns */
+    JobCosts libraries, packages, calls;
     const Rank *last_in[RENDEZVOUS_COUNT]; /* the rank that was in each most briefly, or NULL */
     Lateness lateness;
     ARRAY(const Rank *) slowest; /* the ready ranks: late ones, stragglers, then the rest by time */
@@ -124,13 +117,13 @@ typedef struct Job {
     size_t variant_count;
     ARRAY(Gpu) gpus; /* by host */
     int64_t failed_probes, failed_ns;
-    int64_t probes_per_second;       /* over the median start-up, if the ranks began together */
+    int64_t probes_per_second;       /* over the median wait, if the ranks began together */
     ARRAY(JobDirectory) directories; /* most probed first */
     ARRAY(Helper) helpers;           /* recorded beside the ranks, and left out */
     Strings notes;
 } Job;
 
-/* NULL if the selection leaves no sound rank. */
+/* Of the ranks whose waits have been measured. NULL if the selection leaves no sound one. */
 Job *job_build(Arena *arena, const Source *source, const Roster *roster,
                const Selection *selection);
 /* Counts the processes that surround the job. */
@@ -140,10 +133,12 @@ const char *job_rank_words(Arena *arena, const RankNumbers *ranks);
 const Rank *job_rank_numbered(const Job *job, int64_t number);
 /* How long the rank was in that rendezvous only because others had not come yet. */
 int64_t job_waited_ns(const Job *job, const Rank *rank, Rendezvous kind);
+/* The median of summary_own_ns(). */
+int64_t job_usual_ns(const Job *job, Phase phase);
 /* How far above the median rank it is in each phase. They add up to its excess_ns. */
 void job_excess_by_phase(const Job *job, const Rank *rank, int64_t over_ns[PHASE_COUNT]);
-/* A ready rank with its excess, phase and library measured only to the end of Process.startup. */
-Rank job_rank_by_startup(const Job *job, const Rank *rank);
+/* A few other ranks that the pace setter may have waited for; none if no rank waited. */
+Summaries job_peers(Arena *arena, const Job *job);
 const JobCost *job_find_cost(const JobCosts *costs, const char *name);
 
 /* The steps of job_build(), one file each, in the order that they run. */

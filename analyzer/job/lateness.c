@@ -16,8 +16,8 @@ static bool came_sooner(const Rank *rank, const Rank *last, Rendezvous kind, int
 {
     const Summary *a = rank->summary, *b = last->summary;
     int64_t entry_ns = b->arrivals[kind].entered_ns - a->arrivals[kind].entered_ns;
-    return entry_ns + b->wrapper_ns - a->wrapper_ns >= ns / 2 ||
-           (__int128)entry_ns + b->real_time_ns - a->real_time_ns >= ns / 2;
+    return entry_ns + b->scripts_ns - a->scripts_ns >= ns / 2 ||
+           (__int128)entry_ns + b->node.real_time_ns - a->node.real_time_ns >= ns / 2;
 }
 
 int64_t job_waited_ns(const Job *job, const Rank *rank, Rendezvous kind)
@@ -53,7 +53,7 @@ static size_t count_late(const RankPointers *passed, Rendezvous kind)
     const Rank *usual = passed->items[passed->count / 2];
     const Arrival *arrival = arrival_of(usual, kind);
     int64_t spread_ns = arrival->inside_ns - arrival_of(passed->items[0], kind)->inside_ns;
-    int64_t until_ns = usual->summary->wrapper_ns + arrival->entered_ns + arrival->inside_ns;
+    int64_t until_ns = usual->summary->scripts_ns + arrival->entered_ns + arrival->inside_ns;
     bool stands_out =
         widest_ns >= JOB_LEAST_BEHIND_NS && widest_ns >= spread_ns / 2 &&
         widest_ns >= figure_share(until_ns - spread_ns, JOB_LEAST_BEHIND_PERCENT, 100);
@@ -82,12 +82,12 @@ static void weigh_open(Job *job, const Rank *waiter, Rendezvous kind)
     job->lateness = (Lateness){kind, arrival_of(waiter, kind)->call, true, .waiter = waiter,
                                .late_ns = UNKNOWN};
     ARRAY_EACH (rank, &job->ranks) {
-        const char *stopped = rank->summary->stopped;
+        const char *stopped = summary_stopped(rank->summary);
         rank->late = !arrival_of(rank, kind)->call;
         if (!rank->stuck)
             rank->stuck = stopped ? stopped : "ending";
         const Rank *last = job->lateness.last;
-        if (rank->late && (!last || (rank->summary->in_set_up && !last->summary->in_set_up)))
+        if (rank->late && (!last || (rank->summary->is_stuck && !last->summary->is_stuck)))
             job->lateness.last = rank;
     }
 }
@@ -102,7 +102,7 @@ void job_find_lateness(Arena *arena, Job *job)
             const Arrival *arrival = arrival_of(rank, kind);
             if (arrival->call && !arrival->open)
                 *ARRAY_PUSH(&scratch, &passed) = rank;
-            else if (arrival->call && rank->summary->stopped && !waiter)
+            else if (arrival->call && summary_stopped(rank->summary) && !waiter)
                 waiter = rank;
         }
         if (passed.count > 1)

@@ -54,6 +54,6 @@ void job_find_probes(Arena *arena, Job *job)
     find_filesystems(job, libraries);
     if (known(job->failed_probes))
         figure_add(&job->failed_ns, 0);
-    if (known(job->failed_probes) && job->startup.median_ns > 0)
-        job->probes_per_second = figure_share(job->failed_probes, SECOND, job->startup.median_ns);
+    if (known(job->failed_probes) && job->wait.median_ns > 0)
+        job->probes_per_second = figure_share(job->failed_probes, SECOND, job->wait.median_ns);
 }

@@ -19,7 +19,8 @@ static size_t even_repeats(const Summaries *ranks)
 
 static int by_time(const void *left, const void *right)
 {
-    return ORDER((*(Summary *const *)left)->real_time_ns, (*(Summary *const *)right)->real_time_ns);
+    return ORDER((*(Summary *const *)left)->node.real_time_ns,
+                 (*(Summary *const *)right)->node.real_time_ns);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -31,8 +32,8 @@ static size_t longest_pause(Summary *const *ranks, size_t after, size_t last)
 {
     size_t best = last;
     for (size_t i = after + 1; i < last; i++)
-        if (ranks[i]->real_time_ns - ranks[i - 1]->real_time_ns >
-            ranks[best]->real_time_ns - ranks[best - 1]->real_time_ns)
+        if (ranks[i]->node.real_time_ns - ranks[i - 1]->node.real_time_ns >
+            ranks[best]->node.real_time_ns - ranks[best - 1]->node.real_time_ns)
             best = i;
     return best;
 }

@@ -1,7 +1,7 @@
 #include "job/roster.h"
 
+#include "base/map.h"
 #include "base/text.h"
-#include "job/kin.h"
 
 static int text_order(const char *a, const char *b)
 {
@@ -22,24 +22,30 @@ bool roster_same_launch(const Summary *a, const Summary *b)
     return launch_order(a, b) == 0;
 }
 
-static int seat_order(const Summary *a, const Summary *b)
+static int place_order(const Summary *a, const Summary *b)
 {
     int order = ORDER(a->place.rank, b->place.rank);
-    order = order ? order : text_order(a->directory, b->directory);
-    return order ? order : text_order(a->host, b->host);
+    order = order ? order : text_order(a->node.directory, b->node.directory);
+    return order ? order : text_order(a->node.host, b->node.host);
 }
 
-static int by_launch_and_seat(const void *left, const void *right)
+static int by_launch_and_place(const void *left, const void *right)
 {
     const Summary *a = *(Summary *const *)left, *b = *(Summary *const *)right;
     int order = launch_order(a, b);
-    order = order ? order : seat_order(a, b);
-    return order ? order : ORDER(a->real_time_ns, b->real_time_ns);
+    order = order ? order : place_order(a, b);
+    return order ? order : ORDER(a->node.real_time_ns, b->node.real_time_ns);
 }
 
-static int standing_order(const Summary *a, const Summary *b)
+static int likelihood_order(const Summary *a, const Summary *b)
 {
-    return a->duty != b->duty ? ORDER(a->duty, b->duty) : ORDER(a->interest, b->interest);
+    return a->node.duty != b->node.duty ? ORDER(a->node.duty, b->node.duty)
+                                        : ORDER(a->interest, b->interest);
+}
+
+static int64_t own_wait_ns(const Summary *summary)
+{
+    return summary->wait ? summary->wait->total_ns - summary->wait->phase_ns[PHASE_WRAPPER] : 0;
 }
 
 /* Of the launch's most interesting processes, the one whose program took most time to start. */
@@ -47,16 +53,16 @@ static const Summary *find_program(Summary *const *members, size_t count)
 {
     const Summary *best = members[0];
     for (size_t i = 0; i < count; i++)
-        best = standing_order(members[i], best) > 0 ? members[i] : best;
+        best = likelihood_order(members[i], best) > 0 ? members[i] : best;
     Arena scratch = {0};
     Map totals = {0};
     int64_t most_ns = -1;
     for (size_t i = 0; i < count; i++) {
-        if (standing_order(members[i], best) != 0)
+        if (likelihood_order(members[i], best) != 0)
             continue;
-        void **place = map_at(&scratch, &totals, members[i]->exe);
+        void **place = map_at(&scratch, &totals, members[i]->node.exe);
         int64_t *total_ns = *place = *place ? *place : ARENA_NEW(&scratch, int64_t);
-        figure_add(total_ns, members[i]->own_wait_ns);
+        figure_add(total_ns, own_wait_ns(members[i]));
         if (*total_ns > most_ns) {
             most_ns = *total_ns;
             best = members[i];
@@ -68,83 +74,72 @@ static const Summary *find_program(Summary *const *members, size_t count)
 
 static bool is_likelier(const Summary *a, const Summary *b, const Summary *program)
 {
-    if ((a->exe == program->exe) != (b->exe == program->exe))
-        return a->exe == program->exe;
-    int order = standing_order(a, b);
-    return order ? order > 0 : a->own_wait_ns > b->own_wait_ns;
+    if ((a->node.exe == program->node.exe) != (b->node.exe == program->node.exe))
+        return a->node.exe == program->node.exe;
+    int order = likelihood_order(a, b);
+    return order ? order > 0 : own_wait_ns(a) > own_wait_ns(b);
 }
 
 /* A rerun shows by a second `firstcall run`, or else by a new session, which launchers that have no
- * name for a job give each rank. A session that a process of the same seat began is no rerun. */
-static bool begins_another_run(Summary *const *seat, size_t index)
+ * name for a job give each rank. A session that a process of the same rank began is no rerun. */
+static bool begins_another_run(Summary *const *processes, size_t index)
 {
-    const Summary *process = seat[index];
-    bool new_session = known(process->session) && !process->place.launch_id, relaunched = false;
-    for (size_t i = index; i-- && (new_session || process->launched);) {
-        if (seat[i]->pid == process->parent_pid || seat[i]->pid == process->pid)
+    const Summary *process = processes[index];
+    bool new_session = known(process->node.session) && !process->place.launch_id,
+         relaunched = false;
+    for (size_t i = index; i-- && (new_session || process->node.launched);) {
+        if (processes[i]->node.pid == process->node.parent_pid ||
+            processes[i]->node.pid == process->node.pid)
             return false;
-        new_session &= seat[i]->session != process->session;
-        relaunched |= process->launched && seat[i]->launched;
+        new_session &= processes[i]->node.session != process->node.session;
+        relaunched |= process->node.launched && processes[i]->node.launched;
     }
     return new_session || relaunched;
 }
 
-/* The scripts that led to a rank's program are those above it with the same rank. Below srun --pty
- * they would include the user's shell, and the time to type. */
-static int64_t wrapper_ns_of(const Summary *program)
-{
-    const Summary *oldest = program;
-    for (const Summary *above = program->above;
-         above && above->place.rank == program->place.rank && roster_same_launch(above, program) &&
-         above->duty != DUTY_LAUNCHER && (above->pid == program->pid || !above->has_terminal);
-         above = above->above)
-        oldest = above;
-    return larger(program->real_time_ns - oldest->real_time_ns, 0);
-}
-
 /* Keeps one process for each time that the rank was started. */
-static void choose_in_seat(Arena *arena, Summary *const *seat, size_t count, const Summary *program,
-                           Summaries *ranks)
+static void choose_in_place(Arena *arena, Summary *const *processes, size_t count,
+                            const Summary *program, Summaries *ranks)
 {
     for (size_t first = 0, end = 1; first < count; first = end++) {
-        Summary *best = seat[first];
-        for (; end < count && !begins_another_run(seat, end); end++)
-            best = is_likelier(seat[end], best, program) ? seat[end] : best;
-        best->wrapper_ns = best->from_exec ? 0 : wrapper_ns_of(best);
-        if (best->duty == program->duty)
+        Summary *best = processes[first];
+        for (; end < count && !begins_another_run(processes, end); end++)
+            best = is_likelier(processes[end], best, program) ? processes[end] : best;
+
+        if (best->node.duty == program->node.duty)
             *ARRAY_PUSH(arena, ranks) = best;
     }
 }
 
-static size_t seat_size(Summary *const *members, size_t count)
+static size_t count_in_place(Summary *const *members, size_t count)
 {
     size_t size = 1;
-    while (size < count && seat_order(members[0], members[size]) == 0)
+    while (size < count && place_order(members[0], members[size]) == 0)
         size++;
     return size;
 }
 
 /* A task prolog has its task's variables, and runs before anything does under the task's pid. */
-static void demote_prologs(Summary *const *seat, size_t count)
+static void demote_prologs(Summary *const *processes, size_t count)
 {
     int64_t task_ns = INT64_MAX;
     for (size_t i = 0; i < count; i++)
-        task_ns = seat[i]->is_task ? smaller(task_ns, seat[i]->seen_ns) : task_ns;
+        task_ns = processes[i]->is_task ? smaller(task_ns, processes[i]->node.seen_ns) : task_ns;
     for (size_t i = 0; i < count && task_ns < INT64_MAX; i++)
-        if (seat[i]->seen_ns < task_ns && seat[i]->place.step_id &&
-            seat[i]->interest < INTEREST_CUDA)
-            seat[i]->duty = DUTY_LAUNCHER;
+        if (processes[i]->node.seen_ns < task_ns && processes[i]->place.step_id &&
+            processes[i]->interest < INTEREST_CUDA)
+            processes[i]->node.duty = DUTY_LAUNCHER;
 }
 
 static Summaries choose_ranks(Arena *arena, Summary *const *members, size_t count)
 {
     for (size_t first = 0, size; first < count; first += size)
-        demote_prologs(members + first, size = seat_size(members + first, count - first));
+        demote_prologs(members + first, size = count_in_place(members + first, count - first));
     const Summary *program = find_program(members, count);
     Summaries ranks = {0};
     for (size_t first = 0, size; first < count; first += size)
-        choose_in_seat(arena, members + first, size = seat_size(members + first, count - first),
-                       program, &ranks);
+        choose_in_place(arena, members + first,
+                        size = count_in_place(members + first, count - first), program, &ranks);
     return ranks;
 }
 
@@ -160,7 +155,7 @@ void rosters_add(Arena *arena, Summaries ranks, Rosters *rosters)
 {
     Roster roster = {.ranks = ranks, .started_ns = INT64_MAX};
     ARRAY_EACH (rank, &ranks)
-        roster.started_ns = smaller(roster.started_ns, (*rank)->real_time_ns);
+        roster.started_ns = smaller(roster.started_ns, (*rank)->node.real_time_ns);
     if (ranks.count)
         *ARRAY_PUSH(arena, rosters) = roster;
 }
@@ -168,9 +163,9 @@ void rosters_add(Arena *arena, Summaries ranks, Rosters *rosters)
 static int by_directory_and_rank(const void *left, const void *right)
 {
     const Summary *a = *(Summary *const *)left, *b = *(Summary *const *)right;
-    int order = text_order(a->directory, b->directory);
+    int order = text_order(a->node.directory, b->node.directory);
     order = order ? order : ORDER(a->place.rank, b->place.rank);
-    return order ? order : ORDER(a->real_time_ns, b->real_time_ns);
+    return order ? order : ORDER(a->node.real_time_ns, b->node.real_time_ns);
 }
 
 /* A job may span directories, such as one for each host, unless they hold the same ranks. */
@@ -183,7 +178,8 @@ static void add_launch(Arena *arena, Summary *const *members, size_t count, Rost
     }
     ARRAY_SORT(&ranks, by_directory_and_rank);
     for (size_t first = 0, end = 0; first < ranks.count; first = end) {
-        while (end < ranks.count && ranks.items[end]->directory == ranks.items[first]->directory)
+        while (end < ranks.count &&
+               ranks.items[end]->node.directory == ranks.items[first]->node.directory)
             end++;
         rosters_add_reruns(arena, &(Summaries){ranks.items + first, end - first, end - first},
                            rosters);
@@ -195,37 +191,73 @@ static int by_start(const void *left, const void *right)
     const Roster *a = left, *b = right;
     return a->started_ns != b->started_ns
                ? ORDER(a->started_ns, b->started_ns)
-               : ORDER(a->ranks.items[0]->first_file, b->ranks.items[0]->first_file);
+               : ORDER(a->ranks.items[0]->node.first_file, b->ranks.items[0]->node.first_file);
 }
 
 static void drop_helpers(Rosters *rosters)
 {
     size_t kept = 0;
     ARRAY_EACH (roster, rosters)
-        if (roster->ranks.items[0]->duty == DUTY_PROGRAM)
+        if (roster->ranks.items[0]->node.duty == DUTY_PROGRAM)
             rosters->items[kept++] = *roster;
     rosters->count = kept ? kept : rosters->count;
+}
+
+static bool is_program(const Summary *summary)
+{
+    return summary->node.duty == DUTY_PROGRAM && summary->interest;
+}
+
+/* The outermost program that it is or that it runs under. */
+static const char *outermost_file(const Summary *summary)
+{
+    const Summary *outermost = summary;
+    for (; summary; summary = summary_above(summary))
+        outermost = is_program(summary) ? summary : outermost;
+    return outermost->node.file;
+}
+
+/* A program and its workers are one job, known by the first of them that came furthest. A program
+ * that starts ranks is part of their job. */
+static void add_lone_programs(Arena *arena, const Summaries *summaries, Rosters *rosters)
+{
+    Arena scratch = {0};
+    Map chosen = {0};
+    ARRAY_EACH (roster, rosters)
+        if (summary_above(roster->ranks.items[0]))
+            *map_at(&scratch, &chosen, outermost_file(roster->ranks.items[0])) =
+                roster->ranks.items[0];
+    ARRAY_EACH (each, summaries) {
+        if (known((*each)->place.rank) || !is_program(*each))
+            continue;
+        Summary **best = (Summary **)map_at(&scratch, &chosen, outermost_file(*each));
+        int order = *best ? ORDER((*each)->interest, (*best)->interest) : 1;
+        if ((!*best || !known((*best)->place.rank)) &&
+            (order > 0 || (!order && (*each)->node.real_time_ns < (*best)->node.real_time_ns)))
+            *best = *each;
+    }
+    ARRAY_EACH (each, summaries)
+        if (!known((*each)->place.rank) && map_get(&chosen, outermost_file(*each)) == *each)
+            rosters_add(arena, (Summaries){each, 1, 1}, rosters);
+    arena_free(&scratch);
 }
 
 Rosters rosters_find(Arena *arena, const Summaries *summaries)
 {
     Rosters rosters = {0};
     Summaries ranked = {0};
-    kin_link(summaries);
+
     ARRAY_EACH (summary, summaries)
-        if (known((*summary)->place.rank) && (*summary)->duty != DUTY_LAUNCHER)
+        if (known((*summary)->place.rank) && (*summary)->node.duty != DUTY_LAUNCHER)
             *ARRAY_PUSH(arena, &ranked) = *summary;
-    ARRAY_SORT(&ranked, by_launch_and_seat);
+    ARRAY_SORT(&ranked, by_launch_and_place);
     for (size_t first = 0, end = 0; first < ranked.count; first = end) {
         while (end < ranked.count && roster_same_launch(ranked.items[first], ranked.items[end]))
             end++;
         add_launch(arena, ranked.items + first, end - first, &rosters);
     }
     drop_helpers(&rosters);
-    ARRAY_EACH (summary, summaries)
-        if (!known((*summary)->place.rank) && (*summary)->duty == DUTY_PROGRAM &&
-            (*summary)->interest)
-            rosters_add(arena, (Summaries){summary, 1, 1}, &rosters);
+    add_lone_programs(arena, summaries, &rosters);
     ARRAY_SORT(&rosters, by_start);
     return rosters;
 }

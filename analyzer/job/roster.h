@@ -7,7 +7,7 @@
 typedef struct {
     Summaries ranks;    /* ascending, each once; a lone process with no rank is a job of one */
     int64_t started_ns; /* real time */
-    Summaries family;   /* the ranks, and what ran above and below them alone; see kin.h */
+    Summaries family;   /* the ranks, and what ran above and below them alone; see load/family.h */
 } Roster;
 
 typedef ARRAY(Roster) Rosters;

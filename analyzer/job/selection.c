@@ -64,7 +64,7 @@ bool selection_takes_rank(const Selection *selection, int64_t rank)
 bool selection_takes(const Selection *selection, const Summary *summary)
 {
     return selection_takes_job(selection, summary) &&
-           (!selection->pid || selection->pid == summary->pid) &&
+           (!selection->pid || selection->pid == summary->node.pid) &&
            selection_takes_rank(selection, summary->place.rank) &&
-           (!selection->hosts || takes_host(selection->hosts, summary->host));
+           (!selection->hosts || takes_host(selection->hosts, summary->node.host));
 }

@@ -4,7 +4,9 @@
 #include "job/job.h"
 
 enum {
-    TIMES_USUAL_EXCESS = 5 /* every rank is above the median in some phase */
+    TIMES_USUAL_EXCESS = 5, /* every rank is above the median in some phase */
+    SLOWEST_PEERS = 3,
+    MOST_PEERS = 8
 };
 
 /* The driver serves a host's ranks in turn, and the wait falls in any of its phases, so they count
@@ -15,14 +17,20 @@ static bool is_queued(const Rank *rank, Phase phase)
            (rank->shares_gpu && phase_is(phase, TRAIT_QUEUES_FOR_GPU));
 }
 
+int64_t job_usual_ns(const Job *job, Phase phase)
+{
+    return phase == PHASE_WRAPPER ? job->usual_scripts_ns : or_zero(job->phases[phase].median_ns);
+}
+
 void job_excess_by_phase(const Job *job, const Rank *rank, int64_t over_ns[PHASE_COUNT])
 {
     int64_t queued_ns = 0, queued_over_ns = 0;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        int64_t median_ns = or_zero(job->wait_parts->phases[phase].median_ns);
-        int64_t ns = summary_phase_ns(rank->summary, phase) - median_ns;
+        int64_t median_ns = job_usual_ns(job, phase);
+        int64_t ns = summary_own_ns(rank->summary, phase) - median_ns;
         ns -= phase == PHASE_HANDLES ? job_waited_ns(job, rank, RENDEZVOUS_NCCL) : 0;
-        bool is_own = phase != PHASE_MPI_INIT && phase != PHASE_FIRSTCALL;
+        bool is_own =
+            phase != PHASE_MPI_INIT && phase != PHASE_RANK_WAIT && phase != PHASE_FIRSTCALL;
         over_ns[phase] = is_own ? larger(ns, 0) : 0;
         if (is_own && is_queued(rank, phase)) {
             queued_ns += ns - (rank->shares_gpu ? median_ns : 0);
@@ -56,13 +64,13 @@ static void blame_owner(const Job *job, const Map *libraries, Rank *rank)
 {
     const Summary *summary = rank->summary;
     for (size_t i = 0; i < summary->libraries->count; i++) {
-        LibraryCost own = summary->wait_parts->library_costs[i];
+        LibraryCost own = summary->wait->library_costs[i];
         const char *path = summary->libraries->items[i]->path;
         if ((int64_t)own.ns > rank->excess_ns / 2 && own.phase == rank->slow_phase &&
             has_most_of_excess(job, rank, map_get(libraries, path), (int64_t)own.ns))
             rank->slow_library = path;
     }
-    ARRAY_EACH (own, &summary->packages)
+    ARRAY_EACH (own, &summary->wait->packages)
         if (phase_is_import(rank->slow_phase) && own->ns > rank->excess_ns / 2 &&
             has_most_of_excess(job, rank, job_find_cost(&job->packages, own->name), own->ns))
             rank->slow_package = own->name;
@@ -70,16 +78,21 @@ static void blame_owner(const Job *job, const Map *libraries, Rank *rank)
 
 static int64_t own_time_ns(const Rank *rank)
 {
-    return summary_wait_ns(rank->summary) - summary_phase_ns(rank->summary, PHASE_MPI_INIT);
+    const RankWait *wait = rank->summary->wait;
+    return wait->total_ns - rank->summary->launch_ns - wait->phase_ns[PHASE_MPI_INIT] -
+           wait->phase_ns[PHASE_RANK_WAIT];
 }
 
 static int by_slowness(const void *left, const void *right)
 {
     const Rank *a = *(const Rank *const *)left, *b = *(const Rank *const *)right;
     int order = ORDER(b->late, a->late);
+    order = order ? order : ORDER(a->ends_otherwise, b->ends_otherwise);
     order = order ? order : ORDER(b->straggler, a->straggler);
     order = order || !(a->late || a->straggler) ? order : ORDER(b->excess_ns, a->excess_ns);
-    order = order ? order : ORDER(summary_wait_ns(b->summary), summary_wait_ns(a->summary));
+    order = order ? order
+                  : ORDER(b->summary->wait->total_ns - b->summary->launch_ns,
+                          a->summary->wait->total_ns - a->summary->launch_ns);
     return order ? order : ORDER(a->number, b->number);
 }
 
@@ -107,12 +120,17 @@ static void find_stragglers(Job *job)
                       figure_share(median_of(job, own_time_ns), JOB_LEAST_BEHIND_PERCENT, 100)),
                figure_share(median_of(job, excess_of), TIMES_USUAL_EXCESS, 1));
     size_t endings[ENDS_UNSEEN + 1] = {0};
-    ARRAY_EACH (rank, &job->slowest)
-        endings[(*rank)->summary->ending] += (*rank)->summary->exe == job->exe;
+    size_t steady = 0;
+    ARRAY_EACH (rank, &job->slowest) {
+        endings[(*rank)->summary->ending] += (*rank)->summary->node.exe == job->exe;
+        steady += (*rank)->summary->wait->end == END_STEADY;
+    }
     ARRAY_EACH (rank, &job->ranks) {
         const Summary *summary = rank->summary;
-        rank->straggler = rank->excess_ns >= least_ns && summary->exe == job->exe &&
-                          summary->ending != ENDS_UNSEEN &&
+        rank->ends_otherwise =
+            (summary->wait->end == END_STEADY) != (2 * steady >= job->ready_count);
+        rank->straggler = rank->excess_ns >= least_ns && !rank->ends_otherwise &&
+                          summary->node.exe == job->exe && summary->ending != ENDS_UNSEEN &&
                           endings[summary->ending] > job->ready_count / 2;
         job->straggler_count += rank->straggler;
     }
@@ -133,27 +151,9 @@ static void choose_pace_setter(Job *job)
 static Map libraries_by_path(Arena *arena, const Job *job)
 {
     Map libraries = {0};
-    ARRAY_EACH (library, &job->wait_parts->libraries)
+    ARRAY_EACH (library, &job->libraries)
         *map_at(arena, &libraries, library->name) = library;
     return libraries;
-}
-
-Rank job_rank_by_startup(const Job *job, const Rank *rank)
-{
-    Arena scratch = {0};
-    Job early = *job;
-    Summary summary = *rank->summary;
-    early.wait_parts = job->startup_parts;
-    early.ready_count = job->finished_count;
-    summary.wait_parts = summary.startup_parts;
-    summary.wrapper_ns = 0;
-    Rank measured = {&summary, .shares_gpu = rank->shares_gpu, .slow_phase = PHASE_COUNT};
-    Map libraries = libraries_by_path(&scratch, &early);
-    measure_excess(&early, &measured);
-    blame_owner(&early, &libraries, &measured);
-    arena_free(&scratch);
-    measured.summary = rank->summary;
-    return measured;
 }
 
 void job_find_slowest(Arena *arena, Job *job)
@@ -167,7 +167,7 @@ void job_find_slowest(Arena *arena, Job *job)
         measure_excess(job, rank);
         blame_owner(job, &libraries, rank);
         *ARRAY_PUSH(arena, &job->slowest) = rank;
-        if (summary_wait_ns(rank->summary) == job->wait.median_ns && !job->median)
+        if (rank->summary->wait->total_ns == job->wait.median_ns && !job->median)
             job->median = rank;
     }
     arena_free(&scratch);
@@ -175,4 +175,20 @@ void job_find_slowest(Arena *arena, Job *job)
         find_stragglers(job);
     ARRAY_SORT(&job->slowest, by_slowness);
     choose_pace_setter(job);
+}
+
+/* The slowest ranks are the likely causes. The others show whether most ranks were waiting. */
+Summaries job_peers(Arena *arena, const Job *job)
+{
+    Summaries peers = {0};
+    size_t count = job->slowest.count;
+    for (size_t i = 0, next = 0;
+         job->phases[PHASE_RANK_WAIT].max_ns > 0 && i <= MOST_PEERS && next < count; i++) {
+        if (job->slowest.items[next] != job->pace_setter)
+            *ARRAY_PUSH(arena, &peers) = (Summary *)job->slowest.items[next]->summary;
+        size_t step =
+            i < SLOWEST_PEERS || i == MOST_PEERS ? 1 : (count - 1 - next) / (MOST_PEERS - i);
+        next += step ? step : 1;
+    }
+    return peers;
 }

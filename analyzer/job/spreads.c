@@ -57,32 +57,13 @@ static JobCosts columns_finish(Arena *arena, Columns *all)
     return costs;
 }
 
-/* Which ranks count, and which of their two sets of figures. */
-typedef enum {
-    OF_WAIT,
-    OF_STARTUP
-} Measure;
-
-static const Breakdown *parts_of(const Rank *rank, Measure measure)
-{
-    return measure == OF_WAIT ? rank->ready ? rank->summary->wait_parts : NULL
-           : rank->finished   ? rank->summary->startup_parts
-                              : NULL;
-}
-
-static int64_t total_of(const Rank *rank, Measure measure)
-{
-    return measure == OF_WAIT ? summary_wait_ns(rank->summary) : rank->summary->startup_ns;
-}
-
-static JobCosts library_costs(Arena *arena, const Job *job, Measure measure)
+static JobCosts library_costs(Arena *arena, const Job *job)
 {
     Columns all = {0};
     const LibraryList *list = NULL;
     ARRAY(size_t) indices = {0};
     ARRAY_EACH (rank, &job->ranks) {
-        const Breakdown *parts = parts_of(rank, measure);
-        if (!parts)
+        if (!rank->ready)
             continue;
         if (rank->summary->libraries != list) {
             list = rank->summary->libraries;
@@ -91,7 +72,7 @@ static JobCosts library_costs(Arena *arena, const Job *job, Measure measure)
                 *ARRAY_PUSH(&all.arena, &indices) = column_index(&all, (*file)->path);
         }
         for (size_t i = 0; i < indices.count; i++) {
-            LibraryCost cost = parts->library_costs[i];
+            LibraryCost cost = rank->summary->wait->library_costs[i];
             column_add(&all, indices.items[i], rank, (int64_t)cost.ns, (Phase)cost.phase);
         }
     }
@@ -109,10 +90,10 @@ static void find_named_costs(Arena *arena, Job *job)
 {
     Columns calls = {0}, packages = {0};
     ARRAY_EACH (rank, &job->ranks) {
-        if (rank->finished)
-            add_named(&calls, rank, &rank->summary->calls);
-        if (rank->ready)
-            add_named(&packages, rank, &rank->summary->packages);
+        if (!rank->ready)
+            continue;
+        add_named(&calls, rank, &rank->summary->calls);
+        add_named(&packages, rank, &rank->summary->wait->packages);
     }
     job->calls = columns_finish(arena, &calls);
     job->packages = columns_finish(arena, &packages);
@@ -128,72 +109,58 @@ static void find_hosts(Arena *arena, Job *job)
     Arena scratch = {0};
     Map met = {0}, sorted = {0};
     ARRAY_EACH (rank, &job->ranks) {
-        Host *host = KEYED_ITEM(arena, &job->hosts, &scratch, &met, rank->summary->host);
-        host->name = rank->summary->host;
+        Host *host = KEYED_ITEM(arena, &job->hosts, &scratch, &met, rank->summary->node.host);
+        host->name = rank->summary->node.host;
         host->node_name = rank->summary->node_name;
         host->rank_count++;
     }
     ARRAY_SORT(&job->hosts, by_name);
     ARRAY_EACH (host, &job->hosts)
         keyed_index(&scratch, &sorted, host->name);
-    ARRAY(int64_t)
-    (*totals)[OF_STARTUP + 1] = arena_alloc(&scratch, job->hosts.count, sizeof *totals);
+    ARRAY(int64_t) *totals = arena_alloc(&scratch, job->hosts.count, sizeof *totals);
     ARRAY_EACH (rank, &job->ranks) {
-        rank->host = keyed_index(&scratch, &sorted, rank->summary->host);
-        for (Measure measure = OF_WAIT; measure <= OF_STARTUP; measure++)
-            if (parts_of(rank, measure))
-                *ARRAY_PUSH(&scratch, &totals[rank->host][measure]) = total_of(rank, measure);
+        rank->host = keyed_index(&scratch, &sorted, rank->summary->node.host);
+        if (rank->ready)
+            *ARRAY_PUSH(&scratch, &totals[rank->host]) = rank->summary->wait->total_ns;
     }
-    for (size_t i = 0; i < job->hosts.count; i++) {
-        job->hosts.items[i].wait = spread_of(totals[i][OF_WAIT].items, totals[i][OF_WAIT].count);
-        job->hosts.items[i].startup =
-            spread_of(totals[i][OF_STARTUP].items, totals[i][OF_STARTUP].count);
-    }
+    for (size_t i = 0; i < job->hosts.count; i++)
+        job->hosts.items[i].wait = spread_of(totals[i].items, totals[i].count);
     arena_free(&scratch);
 }
 
-static const JobBreakdown *spread_parts(Arena *arena, const Job *job, Measure measure,
-                                        Spread *total)
+static void spread_phases(Job *job)
 {
     Arena scratch = {0};
-    JobBreakdown *spreads = ARENA_NEW(arena, JobBreakdown);
-    size_t room = job->ranks.count, count = 0;
+    size_t room = job->ready_count, count = 0;
     int64_t *totals = arena_alloc(&scratch, room, sizeof *totals);
+    int64_t *scripts = arena_alloc(&scratch, room, sizeof *scripts);
     int64_t *phases = arena_alloc(&scratch, room, sizeof(int64_t[PHASE_COUNT]));
-    int64_t *later = arena_alloc(&scratch, room, sizeof(int64_t[PHASE_CUDA_CALLS]));
+    int64_t *later = arena_alloc(&scratch, room, sizeof(int64_t[PHASE_COUNT]));
     ARRAY_EACH (rank, &job->ranks) {
-        const Breakdown *parts = parts_of(rank, measure);
-        if (!parts)
+        const RankWait *wait = rank->summary->wait;
+        if (!rank->ready)
             continue;
-        spreads->estimated_phases |= parts->estimated_phases;
-        for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-            phases[phase * room + count] = measure == OF_WAIT
-                                               ? summary_phase_ns(rank->summary, phase)
-                                               : parts->phase_ns[phase];
-        for (Phase phase = 0; phase < PHASE_CUDA_CALLS; phase++)
-            later[phase * room + count] = parts->later_ns[phase];
-        totals[count++] = total_of(rank, measure);
+        for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+            job->estimated[phase] |= wait->estimated[phase];
+            phases[phase * room + count] = wait->phase_ns[phase];
+            later[phase * room + count] = wait->later_ns[phase];
+        }
+        scripts[count] = rank->summary->scripts_ns;
+        totals[count++] = wait->total_ns;
     }
-    *total = spread_of(totals, count);
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-        spreads->phases[phase] = spread_of(phases + phase * room, count);
-    for (Phase phase = 0; phase < PHASE_CUDA_CALLS; phase++)
-        spreads->later[phase] = spread_of(later + phase * room, count);
+    job->wait = spread_of(totals, count);
+    job->usual_scripts_ns = or_zero(spread_of(scripts, count).median_ns);
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        job->phases[phase] = spread_of(phases + phase * room, count);
+        job->later[phase] = spread_of(later + phase * room, count);
+    }
     arena_free(&scratch);
-    spreads->libraries = library_costs(arena, job, measure);
-    return spreads;
 }
 
 void job_find_spreads(Arena *arena, Job *job)
 {
-    bool are_alike = true;
-    ARRAY_EACH (rank, &job->ranks)
-        are_alike &=
-            parts_of(rank, OF_WAIT) == parts_of(rank, OF_STARTUP) && !rank->summary->wrapper_ns;
-    job->wait_parts = job->startup_parts = spread_parts(arena, job, OF_WAIT, &job->wait);
-    job->startup = job->wait;
-    if (!are_alike)
-        job->startup_parts = spread_parts(arena, job, OF_STARTUP, &job->startup);
+    spread_phases(job);
+    job->libraries = library_costs(arena, job);
     find_hosts(arena, job);
     find_named_costs(arena, job);
 }

@@ -1,7 +1,5 @@
 #include "job/summary.h"
 
-#include <sys/wait.h>
-
 #include "base/keyed.h"
 #include "base/text.h"
 
@@ -11,42 +9,23 @@ enum {
 
 #define LONGEST_COST_NS ((INT64_C(1) << 56) - 1)
 
-/* The timeline up to `end_ns`, added up. A Budget would cost several times as much to make. */
-static const Breakdown *break_down(Arena *arena, const Process *process, int64_t end_ns,
-                                   int64_t *total_ns)
+static LibraryCost *pack_libraries(Arena *arena, const Tally *tally, const Process *process)
 {
     Arena scratch = {0};
-    Breakdown *parts = ARENA_NEW(arena, Breakdown);
-    int64_t(*by_phase)[PHASE_COUNT] =
-        arena_alloc(&scratch, process->libraries.count, sizeof *by_phase);
-    LibraryCost *costs = parts->library_costs =
-        arena_alloc(arena, process->libraries.count, sizeof *costs);
-    *total_ns = 0;
-    ARRAY_EACH (piece, &process->timeline) {
-        int64_t whole_ns = piece->end_ns - piece->start_ns;
-        int64_t ns = larger(smaller(end_ns - piece->start_ns, whole_ns), 0);
-        if (piece->phase < PHASE_CUDA_CALLS)
-            parts->later_ns[piece->phase] += whole_ns - ns;
-        if (!ns)
+    const LibraryTally *all = tally_by_library(&scratch, tally, process);
+    LibraryCost *costs = arena_alloc(arena, process->libraries.count, sizeof *costs), *cost = costs;
+    ARRAY_EACH (library, &process->libraries) {
+        const LibraryTally *own = &all[library->traced->index];
+        if (library_is(library, LIBRARY_SHIM))
             continue;
-        *total_ns += ns;
-        parts->phase_ns[piece->phase] += ns;
-        parts->estimated_phases |= piece->estimated ? 1U << piece->phase : 0;
-        if (!piece->library)
-            continue;
-        LibraryCost *cost = &costs[piece->library->traced->index];
-        int64_t *own_ns = by_phase[piece->library->traced->index];
-        own_ns[piece->phase] += ns;
-        cost->ns = (uint64_t)smaller((int64_t)cost->ns + ns, LONGEST_COST_NS) & LONGEST_COST_NS;
-        if (own_ns[piece->phase] > own_ns[cost->phase])
-            cost->phase = (uint8_t)piece->phase;
+        cost->ns = (uint64_t)smaller(own->ns, LONGEST_COST_NS) & LONGEST_COST_NS;
+        for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+            if (own->phase_ns[phase] > own->phase_ns[cost->phase])
+                cost->phase = (uint8_t)phase;
+        cost++;
     }
-    size_t kept = 0;
-    ARRAY_EACH (library, &process->libraries)
-        if (!library_is(library, LIBRARY_SHIM))
-            costs[kept++] = costs[library->traced->index];
     arena_free(&scratch);
-    return parts;
+    return costs;
 }
 
 static int by_cost(const void *left, const void *right)
@@ -55,38 +34,44 @@ static int by_cost(const void *left, const void *right)
     return a->ns != b->ns ? ORDER(b->ns, a->ns) : strcmp(a->name, b->name);
 }
 
-static void keep_packages(Pool *pool, const Process *process, int64_t end_ns, Summary *summary)
+static NamedCosts pack_packages(Pool *pool, const Tally *tally)
 {
     Arena scratch = {0};
-    NamedCosts all = {0};
+    NamedCosts all = {0}, kept = {0};
     Map places = {0};
-    ARRAY_EACH (piece, &process->timeline) {
-        /* mpi4py calls MPI_Init as it is imported, but does not make it wait. */
-        bool is_own = piece->phase != PHASE_FIRSTCALL && piece->phase != PHASE_MPI_INIT;
-        if (!piece->package || piece->start_ns >= end_ns || !is_own)
+    ARRAY_EACH (share, &tally->shares) {
+        if (share->owner.kind != OWNER_PACKAGE || share->phase == PHASE_MPI_INIT)
             continue;
-        NamedCost *cost = KEYED_ITEM(&scratch, &all, &scratch, &places, piece->package);
-        *cost = (NamedCost){piece->package,
-                            cost->ns + smaller(piece->end_ns, end_ns) - piece->start_ns};
+        NamedCost *cost = KEYED_ITEM(&scratch, &all, &scratch, &places, share->owner.name);
+        *cost = (NamedCost){share->owner.name, cost->ns + share->ns};
     }
     ARRAY_SORT(&all, by_cost);
     size_t count = all.count < COSTS_KEPT ? all.count : COSTS_KEPT;
-    RESERVE(pool->arena, &summary->packages, count);
+    RESERVE(pool->arena, &kept, count);
     for (size_t i = 0; i < count; i++)
-        *ARRAY_PUSH(pool->arena, &summary->packages) =
+        *ARRAY_PUSH(pool->arena, &kept) =
             (NamedCost){pool_text(pool, all.items[i].name), all.items[i].ns};
     arena_free(&scratch);
+    return kept;
 }
 
-static void keep_wait(Pool *pool, const Process *process, WindowEnd end, Summary *summary)
+void summary_set_wait(Pool *pool, Summary *summary, const Wait *wait)
 {
-    summary->end = end.kind;
-    summary->startup_parts = summary->wait_parts =
-        break_down(pool->arena, process, process->startup_end_ns, &summary->startup_ns);
-    summary->own_wait_ns = summary->startup_ns;
-    if (end.ns != process->startup_end_ns)
-        summary->wait_parts = break_down(pool->arena, process, end.ns, &summary->own_wait_ns);
-    keep_packages(pool, process, end.ns, summary);
+    RankWait *packed = summary->wait =
+        summary->wait ? summary->wait : ARENA_NEW(pool->arena, RankWait);
+    *packed = (RankWait){wait->end.kind,
+                         wait->window.from == FROM_LAUNCH,
+                         wait->total_ns,
+                         wait->tally.queued_ns,
+                         wait->end_ns - wait->tree->subject->seen_ns,
+                         .library_costs = pack_libraries(pool->arena, &wait->tally, wait->subject),
+                         .packages = pack_packages(pool, &wait->tally)};
+    ARRAY_EACH (share, &wait->tally.phases) {
+        packed->phase_ns[share->phase] = share->ns;
+        packed->estimated[share->phase] = share->estimated_ns > 0;
+    }
+    ARRAY_EACH (share, &wait->later.phases)
+        packed->later_ns[share->phase] = phase_is(share->phase, TRAIT_SET_UP) ? share->ns : 0;
 }
 
 static void keep_costs(Pool *pool, const Process *process, Summary *summary)
@@ -145,7 +130,7 @@ static void keep_gpus(Pool *pool, const Trace *trace, Summary *summary)
     }
 }
 
-static void keep_progress(const Process *process, WindowEnd end, Summary *summary)
+static void keep_progress(const Process *process, Summary *summary)
 {
     const Trace *trace = process->trace;
     summary->interest = (trace->forked || known(trace->exec_ns) ? 0U : INTEREST_OWN_IMAGE) |
@@ -157,9 +142,6 @@ static void keep_progress(const Process *process, WindowEnd end, Summary *summar
             summary->interest |= INTEREST_MPI;
         if (span_is(span, ROLE_CONTEXT) && !span->open && !known(summary->context_ready_ns))
             summary->context_ready_ns = span->end_ns;
-        summary->in_set_up |= !process->complete && span->open && !(span->flags & SPAN_UNWATCHED) &&
-                              span->start_ns <= end.ns && process->span_phases &&
-                              process->span_phases[span->index] < PHASE_CUDA_CALLS;
     }
 }
 
@@ -172,55 +154,82 @@ static Placement pool_placement(Pool *pool, const Trace *trace)
     return place;
 }
 
-Summary *summary_make(Pool *pool, const Process *process, const Window *window)
+static void keep_node(Pool *pool, const Node *node, const char *directory, Summary *summary)
+{
+    Node *kept = &summary->node;
+    *kept = *node;
+    kept->parent = kept->before = kept->after = NULL;
+    kept->children = (__typeof__(kept->children)){0};
+    kept->process = NULL;
+    kept->command = kept->name = pool_text(pool, node->name);
+    kept->exe = pool_text(pool, node->exe);
+    kept->host = pool_text(pool, node->host);
+    kept->stopped = pool_text(pool, node->stopped);
+    kept->exec_path = pool_text(pool, node->exec_path);
+    kept->directory = pool_text(pool, directory);
+    kept->batch_id = summary->place.batch_id;
+    RESERVE(pool->arena, &kept->events, node->events.count);
+    for (size_t i = 0; i < node->events.count; i++) {
+        kept->events.items[i] = node->events.items[i];
+        kept->events.items[i].program = pool_text(pool, node->events.items[i].program);
+    }
+}
+
+static bool sets_window(const Trace *launcher)
+{
+    return launcher && (pairs_get(&launcher->facts, WINDOW_FACT_FROM) ||
+                        pairs_get(&launcher->facts, WINDOW_FACT_UNTIL) ||
+                        pairs_get(&launcher->facts, WINDOW_FACT_STOPPED));
+}
+
+Summary *summary_make(Pool *pool, const Process *process, const Node *node, const char *directory)
 {
     const Trace *trace = process->trace;
-    const char *stopped = process->stopped ? process->stopped : "where the shim cannot see";
     const char *array = process_variable(process, "SLURM_ARRAY_JOB_ID");
     const char *array_task = process_variable(process, "SLURM_ARRAY_TASK_ID");
     char array_id[64];
     snprintf(array_id, sizeof array_id, "%s_%s", array ? array : "", array_task ? array_task : "");
-    WindowEnd end = window_end_in(process, window);
     Summary *summary = ARENA_NEW(pool->arena, Summary);
     *summary = (Summary){
-        .file = trace->file,
-        .exe = pool_text(pool, process->exe),
-        .host = pool_text(pool, process->host),
         .place = pool_placement(pool, trace),
         .array_id = array && array_task ? pool_text(pool, array_id) : NULL,
         .node_name = pool_text(pool, process_variable(process, "SLURMD_NODENAME")),
+        .sample = pool_text(pool, process_variable(process, "FIRSTCALL_RANKS")),
+        .damage = pool_text(pool, trace->damage),
         .is_task = pairs_number(&trace->variables, "SLURM_TASK_PID") == trace->pid,
         .has_terminal = process_variable(process, "SLURM_PTY_PORT") != NULL,
-        .duty = duty_of(process),
-        .pid = trace->pid,
-        .parent_pid = trace->parent_pid,
-        .session = pairs_number(&trace->facts, "session"),
-        .real_time_ns = trace->real_time_ns - (trace->start_ns - process->origin_ns),
-        .execs = known(trace->exec_ns),
-        .last_ns = trace->last_ns,
-        .seen_ns = trace->start_ns,
-        .launched = known(process->launched_ns),
-        .sample = pool_text(pool, process_variable(process, "FIRSTCALL_RANKS")),
         .quick_dropped = process_variable(process, "FIRSTCALL_MIN_MS") != NULL,
-        .damage = pool_text(pool, trace->damage),
-        .stopped = process->complete ? NULL : pool_text(pool, stopped),
-        .from_exec = window->from == FROM_EXEC,
-        .wait_status =
-            process->outcome
-                ? (int)process->outcome->wait_status
-                : W_EXITCODE((int)(or_zero(pairs_number(&trace->facts, "exit_status")) & 0xff), 0),
+        .sets_window = sets_window(process->launcher),
+        .is_stuck = process_is_stuck(process),
+        .gpus_listed = process_variable(process, "CUDA_VISIBLE_DEVICES") != NULL,
         .ending = process->ending,
         .libraries = pool_list(pool, process),
         .failed_probes = process->failed_probes,
-        .gpus_listed = process_variable(process, "CUDA_VISIBLE_DEVICES") != NULL,
         .context_ready_ns = UNKNOWN,
     };
-    keep_progress(process, end, summary);
-    keep_wait(pool, process, end, summary);
+    keep_node(pool, node, directory, summary);
+    keep_progress(process, summary);
     keep_arrivals(pool, process, summary);
     keep_costs(pool, process, summary);
     keep_gpus(pool, trace, summary);
     return summary;
+}
+
+Summary *summary_above(const Summary *summary)
+{
+    const Node *node = &summary->node;
+    do
+        node = node->adopted ? NULL : tree_above(node);
+    while (node && !node->file);
+    return summary_of(node);
+}
+
+const Summary *summary_launch(const Summary *summary)
+{
+    const Summary *launch = NULL;
+    for (; summary; summary = summary_above(summary))
+        launch = summary->node.launched ? summary : launch;
+    return launch;
 }
 
 bool summary_is_of_job(const Summary *summary, const char *id)

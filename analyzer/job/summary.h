@@ -3,8 +3,7 @@
 #pragma once
 
 #include "job/pool.h"
-#include "model/process/program.h"
-#include "model/wait/window.h"
+#include "model/wait/wait.h"
 #include "recording/placement.h"
 
 typedef struct {
@@ -19,13 +18,17 @@ typedef struct {
 
 typedef ARRAY(NamedCost) NamedCosts; /* the costliest few */
 
-/* Where a process's time went, up to some end. */
+/* A rank's own Wait, with its two tallies packed. */
 typedef struct {
-    int64_t phase_ns[PHASE_COUNT];
-    int64_t later_ns[PHASE_CUDA_CALLS]; /* set-up work after that end */
-    unsigned estimated_phases;          /* a bit for each */
-    LibraryCost *library_costs;         /* of each of Summary.libraries */
-} Breakdown;
+    EndKind end;
+    bool from_launch;
+    int64_t total_ns, queued_ns;
+    int64_t after_seen_ns; /* the part of it that follows Node.seen_ns */
+    int64_t phase_ns[PHASE_COUNT], later_ns[PHASE_COUNT];
+    bool estimated[PHASE_COUNT];
+    LibraryCost *library_costs; /* of each of Summary.libraries */
+    NamedCosts packages;
+} RankWait;
 
 /* The calls in which ranks wait for one another as they start. */
 typedef enum {
@@ -56,63 +59,66 @@ enum {
 };
 
 typedef struct Summary {
-    size_t first_file; /* in the Source, of those with its pid */
-    const char *file, *directory;
-    const char *exe, *host;
+    Node node; /* first, for summary_of(). It is never open, and its texts are pooled */
     Placement place;
     const char *array_id;  /* "4711_3" for a task of a Slurm job array, or NULL */
     const char *node_name; /* Slurm's for the host, or NULL */
+    const char *sample;    /* FIRSTCALL_RANKS, or NULL */
+    const char *damage;    /* or NULL */
     bool is_task;          /* it has the pid that Slurm started */
     bool has_terminal;     /* it runs somewhere below srun --pty */
-    Duty duty;
+    bool quick_dropped;    /* FIRSTCALL_MIN_MS was set */
+    bool sets_window;      /* its launcher was given --from or --until, or stopped the command */
+    bool is_stuck;         /* see process_is_stuck() */
+    bool gpus_listed;      /* CUDA_VISIBLE_DEVICES was set */
     unsigned interest;
-    int64_t pid, parent_pid, session, real_time_ns;
-    const struct Summary *above; /* what its pid ran before, or else its parent; see kin.h */
-    size_t family;               /* kin.c's */
-    bool execs;                  /* it went on to another program */
-    int64_t last_ns;             /* when it was last seen, on its host's clock */
-    int64_t seen_ns;             /* when the shim first ran, on its host's clock */
-    bool launched;               /* by `firstcall run` */
-    const char *sample;          /* FIRSTCALL_RANKS, or NULL */
-    bool quick_dropped;          /* FIRSTCALL_MIN_MS was set */
-    const char *damage;          /* or NULL */
-    const char *stopped;         /* where it was last seen; NULL if it was seen to end */
-    int wait_status;             /* 0 if it is not known */
-    bool in_set_up;              /* it stopped inside the loader, or while setting CUDA or MPI up */
-
     Ending ending;
-    int64_t startup_ns; /* as Process.startup: to the first GPU work, the first CUDA call or main */
-    EndKind end;
-    bool from_exec;      /* the window leaves scripts out */
-    int64_t own_wait_ns; /* from its exec to the end of the window */
-    int64_t wrapper_ns;  /* before that, in the rank's own scripts; rosters_find() sets it */
-    const Breakdown *startup_parts, *wait_parts; /* the same pointer if they end together */
+    size_t family; /* load/family.c's */
+
+    RankWait *wait; /* NULL until it has been measured */
+    /* Of the wait's PHASE_WRAPPER: the rank's own scripts, and the launch before those. */
+    int64_t scripts_ns, launch_ns;
+
     Arrival arrivals[RENDEZVOUS_COUNT];
     const LibraryList *libraries;
     int64_t failed_probes;
     ARRAY(Directory) directories;
-    NamedCosts calls, packages;
+    NamedCosts calls;
     ARRAY(GpuSeen) gpus;
-    bool gpus_listed;         /* CUDA_VISIBLE_DEVICES was set */
     int64_t context_ready_ns; /* on its host's clock; UNKNOWN if it made none */
 } Summary;
 
 typedef ARRAY(Summary *) Summaries;
 
-/* The caller fills in first_file and directory. */
-Summary *summary_make(Pool *pool, const Process *process, const Window *window);
+/* `node` is the process's, not yet linked. The caller sets the node's `before` and `after`. */
+Summary *summary_make(Pool *pool, const Process *process, const Node *node, const char *directory);
+/* Packs a wait whose subject is the summary's process. */
+void summary_set_wait(Pool *pool, Summary *summary, const Wait *wait);
 /* Whether people would call its job so: "4711", "4711.0", "4711_3" or "4711_3.0". */
 bool summary_is_of_job(const Summary *summary, const char *id);
 /* The process's first call of that kind, or NULL. */
 const Span *rendezvous_call(const Process *process, Rendezvous kind);
 
-static inline int64_t summary_wait_ns(const Summary *summary)
+/* For a node of a scan's tree. NULL if the program left no file. */
+static inline Summary *summary_of(const Node *node)
 {
-    return summary->wrapper_ns + summary->own_wait_ns;
+    return node && node->file ? (Summary *)node : NULL;
 }
 
-/* The phases of the wait add up to summary_wait_ns(). */
-static inline int64_t summary_phase_ns(const Summary *summary, Phase phase)
+/* The nearest recorded process that really started it, or that its pid ran before; or NULL. */
+Summary *summary_above(const Summary *summary);
+/* The outermost of those, or itself, that `firstcall run` started; or NULL. */
+const Summary *summary_launch(const Summary *summary);
+
+/* Where it was last seen; NULL if it was seen to end. */
+static inline const char *summary_stopped(const Summary *summary)
 {
-    return phase == PHASE_WRAPPER ? summary->wrapper_ns : summary->wait_parts->phase_ns[phase];
+    const Node *node = &summary->node;
+    return node->complete ? NULL : node->stopped ? node->stopped : "where the shim cannot see";
+}
+
+/* Ranks are judged without the launch, which is not theirs and may be timed by another clock. */
+static inline int64_t summary_own_ns(const Summary *summary, Phase phase)
+{
+    return summary->wait->phase_ns[phase] - (phase == PHASE_WRAPPER ? summary->launch_ns : 0);
 }

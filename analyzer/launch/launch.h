@@ -1,7 +1,7 @@
 /* Runs a command under the shim, and leaves a recording of it. */
 #pragma once
 
-#include "launch/watch.h"
+#include "model/wait/window.h"
 #include "recording/environment.h"
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     bool samples;
     Window window; /* it is noted in the recording, and watched for if need be */
     bool stop_after_startup;
-    Goal goal;           /* for that: how far an earlier run came, or zeroed */
+    int64_t expected_ns; /* for that: how long an earlier run took to start, or 0 */
     int64_t patience_ns; /* and --patience, or 0 */
 } Launch;
 

@@ -10,6 +10,7 @@
 
 #define LEAST_SIGN_GAP_NS (5 * MILLISECOND)
 #define MOST_SIGN_GAP_NS (100 * MILLISECOND)
+#define LONG_SILENCE_NS (10 * SECOND)
 #define LEAST_WATCH_GAP_NS (20 * MILLISECOND)
 
 enum {
@@ -73,19 +74,32 @@ static bool recording_shows_end(Lookout *lookout, Watch *watch)
     return is_over;
 }
 
+static void say_why_it_runs_on(Lookout *lookout, const char *what)
+{
+    const Launch *launch = lookout->launch;
+    if (lookout->has_complained || launch->patience_ns || launch->window.until > UNTIL_AUTO)
+        return;
+    notice("--stop-after-startup %s, since no steady kernel launches showed that its start was "
+           "over; --until or --patience says when to stop",
+           what);
+    lookout->has_complained = true;
+}
+
 static bool await_end_of_startup(Lookout *lookout)
 {
     const Launch *launch = lookout->launch;
-    int64_t now_ns = clock_now_ns();
-    Watch watch = {launch->goal, launch->patience_ns ? launch->patience_ns : UNKNOWN,
-                   .start_ns = now_ns, .progress_ns = now_ns};
-    for (int64_t gap_ns = launch->goal.startup_ns; rest(lookout, gap_ns);) {
+    Watch watch = {launch->patience_ns ? launch->patience_ns : UNKNOWN,
+                   .progress_ns = clock_now_ns()};
+    for (int64_t gap_ns = launch->expected_ns; rest(lookout, gap_ns);) {
         int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         if (recording_shows_end(lookout, &watch))
             return true;
+        if (clock_now_ns() - watch.progress_ns > LONG_SILENCE_NS)
+            say_why_it_runs_on(lookout, "lets the command run on");
         cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
         gap_ns = larger(WATCH_GAP_PER_COST * cpu_ns, LEAST_WATCH_GAP_NS);
     }
+    say_why_it_runs_on(lookout, "let the command run to its end");
     return false;
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/keyed.h"
 #include "base/text.h"
-#include "job/kin.h"
 
 /* Runs in one directory and one batch job are attempts at the same thing, and the last one counts.
  * A program beside them that is in no batch job may be what submitted them. */
@@ -14,13 +13,13 @@ bool choice_is_tree(const Rosters *rosters)
     Map recordings = {0}, with_ranks = {0};
     ARRAY_EACH (roster, rosters)
         if (roster->ranks.items[0]->place.launcher)
-            *map_at(&scratch, &with_ranks, roster->ranks.items[0]->directory) = roster;
+            *map_at(&scratch, &with_ranks, roster->ranks.items[0]->node.directory) = roster;
     ARRAY_EACH (roster, rosters) {
         const Summary *first = roster->ranks.items[0];
         const char *batch = first->place.batch_id;
-        if (batch || first->place.launcher || !map_get(&with_ranks, first->directory))
+        if (batch || first->place.launcher || !map_get(&with_ranks, first->node.directory))
             keyed_index(&scratch, &recordings,
-                        arena_printf(&scratch, "%s/%s", batch ? batch : "", first->directory));
+                        arena_printf(&scratch, "%s/%s", batch ? batch : "", first->node.directory));
     }
     arena_free(&scratch);
     return recordings.count > 1;
@@ -33,43 +32,44 @@ const Summary *choice_own_launch(const Summaries *summaries, int64_t launch_pid)
     if (!launch_pid || uname(&system) != 0)
         return NULL;
     ARRAY_EACH (each, summaries)
-        if ((*each)->launched && (*each)->pid == launch_pid &&
-            text_equal((*each)->host, system.nodename) &&
-            (!own || (*each)->real_time_ns > own->real_time_ns))
+        if ((*each)->node.launched && (*each)->node.pid == launch_pid &&
+            text_equal((*each)->node.host, system.nodename) &&
+            (!own || (*each)->node.real_time_ns > own->node.real_time_ns))
             own = *each;
     return own;
 }
 
 typedef enum {
-    BOND_FOREIGN,  /* another `firstcall run` started the job */
-    BOND_POSSIBLE, /* as of ranks that srun had a daemon start */
-    BOND_OWN
-} Bond;
+    STARTED_BY_OTHER,   /* another `firstcall run` started the job */
+    STARTED_BY_UNKNOWN, /* as of ranks that srun had a daemon start */
+    STARTED_BY_OWN
+} Starter;
 
-static Bond bond_of(const Roster *roster, const Summary *own)
+static Starter starter_of(const Roster *roster, const Summary *own)
 {
     const char *batch = roster->ranks.items[0]->place.batch_id;
-    Bond bond = own->place.batch_id && own->place.batch_id != batch ? BOND_FOREIGN : BOND_POSSIBLE;
+    Starter starter =
+        own->place.batch_id && own->place.batch_id != batch ? STARTED_BY_OTHER : STARTED_BY_UNKNOWN;
     ARRAY_EACH (rank, &roster->ranks) {
-        for (const Summary *above = *rank; above; above = above->above)
+        for (const Summary *above = *rank; above; above = summary_above(above))
             if (above == own)
-                return BOND_OWN;
-        bond = kin_launch(*rank) ? BOND_FOREIGN : bond;
+                return STARTED_BY_OWN;
+        starter = summary_launch(*rank) ? STARTED_BY_OTHER : starter;
     }
-    return bond;
+    return starter;
 }
 
 const Roster *choice_of_job(const Rosters *rosters, const Summary *own, int64_t *count)
 {
     const Roster *chosen = NULL;
-    Bond best = BOND_POSSIBLE;
+    Starter best = STARTED_BY_UNKNOWN;
     ARRAY_EACH (roster, rosters) {
         if (!roster_is_parallel(roster))
             continue;
         ++*count;
-        Bond bond = own ? bond_of(roster, own) : BOND_POSSIBLE;
-        chosen = bond >= best ? roster : chosen;
-        best = bond > best ? bond : best;
+        Starter starter = own ? starter_of(roster, own) : STARTED_BY_UNKNOWN;
+        chosen = starter >= best ? roster : chosen;
+        best = starter > best ? starter : best;
     }
     return chosen;
 }
@@ -78,23 +78,24 @@ const Roster *choice_of_job(const Rosters *rosters, const Summary *own, int64_t 
  * show that there were two runs. */
 bool choice_is_outdated(const Summaries *summaries, const Roster *roster, const Summary *own)
 {
-    if (own && bond_of(roster, own) == BOND_OWN)
+    if (own && starter_of(roster, own) == STARTED_BY_OWN)
         return false;
     const Summary *latest = NULL;
     bool two_runs = false;
     ARRAY_EACH (each, summaries) {
-        if (!(*each)->launched)
+        if (!(*each)->node.launched)
             continue;
-        two_runs |= latest && (latest->pid != (*each)->pid || latest->host != (*each)->host);
-        latest = !latest || (*each)->real_time_ns > latest->real_time_ns ? *each : latest;
+        two_runs |= latest && (latest->node.pid != (*each)->node.pid ||
+                               latest->node.host != (*each)->node.host);
+        latest = !latest || (*each)->node.real_time_ns > latest->node.real_time_ns ? *each : latest;
     }
     if (!latest || latest->place.size > 1)
         return false;
     ARRAY_EACH (rank, &roster->ranks) {
-        if ((*rank)->real_time_ns >= latest->real_time_ns ||
-            (*rank)->first_file == latest->first_file)
+        if ((*rank)->node.real_time_ns >= latest->node.real_time_ns ||
+            (*rank)->node.first_file == latest->node.first_file)
             return false;
-        two_runs |= (*rank)->host == latest->host;
+        two_runs |= (*rank)->node.host == latest->node.host;
     }
     return two_runs && !roster_same_launch(latest, roster->ranks.items[0]);
 }

@@ -1,8 +1,9 @@
 #include "load/load.h"
 
 #include "base/text.h"
-#include "job/kin.h"
 #include "load/choice.h"
+#include "load/family.h"
+#include "load/ranks.h"
 
 typedef struct {
     Arena *arena;
@@ -28,43 +29,62 @@ static bool load_all(const Load *load)
 static bool may_lead_to(const Summary *other, const Summary *summary)
 {
     bool same_job = summary->place.batch_id && other->place.batch_id == summary->place.batch_id;
-    if (other->directory != summary->directory && !same_job)
+    if (other->node.directory != summary->node.directory && !same_job)
         return false;
     if (other->place.size > 1)
-        return other->host == summary->host &&
+        return other->node.host == summary->node.host &&
                (other->place.rank == summary->place.rank || !roster_same_launch(other, summary));
     return !known(other->place.rank) || !roster_same_launch(other, summary) ||
            other->place.rank == summary->place.rank;
 }
 
-bool load_process(Arena *arena, const Scan *scan, const Summary *summary, Run *run, Error *error)
+static bool leads_to_any(const Summary *other, const Summaries *ranks)
 {
+    ARRAY_EACH (rank, ranks)
+        if (may_lead_to(other, *rank))
+            return true;
+    return false;
+}
+
+static bool load_with_peers(Arena *arena, const Scan *scan, const Summary *summary,
+                            const Summaries *peers, Run *run, Error *error)
+{
+    ARRAY_EACH (peer, peers)
+        *ARRAY_PUSH(arena, &run->peer_files) = (*peer)->node.file;
     FirstFiles pids = {0};
     run->source = scan->source;
     run->path = scan->source->path;
     ARRAY_EACH (other, &scan->summaries)
-        if ((!pids.count || pids.items[pids.count - 1] != (*other)->first_file) &&
-            (*other == summary || may_lead_to(*other, summary)))
-            *ARRAY_PUSH(arena, &pids) = (*other)->first_file;
-    return run_read(arena, &pids, summary->file, run, error);
+        if ((!pids.count || pids.items[pids.count - 1] != (*other)->node.first_file) &&
+            (*other == summary || may_lead_to(*other, summary) || leads_to_any(*other, peers)))
+            *ARRAY_PUSH(arena, &pids) = (*other)->node.first_file;
+    return run_read(arena, &pids, summary->node.file, run, error);
+}
+
+bool load_pace_setter(Arena *arena, const Scan *scan, const Job *job, Run *run, Error *error)
+{
+    Summaries peers = job_peers(arena, job);
+    run->job = (Job *)job;
+    return load_with_peers(arena, scan, job->pace_setter->summary, &peers, run, error);
 }
 
 static bool load_one(const Load *load, const Summary *summary)
 {
     run_note_skipped(load->arena, &load->scan.problems, &load->run->notes);
-    return load_process(load->arena, &load->scan, summary, load->run, load->error);
+    return load_with_peers(load->arena, &load->scan, summary, &(Summaries){0}, load->run,
+                           load->error);
 }
 
 /* "; it has ranks 0-3 on gpu01 to gpu02" */
 static const char *what_there_is(Arena *arena, const Roster *roster)
 {
     RankNumbers ranks = {0};
-    const char *first = roster->ranks.items[0]->host, *last = first;
+    const char *first = roster->ranks.items[0]->node.host, *last = first;
     ARRAY_EACH (rank, &roster->ranks) {
         if (!(*rank)->damage)
             *ARRAY_PUSH(arena, &ranks) = (*rank)->place.rank;
-        first = strverscmp((*rank)->host, first) < 0 ? (*rank)->host : first;
-        last = strverscmp((*rank)->host, last) > 0 ? (*rank)->host : last;
+        first = strverscmp((*rank)->node.host, first) < 0 ? (*rank)->node.host : first;
+        last = strverscmp((*rank)->node.host, last) > 0 ? (*rank)->node.host : last;
     }
     return !ranks.count
                ? ""
@@ -92,21 +112,33 @@ static bool load_best_match(const Load *load)
     ARRAY_EACH (each, &load->scan.summaries) {
         if (!selection_takes(load->selection, *each))
             continue;
-        int order = !best ? 1 : load->selection->pid ? 0 : ORDER((*each)->duty, best->duty);
+        int order = !best                  ? 1
+                    : load->selection->pid ? 0
+                                           : ORDER((*each)->node.duty, best->node.duty);
         order = order || load->selection->pid ? order : ORDER((*each)->interest, best->interest);
-        best = order > 0 || (!order && (*each)->real_time_ns > best->real_time_ns) ? *each : best;
+        best = order > 0 || (!order && (*each)->node.real_time_ns > best->node.real_time_ns) ? *each
+                                                                                             : best;
     }
     return best ? load_one(load, best) : fail_to_match(load, NULL);
+}
+
+static bool takes_any(const Selection *selection, const Roster *roster)
+{
+    ARRAY_EACH (rank, &roster->ranks)
+        if (!(*rank)->damage && selection_takes(selection, *rank))
+            return true;
+    return false;
 }
 
 static bool load_job(const Load *load, const Roster *roster, int64_t job_count)
 {
     Arena *arena = load->arena;
     Run *run = load->run;
-    Job *job = job_build(arena, run->source, roster, load->selection);
+    Job *job = ranks_build_job(arena, &load->scan, roster, load->selection);
     if (!job)
-        return selection_narrows(load->selection) ? fail_to_match(load, roster)
-                                                  : load_best_match(load);
+        return selection_narrows(load->selection) && !takes_any(load->selection, roster)
+                   ? fail_to_match(load, roster)
+                   : load_best_match(load);
     if (job_count > 1)
         add_note(load, arena_printf(
                            arena,
@@ -116,11 +148,11 @@ static bool load_job(const Load *load, const Roster *roster, int64_t job_count)
                                ? text_counted(arena, job_count - 1, "other job", "other jobs")
                                : text_counted(arena, job_count - 1, "earlier job", "earlier jobs"),
                            run->launch_pid ? "the one just run" : "the latest"));
-    if (!load_one(load, job->pace_setter->summary))
-        return false;
     if (selection_narrows(load->selection) && job->ranks.count == 1 && !job->missing.count)
-        return true;
-    run->job = job;
+        return load_one(load, job->pace_setter->summary);
+    run_note_skipped(arena, &load->scan.problems, &run->notes);
+    if (!load_pace_setter(arena, &load->scan, job, run, load->error))
+        return false;
     run->processes.count = 1;
     job_find_helpers(arena, job, &load->scan.summaries, &load->all);
     Process *median = job->median == job->pace_setter
@@ -160,24 +192,8 @@ static bool find_rosters(Load *load)
                 load->selection->job);
 }
 
-/* The window that `run` was given shows only once the wait is built, and the ranks must follow it.
- */
-/* NOLINTNEXTLINE(misc-no-recursion): the second time, the window is the same */
-static bool follow_recorded_window(const Load *load, Rosters *jobs)
-{
-    Run *run = load->run;
-    Selection again = *load->selection;
-    const Window *used = &run->wait->window;
-    bool same_end = again.window.until == used->until || used->until == UNTIL_AUTO;
-    if (!run->job || (same_end && again.window.from == used->from))
-        return true;
-    again.window = *used;
-    return load_source(load->arena, run->source, &again, run, jobs, load->error);
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): see above */
 bool load_source(Arena *arena, const Source *source, const Selection *selection, Run *run,
-                 Rosters *jobs, Error *error)
+                 SiteJobs *site, Error *error)
 {
     *run = (Run){.path = source->path,
                  .window = selection->window,
@@ -196,17 +212,17 @@ bool load_source(Arena *arena, const Source *source, const Selection *selection,
         load.rosters.count = 0;
     if (!selection->must_survey && !(selection->may_survey && !selection->ranks &&
                                      !selection->pid && choice_is_tree(&load.rosters)))
-        return load_latest(&load) && follow_recorded_window(&load, jobs);
+        return load_latest(&load);
     run_note_skipped(arena, &load.scan.problems, &run->notes);
-    kin_find_families(arena, &load.scan.summaries, &load.rosters);
-    *jobs = load.rosters;
+    family_find(arena, &load.scan.summaries, &load.rosters);
+    *site = (SiteJobs){load.scan, load.rosters};
     return true;
 }
 
 bool load_path(Arena *arena, const char *path, const Selection *selection, Run *run, Error *error)
 {
     Source *source = ARENA_NEW(arena, Source);
-    Rosters none = {0};
+    SiteJobs none = {0};
     *run = (Run){.path = path};
     return source_open(arena, path, source, error) &&
            load_source(arena, source, selection, run, &none, error);

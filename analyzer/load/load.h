@@ -6,11 +6,18 @@
 #include "load/run.h"
 #include "load/scan.h"
 
-/* As run_load(), for a source that is open. For a tree it fills in `jobs`, and the run then has
+/* A tree of many jobs. */
+typedef struct {
+    Scan scan;
+    Rosters rosters;
+} SiteJobs;
+
+/* As run_load(), for a source that is open. For a tree it fills in `site`, and the run then has
  * only its path, source and notes. */
 bool load_source(Arena *arena, const Source *source, const Selection *selection, Run *run,
-                 Rosters *jobs, Error *error);
+                 SiteJobs *site, Error *error);
 /* As run_load(), with a selection that allows no survey. */
 bool load_path(Arena *arena, const char *path, const Selection *selection, Run *run, Error *error);
-/* Makes one scanned process the subject of `run`, which is zeroed but for its window and notes. */
-bool load_process(Arena *arena, const Scan *scan, const Summary *summary, Run *run, Error *error);
+/* Makes the rank that sets the job's pace the subject of `run`, which is zeroed but for its window
+ * and notes. Its wait passes to the ranks that it waits for. */
+bool load_pace_setter(Arena *arena, const Scan *scan, const Job *job, Run *run, Error *error);

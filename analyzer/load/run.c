@@ -36,11 +36,31 @@ static void open_longest_lived(Run *run)
     arena_free(&scratch);
 }
 
+static void open_line(Run *run, Node *node)
+{
+    for (; node; node = tree_above(node))
+        node->process = tree_open(run->arena, &run->tree, node);
+}
+
+/* A rank with a launcher of its own has another root, but is of the same run. */
+static void find_peers(Run *run)
+{
+    ProcessTree *tree = &run->tree;
+    ARRAY_EACH (node, &tree->nodes) {
+        ARRAY_EACH (file, &run->peer_files)
+            (*node)->is_peer |= (*node)->file == *file;
+        if (!(*node)->is_peer)
+            continue;
+        open_line(run, *ARRAY_PUSH(run->arena, &tree->peers) = *node);
+        ARRAY_EACH (other, &tree->nodes)
+            (*other)->earlier &= tree_root(*other) != tree_root(*node);
+    }
+}
+
 static bool take_subject(Run *run, Node *subject, Error *error)
 {
     ProcessTree *tree = &run->tree;
-    for (Node *node = subject; node; node = tree_above(node))
-        node->process = tree_open(run->arena, tree, node);
+    open_line(run, subject);
     if (!subject || !subject->process)
         return FAIL(error, "%s holds no process that can be read", run->path);
     tree_set_subject(tree, subject);
@@ -56,7 +76,8 @@ static bool take_subject(Run *run, Node *subject, Error *error)
         if (node->process->launcher && !node->before)
             *ARRAY_PUSH(run->arena, &tree->launchers) = node->process->launcher;
     }
-    return (run->wait = wait_build(run->arena, tree, run->window, error));
+    return (run->wait = (run->only_measures ? wait_measure : wait_build)(run->arena, tree,
+                                                                         run->window, error));
 }
 
 static bool finish(Run *run, const char *subject_file, Error *error)
@@ -79,6 +100,7 @@ static bool finish(Run *run, const char *subject_file, Error *error)
             run->launch_pid ? text_counted(run->arena, other_runs, "other run", "other runs")
                             : text_counted(run->arena, other_runs, "earlier run", "earlier runs"),
             run->launch_pid ? "the one just made" : "the latest");
+    find_peers(run);
     open_longest_lived(run);
     return take_subject(run, subject, error);
 }
@@ -90,6 +112,27 @@ bool run_from_traces(Arena *arena, Trace **traces, size_t count, Run *run, Error
     run->tree.source = run->source;
     tree_add(arena, &run->tree, &processes, 0, true);
     return finish(run, NULL, error);
+}
+
+static Processes **shared_place(SharedPids *kept, size_t first_file)
+{
+    char key[24];
+    snprintf(key, sizeof key, "%zu", first_file);
+    return (Processes **)map_at(kept->arena, &kept->by_file, key);
+}
+
+void shared_pids_add(SharedPids *kept, size_t first_file)
+{
+    Processes **place = shared_place(kept, first_file);
+    *place = *place ? *place : ARENA_NEW(kept->arena, Processes);
+}
+
+static Processes read_pid(Arena *arena, const Run *run, size_t first_file, Strings *problems)
+{
+    Processes *kept = run->shared ? *shared_place(run->shared, first_file) : NULL;
+    if (kept && !kept->count)
+        *kept = lineage_read(run->shared->arena, run->source, first_file, &(Strings){0});
+    return kept ? *kept : lineage_read(arena, run->source, first_file, problems);
 }
 
 bool run_read(Arena *arena, const FirstFiles *pids, const char *subject_file, Run *run,
@@ -108,8 +151,7 @@ bool run_read(Arena *arena, const FirstFiles *pids, const char *subject_file, Ru
     ARRAY_EACH (first_file, pids) {
         Arena scratch = {0};
         Strings its_problems = {0};
-        Processes processes =
-            lineage_read(keep ? arena : &scratch, source, *first_file, &its_problems);
+        Processes processes = read_pid(keep ? arena : &scratch, run, *first_file, &its_problems);
         tree_add(arena, &run->tree, &processes, *first_file, keep);
         ARRAY_EACH (problem, &its_problems)
             *ARRAY_PUSH(arena, &problems) = arena_strdup(arena, *problem);

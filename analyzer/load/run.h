@@ -2,11 +2,21 @@
  * owns everything. */
 #pragma once
 
+#include "base/map.h"
 #include "model/wait/wait.h"
 
 enum {
     RUN_MOST_OPEN = 200 /* of more processes, only the longest-lived are kept in memory */
 };
+
+/* Pids that the runs of many ranks have in common, such as a launcher's with its samples. Each is
+ * decoded once. The arena owns them. */
+typedef struct {
+    Arena *arena;
+    Map by_file;
+} SharedPids;
+
+void shared_pids_add(SharedPids *kept, size_t first_file);
 
 typedef struct {
     const char *path;
@@ -21,6 +31,11 @@ typedef struct {
     int64_t launch_pid; /* of several runs, take the one in which `firstcall run` started this */
     Strings notes;      /* on files that could not be read, and the like */
     const Source *source;
+    /* Set before run_read(), if wanted. */
+    Strings peer_files; /* of other ranks, to which the wait may pass */
+    SharedPids *shared;
+    bool only_measures; /* see wait_measure() */
+
     struct Job *job; /* NULL unless it is a parallel job */
 } Run;
 

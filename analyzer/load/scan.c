@@ -23,11 +23,11 @@ typedef struct {
 
 typedef struct {
     const Source *source;
-    const Window *window;
+    const Window *window; /* NULL if no wait is wanted */
     ARRAY(Batch) batches;
     size_t next;
     pthread_mutex_t lock; /* around the pool and its arena */
-    Pool pool;
+    Pool *pool;
 } Work;
 
 static void note_damage(Arena *arena, const Processes *processes, Strings *problems)
@@ -42,20 +42,46 @@ static void note_damage(Arena *arena, const Processes *processes, Strings *probl
     }
 }
 
+/* The wait of each of the pid's programs that may be a rank; NULL for the others. */
+static const Wait **measure_ranks(Arena *scratch, const Work *work, const Processes *processes)
+{
+    const Wait **waits = arena_alloc(scratch, processes->count, sizeof(Wait *));
+    for (size_t i = 0; work->window && i < processes->count; i++) {
+        const Process *process = processes->items[i];
+        if (!known(process->rank) || duty_of(process) == DUTY_LAUNCHER)
+            continue;
+        ProcessTree *tree = ARENA_NEW(scratch, ProcessTree);
+        *tree = (ProcessTree){work->source, .partial = true};
+        tree_add(scratch, tree, processes, 0, true);
+        Node *subject = tree->nodes.items[i];
+        tree_link(scratch, tree);
+        tree_set_subject(tree, subject);
+        if (process->launcher)
+            *ARRAY_PUSH(scratch, &tree->launchers) = process->launcher;
+        waits[i] = wait_measure(scratch, tree, *work->window, &(Error){0});
+    }
+    return waits;
+}
+
 static void summarise(Work *work, Batch *batch)
 {
-    Arena scratch = {0}, *arena = work->pool.arena;
+    Arena scratch = {0}, *arena = work->pool->arena;
     Strings problems = {0};
     Processes processes = lineage_skim(&scratch, work->source, batch->first_file, &problems);
     note_damage(&scratch, &processes, &problems);
     const char *directory = source_directory_of(&scratch, work->source, batch->first_file);
+    const Wait **waits = measure_ranks(&scratch, work, &processes);
+    ProcessTree pid = {0};
+    tree_add(&scratch, &pid, &processes, batch->first_file, false);
     pthread_mutex_lock(&work->lock);
     batch->summaries = arena_alloc(arena, processes.count, sizeof(Summary *));
-    ARRAY_EACH (process, &processes) {
-        Summary *summary = summary_make(&work->pool, *process, work->window);
-        summary->first_file = batch->first_file;
-        summary->directory = pool_text(&work->pool, directory);
-        batch->summaries[batch->summary_count++] = summary;
+    for (size_t i = 0; i < processes.count; i++) {
+        Summary *summary = batch->summaries[batch->summary_count++] =
+            summary_make(work->pool, processes.items[i], pid.nodes.items[i], directory);
+        if (waits[i])
+            summary_set_wait(work->pool, summary, waits[i]);
+        if (pid.nodes.items[i]->before)
+            (summary->node.before = &batch->summaries[i - 1]->node)->after = &summary->node;
     }
     ARRAY_EACH (problem, &problems)
         *ARRAY_PUSH(arena, &batch->problems) = arena_strdup(arena, *problem);
@@ -93,25 +119,30 @@ static void run_threads(Work *work)
 
 Scan scan_source(Arena *arena, const Source *source)
 {
-    return scan_within(arena, source, &(Window){0});
+    return scan_within(arena, source, NULL);
 }
 
 Scan scan_within(Arena *arena, const Source *source, const Window *window)
 {
     Arena scratch = {0};
-    Work work = {source, window, .lock = PTHREAD_MUTEX_INITIALIZER, .pool.arena = arena};
+    Work work = {source, window, .lock = PTHREAD_MUTEX_INITIALIZER, .pool = ARENA_NEW(arena, Pool)};
+    work.pool->arena = arena;
     for (size_t file = 0, count; file < source->files.count; file += count) {
         count = source_files_of_pid(source, file);
         *ARRAY_PUSH(&scratch, &work.batches) = (Batch){.first_file = file};
     }
     run_threads(&work);
-    Scan scan = {.source = source};
+    Scan scan = {.source = source, .pool = work.pool};
+    ProcessTree tree = {0};
     ARRAY_EACH (batch, &work.batches) {
         for (size_t i = 0; i < batch->summary_count; i++)
             *ARRAY_PUSH(arena, &scan.summaries) = batch->summaries[i];
         ARRAY_EACH (problem, &batch->problems)
             *ARRAY_PUSH(arena, &scan.problems) = *problem;
     }
+    ARRAY_EACH (summary, &scan.summaries)
+        *ARRAY_PUSH_HUGE(arena, &tree.nodes) = &(*summary)->node;
+    tree_link(arena, &tree);
     arena_free(&scratch);
     return scan;
 }
@@ -119,9 +150,9 @@ Scan scan_within(Arena *arena, const Source *source, const Window *window)
 Process *scan_reload(Arena *arena, const Source *source, const Summary *summary)
 {
     Strings problems = {0};
-    Processes processes = lineage_read(arena, source, summary->first_file, &problems);
+    Processes processes = lineage_read(arena, source, summary->node.first_file, &problems);
     ARRAY_EACH (process, &processes)
-        if ((*process)->trace->file == summary->file)
+        if ((*process)->trace->file == summary->node.file)
             return *process;
     return NULL;
 }

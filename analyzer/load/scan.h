@@ -5,14 +5,16 @@
 #include "job/summary.h"
 #include "store/source.h"
 
-typedef struct {
+typedef struct Scan {
     const Source *source;
-    Summaries summaries; /* in the order of the files */
-    Strings problems;    /* of the files that are unreadable or damaged */
+    Summaries
+        summaries; /* in the order of the files. Their nodes are linked, on the real-time clock */
+    Strings problems; /* of the files that are unreadable or damaged */
+    Pool *pool;
 } Scan;
 
 Scan scan_source(Arena *arena, const Source *source);
-/* The same with another window than the default. */
+/* The same, and measures the wait of each rank as far as its own pid's files tell it. */
 Scan scan_within(Arena *arena, const Source *source, const Window *window);
 /* Reads one of those processes again, in full. NULL if its file has gone. */
 Process *scan_reload(Arena *arena, const Source *source, const Summary *summary);

@@ -146,20 +146,8 @@ static void print_rows(const Rows *rows, const json_t *value, const Scope *outer
             print_row(rows, &scope, place);
 }
 
-/* The index of the field's column, which is added if it is new. */
-static size_t column_of(Arena *arena, Strings *columns, const char *field)
-{
-    field += *field == '+';
-    const char *name = arena_strndup(arena, field, strcspn(field, "="));
-    ARRAY_EACH (column, columns)
-        if (text_equal(*column, name))
-            return (size_t)(column - columns->items);
-    *ARRAY_PUSH(arena, columns) = name;
-    return columns->count - 1;
-}
-
-static void print_section(const Document *document, const CsvSection *section, Strings *columns,
-                          FILE *out)
+static void print_section(const Document *document, const CsvSection *section,
+                          const Strings *columns, FILE *out)
 {
     Arena *arena = document->arena;
     Rows rows = {out, section->kind, arena_alloc(arena, columns->count, sizeof(Steps)),
@@ -167,8 +155,10 @@ static void print_section(const Document *document, const CsvSection *section, S
     Strings fields = split(arena, section->fields, " ");
     ARRAY_EACH (field, &fields) {
         const char *equals = strchr(*field, '=');
-        rows.columns[column_of(arena, columns, *field)] =
-            parse_steps(arena, equals ? equals + 1 : *field + (**field == '+'));
+        const char *name = arena_strndup(arena, *field, strcspn(*field, "="));
+        for (size_t i = 0; i < columns->count; i++)
+            if (text_equal(columns->items[i], name))
+                rows.columns[i] = parse_steps(arena, equals ? equals + 1 : name);
     }
     Steps path = parse_steps(arena, section->path);
     const LazyArray *lazy = &document->lazy;
@@ -183,24 +173,13 @@ static void print_section(const Document *document, const CsvSection *section, S
     }
 }
 
-static void add_columns(Arena *arena, Strings *columns, const CsvSection *sections, bool with_plus)
-{
-    for (const CsvSection *section = sections; section && section->kind; section++) {
-        Strings fields = split(arena, section->fields, " ");
-        ARRAY_EACH (field, &fields)
-            if ((**field == '+') == with_plus)
-                column_of(arena, columns, *field);
-    }
-}
-
 void render_csv(const Document *document, FILE *out)
 {
     Arena *arena = document->arena;
-    const CsvSection *sections = csv_layout(document);
-    Strings columns = {0};
-    add_columns(arena, &columns, sections, false);
-    add_columns(arena, &columns, sections, true);
+    const CsvLayout *layout = csv_layout(document);
+    Strings columns = split(arena, layout ? layout->columns : "", " ");
     fprintf(out, "kind,%s\n", text_join(arena, &columns, ","));
-    for (const CsvSection *section = sections; section && section->kind; section++)
+    for (const CsvSection *section = layout ? layout->sections : NULL; section && section->kind;
+         section++)
         print_section(document, section, &columns, out);
 }

@@ -10,12 +10,17 @@ typedef struct {
      * array, and a field that is an array then gives its item at the same place. */
     const char *path;
     /* Words of the form COLUMN, or COLUMN=KEY.KEY where the key has another name. A key that the
-     * row lacks is taken from the nearest object around it. COLUMN= only gives a column its place:
-     * columns stand in the order of their first mention. +COLUMN is newer than the first release,
-     * and stands after all the older ones, so that they keep their places. A step [KEY] takes the
+     * row lacks is taken from the nearest object around it.  A step [KEY] takes the
      * item that KEY numbers. */
     const char *fields;
 } CsvSection;
 
+typedef struct {
+    const char *command;
+    const char *marker; /* a top-level key that must be there, or NULL */
+    const CsvSection *sections;
+    const char *columns; /* in order, after the row's kind */
+} CsvLayout;
+
 /* NULL if the document has no layout. */
-const CsvSection *csv_layout(const Document *document);
+const CsvLayout *csv_layout(const Document *document);

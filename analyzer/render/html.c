@@ -108,10 +108,9 @@ static json_t *matrix_of(const json_t *job)
     json_t *matrix = json_object(), *names = json_array(), *host;
     size_t i;
     for (i = 0; i < COUNT_OF(keys); i++)
-        json_object_set_new(
-            matrix, keys[i],
-            without(json_object_get(job, keys[i]),
-                    (const char *[]){"startup_ns", "phase_ns", "libraries", "packages", NULL}));
+        json_object_set_new(matrix, keys[i],
+                            without(json_object_get(job, keys[i]),
+                                    (const char *[]){"startup_ns", "libraries", "packages", NULL}));
     json_array_foreach (json_object_get(job, "hosts"), i, host)
         json_array_append(names, json_object_get(host, "name"));
     json_object_set_new(matrix, "hosts", names);

@@ -41,6 +41,8 @@ static void print_item(const Page *page, const Block *block)
         html_element(page, "span", item->estimated ? "cost estimate" : "cost", item->cost);
     fputs("</p>", page->out);
     html_element(page, "p", NULL, item->evidence);
+    if (!item->advice)
+        return;
     fputs("<p>", page->out);
     html_element(page, "strong", NULL, arena_printf(page->arena, "%s: ", item->lead_in));
     html_text(page, item->advice);

@@ -12,6 +12,11 @@ typedef struct {
     void (*print)(const Document *document, FILE *out);
 } Format;
 
+/* The document with only the blocks that this format prints by default. It shares the rest. */
+Document render_brief(const Document *document, void (*print)(const Document *, FILE *));
+/* How many lines its text takes on a screen of 100 columns. */
+size_t render_text_lines(const Document *document);
+
 void render_text(const Document *document, FILE *out);
 void render_json(const Document *document, FILE *out);
 void render_markdown(const Document *document, FILE *out);

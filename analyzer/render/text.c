@@ -178,9 +178,9 @@ static bool needs_blank_line(BlockKind before, BlockKind kind)
            !(before == BLOCK_NOTE && kind == BLOCK_NOTE);
 }
 
-void render_text(const Document *document, FILE *out)
+static void print_blocks(const Document *document, Page page)
 {
-    Page page = {document->arena, out, page_width(out), wants_colour(out)};
+    FILE *out = page.out;
     int item_number = 0;
     ARRAY_EACH (block, &document->blocks) {
         if (block != document->blocks.items && needs_blank_line(block[-1].kind, block->kind))
@@ -213,4 +213,27 @@ void render_text(const Document *document, FILE *out)
             break;
         }
     }
+}
+
+void render_text(const Document *document, FILE *out)
+{
+    print_blocks(document, (Page){document->arena, out, page_width(out), wants_colour(out)});
+}
+
+size_t render_text_lines(const Document *document)
+{
+    char *text = NULL;
+    size_t size = 0, lines = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return 0;
+    print_blocks(document, (Page){document->arena, out, DEFAULT_WIDTH, false});
+    fclose(out);
+    /* A terminal folds a line to paste that is too long for it. */
+    for (char *rest = text; rest && *rest;) {
+        size_t width = text_width(strsep(&rest, "\n"));
+        lines += width ? 1 + (width - 1) / DEFAULT_WIDTH : 1;
+    }
+    free(text);
+    return lines;
 }

@@ -32,10 +32,10 @@ static void take_measured_cost(const Comparison *comparison, Finding *finding)
     if (finding->id != FINDING_EAGER_DEVICE_CODE)
         return;
     int64_t guessed_ns = 0;
-    ARRAY_EACH (share, &slower_run(comparison)->subject->startup.shares)
-        if (share->phase == PHASE_DEVICE_CODE && share->library &&
-            text_equal(share->library->path, finding->library))
-            guessed_ns = smaller(share->cost.wall_ns, finding->cost_ns);
+    ARRAY_EACH (share, &slower_run(comparison)->wait->tally.shares)
+        if (share->phase == PHASE_DEVICE_CODE && share_library(share) &&
+            text_equal(share_library(share), finding->library))
+            guessed_ns = smaller(share->ns, finding->cost_ns);
     ARRAY_EACH (cause, &comparison->causes)
         if (cause->phase == PHASE_DEVICE_CODE && cause->owner.library &&
             text_equal(text_basename(cause->owner.library), text_basename(finding->library)) &&
@@ -57,7 +57,7 @@ static bool may_explain(const Comparison *comparison, const Finding *finding)
     figure_add(&ns, finding->shared_with ? finding->shared_ns : UNKNOWN);
     /* What ranks do to one another goes on after start-up. */
     bool has_ranks = comparison->a->typical.job || comparison->b->typical.job;
-    return (!finding->after_startup || has_ranks) &&
+    return (!finding->after_startup || has_ranks || comparison->ends == ENDS_MOVED) &&
            (!known(ns) || figure_share(ns, 100, llabs(comparison->whole.delta.value)) >= 1) &&
            (finding->id != FINDING_CPU_CONTENTION || has_phase(comparison, PHASE_NO_CPU));
 }
@@ -68,8 +68,8 @@ static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
     if (!verdict_is_decided(comparison->verdict))
         return only;
     const Run *a = &comparison->a->typical, *b = &comparison->b->typical;
-    Findings slower = run_findings(arena, slower_run(comparison)),
-             quicker = run_findings(arena, slower_run(comparison) == b ? a : b);
+    Findings slower = run_findings(arena, slower_run(comparison), JOB_RANKS_EXAMINED),
+             quicker = run_findings(arena, slower_run(comparison) == b ? a : b, JOB_RANKS_EXAMINED);
     ARRAY_EACH (finding, &slower) {
         if (!may_explain(comparison, finding) || has_finding(&quicker, finding))
             continue;
@@ -79,12 +79,12 @@ static Findings findings_of_slower(Arena *arena, const Comparison *comparison)
     return only;
 }
 
-static int64_t loader_waiting_ns(const Process *process)
+static int64_t loader_waiting_ns(const Wait *wait)
 {
     int64_t ns = 0;
-    ARRAY_EACH (share, &process->startup.shares)
-        if (phase_is_loader(share->phase) && share->cost.major_faults > 0)
-            ns += larger(share->cost.wall_ns - share->cost.cpu_ns, 0);
+    ARRAY_EACH (share, &wait->tally.shares)
+        if (phase_is_loader(share->phase) && share->major_faults > 0)
+            ns += larger(share->ns - share->cpu_ns, 0);
     return ns;
 }
 
@@ -99,8 +99,8 @@ static void lay_blame(Account *account)
             comparison_blame(comparison, sign * finding->wait_ns) == BLAME_MOST)
             account->storage = finding;
     if (account->storage)
-        account->loader_waiting_ns = smaller(loader_waiting_ns(slower_run(comparison)->subject),
-                                             larger(sign * loader_ns, 0));
+        account->loader_waiting_ns =
+            smaller(loader_waiting_ns(slower_run(comparison)->wait), larger(sign * loader_ns, 0));
     account->loader_blame =
         comparison_blame(comparison, loader_ns - sign * account->loader_waiting_ns);
 }
@@ -132,6 +132,14 @@ Account account_make(Arena *arena, const Experiment *experiment, Threshold thres
     lay_blame(&account);
     find_packages(arena, &account);
     account.warnings = differences_warn(arena, comparison->a, comparison->b, &account.differences);
+    if (comparison->ends == ENDS_MOVED)
+        *ARRAY_PUSH(arena, &account.warnings) =
+            "Steady work was not found alike in A and B, so their whole runs are compared. --until "
+            "names one end for both.";
+    if (comparison->ends == ENDS_UNLIKE)
+        *ARRAY_PUSH(arena, &account.warnings) =
+            "Steady work was not found alike in A and B, and a side was stopped early, so the two "
+            "waits cannot be compared. --until names one end for both.";
     ARRAY_EACH (warning, &experiment->warnings)
         *ARRAY_PUSH(arena, &account.warnings) = *warning;
     return account;

@@ -6,7 +6,7 @@
 #include "repeat/experiment.h"
 
 typedef struct {
-    const Cause *cause;
+    const Contrast *cause;
     const Package *a, *b; /* NULL where the typical run did not import it */
 } ComparedPackage;
 

@@ -58,7 +58,7 @@ static bool start(const Session *session, Contender *contender, Arena *arena, co
                      .window = options->window,
                      .samples = options->samples,
                      .stop_after_startup = options->stop_after_startup,
-                     .goal = contender->goal,
+                     .expected_ns = contender->goal.startup_ns,
                      .patience_ns = or_zero(options->patience_ns)};
     if (contender->preread.count) {
         page_cache_evict(&contender->evicted);
@@ -82,14 +82,11 @@ static const char *failure_of(Arena *arena, const Contender *contender, const Ke
     const Wait *wait = run->wait;
     if (!kept->stopped && kept->wait_status != contender->expected_status)
         return side_status_words(arena, kept->wait_status);
-    /* Its time would be that of firstcall's patience. */
-    if (kept->stopped && wait->end.kind != END_TIME && wait->end.kind != END_SIGHTED &&
-        wait->end_ns >= wait->stopped_ns)
-        return "gave no sign of where its start-up ends, so it cannot be stopped there; name the "
-               "end with --until";
+
     if (wait->end.kind == END_UNFINISHED)
         return "ended before its start-up did";
-    if (wait->window.until >= UNTIL_OUTPUT && wait->end.kind != END_SIGHTED)
+    if (wait->window.until >= UNTIL_FUNCTION && wait->end.kind != END_SIGHTED &&
+        wait->end.kind != END_FUNCTION)
         return arena_printf(arena, "ended without what --until %s waits for", wait->window.text);
     return contender->goal.exe && run->subject->ending > contender->goal.ending
                ? "did not come as far as it had before"
@@ -139,7 +136,8 @@ Attempt contender_warm_up(const Session *session, Contender *contender, Arena *a
     contender->side.stopped |= kept.stopped;
     if (contender->goal.exe)
         return result;
-    contender->goal = watch_learn_goal(session->arena, first);
+    contender->goal =
+        (Goal){arena_strdup(session->arena, first->subject->exe), first->subject->ending, 0};
     if (session->options.cold)
         contender->evicted = page_cache_own_files(session->arena, first->subject);
     return result;

@@ -5,6 +5,13 @@
 #include "compare/side.h"
 #include "repeat/keeper.h"
 
+/* How far a command's runs have come. */
+typedef struct {
+    const char *exe; /* NULL before the first run */
+    Ending ending;
+    int64_t startup_ns; /* the latest wait */
+} Goal;
+
 typedef struct {
     const char *name;   /* in messages: "A" */
     const char *folder; /* of its recordings, below the session's */

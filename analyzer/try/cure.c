@@ -61,26 +61,15 @@ static void add_files(Arena *arena, Cures *cures, const Finding *finding, CureKi
         *ARRAY_PUSH(arena, &cure->remedy.preread) = *path;
 }
 
+/* A cure spares the time that its work waited for a CPU too, so cpu-contention must not take it. */
 Findings cures_review(Arena *arena, const Run *run)
 {
     Run copy = *run;
     Wait *wait = ARENA_NEW(arena, Wait);
     *wait = *run->wait;
-    size_t count = wait->moments.count + wait->later_moments.count;
-    Moment *moments = arena_alloc(arena, count + 1, sizeof *moments);
-    for (size_t i = 0; i < count; i++) {
-        Moment *moment = &moments[i];
-        *moment = wait->moments.items[i];
-        if (moment->phase != PHASE_NO_CPU)
-            continue;
-        moment->phase = moment->piece ? moment->piece->phase : PHASE_PROGRAM;
-        moment->owner = moment->piece ? piece_owner(moment->piece) : (Owner){0};
-        moment->sighting = NULL;
-    }
-    wait->moments.items = moments;
-    wait->later_moments.items = moments + wait->moments.count;
+    wait->tally.queued_ns = 0;
     copy.wait = wait;
-    return run_findings(arena, &copy);
+    return run_findings(arena, &copy, JOB_RANKS_EXAMINED);
 }
 
 bool cure_exists(const Finding *finding, bool runs_are_whole)

@@ -32,7 +32,7 @@ static bool survey(const Session *session, Contender *command, Run *first, Trial
 
 static void note_first_run(Arena *arena, const Run *first, const Findings *findings, Trial *trial)
 {
-    const Finding *cause = verdict_of(first->wait, findings).finding;
+    const Finding *cause = verdict_of(first->wait, first->job, findings).finding;
     int64_t first_ns = first->wait->total_ns,
             extra_ns = first_ns - trial->as_is->typical.wait->total_ns;
     if (extra_ns < larger(SMALL_WAIT_NS, first_ns / 3))
@@ -71,8 +71,8 @@ static void choose_cures(const Session *session, const Contender *command, const
                          Trial *trial)
 {
     Arena *arena = session->arena;
-    Findings findings = run_findings(arena, &trial->as_is->typical);
-    trial->report = verdict_of(trial->as_is->typical.wait, &findings);
+    Findings findings = run_findings(arena, &trial->as_is->typical, JOB_RANKS_EXAMINED);
+    trial->report = verdict_of(trial->as_is->typical.wait, trial->as_is->typical.job, &findings);
     Findings curable = cures_review(arena, &trial->as_is->typical);
     trial->cures = cures_from(arena, &curable, !trial->as_is->stopped);
     ARRAY_EACH (finding, &findings)
@@ -169,8 +169,8 @@ static void judge(Trial *trial)
     }
     if (trial->together_count > 1 && cure_worked(&trial->together))
         trial->advice = &trial->together;
-    bool is_sound =
-        trial->report.kind == VERDICT_NOTHING && !trial->report.runs_on && !trial->others.count;
+    bool is_sound = trial->report.kind == VERDICT_NOTHING && !trial->report.end_is_doubtful &&
+                    !trial->others.count;
     trial->verdict = trial->advice        ? TRIAL_CURED
                      : trial->filled      ? TRIAL_CACHE_FILLED
                      : trial->promising   ? TRIAL_UNCLEAR

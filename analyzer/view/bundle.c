@@ -25,8 +25,8 @@ static void view_contents(Document *document, const Scan *scan, size_t rows)
     Arena *arena = document->arena;
     Strings programs = {0}, hosts = {0};
     ARRAY_EACH (summary, &scan->summaries) {
-        *ARRAY_PUSH(arena, &programs) = (*summary)->exe;
-        *ARRAY_PUSH(arena, &hosts) = (*summary)->host;
+        *ARRAY_PUSH(arena, &programs) = (*summary)->node.exe;
+        *ARRAY_PUSH(arena, &hosts) = (*summary)->node.host;
     }
     int64_t facts = 0, symbols = 0;
     ARRAY_EACH (file, &scan->source->catalog->files) {

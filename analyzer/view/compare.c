@@ -30,7 +30,7 @@ static const char *went_to(Arena *arena, int64_t delta_ns, Estimate part, bool e
     return arena_printf(arena, " %s (%s of the difference) %s %s.", time, share, verb, activity);
 }
 
-static const char *activity_of(Arena *arena, const Cause *cause)
+static const char *activity_of(Arena *arena, const Contrast *cause)
 {
     const PhaseWords *words = &phase_words[cause->phase];
     if (cause->phase == PHASE_UNSEEN)
@@ -46,7 +46,7 @@ static const char *activity_of(Arena *arena, const Cause *cause)
 
 static const char *explanation(Arena *arena, const Account *account)
 {
-    const Cause *top = comparison_leader(account->comparison);
+    const Contrast *top = comparison_leader(account->comparison);
     const Finding *storage = account->storage;
     int64_t delta_ns = account->comparison->whole.delta.value;
     if (storage)
@@ -62,7 +62,7 @@ static const char *explanation(Arena *arena, const Account *account)
 static const char *headline(Arena *arena, const Account *account)
 {
     const Comparison *comparison = account->comparison;
-    const Cause *whole = &comparison->whole;
+    const Contrast *whole = &comparison->whole;
     const char *a = text_duration(arena, whole->a.value);
     const char *both =
         arena_printf(arena, "%s against %s", text_duration(arena, whole->b.value), a);
@@ -150,7 +150,7 @@ static const char *method_note(Arena *arena, const Account *account)
                         text_duration(arena, side_median(comparison->b, MEASURE_OWN).value));
 }
 
-static void set_causes(Arena *arena, json_t *root, const char *key, const Causes *causes)
+static void set_causes(Arena *arena, json_t *root, const char *key, const Contrasts *causes)
 {
     json_t *list = set_array(root, key);
     ARRAY_EACH (cause, causes) {
@@ -201,8 +201,10 @@ void view_comparison(Document *document, const Account *account)
     view_compared_phases(document, comparison);
     view_sampled_side(document, "A", comparison->a);
     view_sampled_side(document, "B", comparison->b);
-    view_findings(document, &account->findings);
+    view_findings(document, &account->findings, NULL);
+    document->priority = PRIORITY_CONTEXT;
     view_scaling(document, &comparison->a->typical, &comparison->b->typical);
+    document->priority = PRIORITY_DETAIL;
     view_compared_packages(document, account);
     view_compared_owners(document, comparison);
     view_differences(document, &account->differences);

@@ -30,5 +30,5 @@ void view_sampled_side(Document *document, const char *name, const Side *side);
 void view_slower_package(Document *document, const Account *account);
 void view_compared_packages(Document *document, const Account *account);
 /* "+313 ms", with "~" before it if it is partly estimated. */
-const char *view_delta(Arena *arena, const Cause *cause);
+const char *view_delta(Arena *arena, const Contrast *cause);
 void view_differences(Document *document, const Differences *differences);

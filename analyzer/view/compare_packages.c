@@ -80,7 +80,7 @@ void view_compared_packages(Document *document, const Account *account)
     document_add(document, BLOCK_HEADING, "Largest differences by package, with its libraries");
     Table *table = document_table(document, columns, COUNT_OF(columns));
     ARRAY_EACH (package, &shown) {
-        const Cause *cause = (*package)->cause;
+        const Contrast *cause = (*package)->cause;
         DOCUMENT_ROW(document, table, cause->owner.name, text_duration(arena, cause->a.value),
                      text_duration(arena, cause->b.value), view_delta(arena, cause),
                      changes_of(arena, *package));

@@ -88,7 +88,8 @@ static void set_side(Arena *arena, json_t *object, const Side *side)
     set_samples(object, "samples_ns", side, MEASURE_STARTUP);
     view_estimate(arena, object, "wait", side_median(side, MEASURE_WAIT));
     set_samples(object, "wait_samples_ns", side, MEASURE_WAIT);
-    set_text(object, "ends_at", window_end_key(side->typical.wait->end.kind));
+    set_text(object, "ends_at",
+             window_end_key(side->counts_whole_run ? END_EXIT : side->typical.wait->end.kind));
     set_figure(object, "firstcall_ns", side_median(side, MEASURE_OWN).value);
     set_figure(object, "wall_ns", of_whole_run(side, MEASURE_WALL));
     set_figure(object, "user_ns", of_whole_run(side, MEASURE_USER));
@@ -150,7 +151,8 @@ void view_side(Document *document, const char *key, const char *name, const Side
                  : is_whole && root != subject ? root->command
                                                : words_command(arena, run->subject),
                  runs > 1 ? arena_printf(arena, "%zu runs, ", runs) : "",
-                 is_whole ? "" : " from exec", words_wait_end(arena, wait),
+                 is_whole ? "" : " from exec",
+                 side->counts_whole_run ? "exit" : words_wait_end(arena, wait),
                  root != subject ? arena_printf(arena, " in %s", subject->name) : "",
                  details_of(arena, side));
     set_side(arena, set_object(document->json, key), side);
@@ -164,7 +166,7 @@ void view_sampled_side(Document *document, const char *name, const Side *side)
     Strings parts = {0};
     if (wait->subject->trace->mode != MODE_LAUNCHER)
         return;
-    ARRAY_EACH (share, &wait->shares)
+    ARRAY_EACH (share, &wait->tally.shares)
         if (phase_is_sampled(share->phase) && parts.count < SAMPLED_SHOWN)
             *ARRAY_PUSH(arena, &parts) =
                 arena_printf(arena, "%s to %s", text_duration(arena, share->ns),

@@ -8,7 +8,7 @@ enum {
     NOTABLE_PERCENT = 2
 };
 
-static const char *culprit_of(Arena *arena, const Cause *cause)
+static const char *culprit_of(Arena *arena, const Contrast *cause)
 {
     /* A difference that may be chance has no culprit. */
     return cause->owner.name && phase_words[cause->phase].joint &&
@@ -17,14 +17,14 @@ static const char *culprit_of(Arena *arena, const Cause *cause)
                : "";
 }
 
-const char *view_delta(Arena *arena, const Cause *cause)
+const char *view_delta(Arena *arena, const Contrast *cause)
 {
     bool marked = cause->estimated && known(cause->a.value) && known(cause->b.value);
     return arena_printf(arena, "%s%s", marked ? "~" : "",
                         text_signed_duration(arena, cause->delta.value));
 }
 
-static const char *remark_on(Arena *arena, const Cause *cause)
+static const char *remark_on(Arena *arena, const Contrast *cause)
 {
     bool has_interval = known(cause->delta.low);
     const char *culprit = culprit_of(arena, cause);
@@ -50,7 +50,7 @@ static Table *add_table(Document *document, const Comparison *comparison)
 }
 
 static void add_row(Document *document, Table *table, const Comparison *comparison,
-                    const char *label, const Cause *cause)
+                    const char *label, const Contrast *cause)
 {
     Arena *arena = document->arena;
     int64_t delta_ns = cause->delta.value;
@@ -63,7 +63,7 @@ static void add_row(Document *document, Table *table, const Comparison *comparis
                  has_bar ? document_phase_bar(document, bar) : "", remark_on(arena, cause));
 }
 
-static void add_figures(Cause *sum, const Cause *cause, int64_t sign)
+static void add_figures(Contrast *sum, const Contrast *cause, int64_t sign)
 {
     figure_add(&sum->a.value, sign * or_zero(cause->a.value));
     figure_add(&sum->b.value, sign * or_zero(cause->b.value));
@@ -73,8 +73,8 @@ static void add_figures(Cause *sum, const Cause *cause, int64_t sign)
 /* Medians of parts need not add up to the median of the whole. A row takes up what is left over. */
 static void add_total(Document *document, Table *table, const Comparison *comparison)
 {
-    const Cause *whole = &comparison->whole;
-    Cause left = {.delta = {0, UNKNOWN, UNKNOWN}};
+    const Contrast *whole = &comparison->whole;
+    Contrast left = {.delta = {0, UNKNOWN, UNKNOWN}};
     add_figures(&left, whole, 1);
     ARRAY_EACH (phase, &comparison->phases)
         add_figures(&left, phase, -1);
@@ -96,7 +96,7 @@ static void add_total(Document *document, Table *table, const Comparison *compar
 void view_compared_phases(Document *document, const Comparison *comparison)
 {
     Table *table = add_table(document, comparison);
-    Cause rest = {.delta = {0, UNKNOWN, UNKNOWN}};
+    Contrast rest = {.delta = {0, UNKNOWN, UNKNOWN}};
     int64_t longer_ns = larger(comparison->whole.a.value, comparison->whole.b.value);
     ARRAY_EACH (phase, &comparison->phases) {
         if (figure_share(larger(phase->a.value, phase->b.value), 100, longer_ns) >= SMALL_PERCENT)
@@ -111,7 +111,7 @@ void view_compared_phases(Document *document, const Comparison *comparison)
 
 void view_compared_owners(Document *document, const Comparison *comparison)
 {
-    ARRAY(const Cause *) shown = {0};
+    ARRAY(const Contrast *) shown = {0};
     bool tells_more = false, only_libraries = true;
     ARRAY_EACH (cause, &comparison->causes) {
         if (!*culprit_of(document->arena, cause) || phase_is_import(cause->phase) ||

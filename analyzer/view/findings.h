@@ -4,5 +4,6 @@
 #include "document/document.h"
 #include "findings/finding.h"
 
-/* Adds a numbered item for each finding, and the document's `findings` key. */
-void view_findings(Document *document, const Findings *findings);
+/* Adds a numbered item for each finding, and the document's `findings` key. `leading` is the
+ * one that the answer names, or NULL. */
+void view_findings(Document *document, const Findings *findings, const Finding *leading);

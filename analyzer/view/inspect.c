@@ -139,7 +139,9 @@ Document view_inspect(Arena *arena, const Inspection *inspection, const Findings
     ARRAY_EACH (library, &tree->libraries)
         if ((*library)->facts)
             set_text(append_object(libraries), "path", (*library)->path);
-    view_findings(&document, findings);
+    view_findings(&document, findings, NULL);
+    document.priority = PRIORITY_DETAIL;
+    document.in_full = lists_probes;
     view_inspect_device_code(&document, inspection, libraries);
     view_inspect_tree(&document, tree, libraries);
     view_inspect_search(&document, tree, lists_probes);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "model/process/names.h"
-#include "view/findings.h"
+
 #include "view/wait.h"
 #include "view/words.h"
 
@@ -42,7 +42,7 @@ static Strings notes_on(Arena *arena, const Run *run, const Process *typical)
         *ARRAY_PUSH(arena, &notes) = arena_printf(
             arena, "%s not been seen to end: still running, or killed after start-up.",
             text_counted(arena, (int64_t)job->running_count, "rank has", "ranks have"));
-    if (job->missing.count && job->hosts.count == 1 && !job->pace_setter->summary->launched &&
+    if (job->missing.count && job->hosts.count == 1 && !job->pace_setter->summary->node.launched &&
         text_equal(job->launcher, "Open MPI"))
         *ARRAY_PUSH(arena, &notes) =
             "If the missing ranks ran on other hosts, over ssh, the shim did not reach them: put "
@@ -84,23 +84,28 @@ void view_job(Document *document, const Run *run, const Findings *findings, Repo
     Arena *arena = document->arena;
     const Job *job = run->job;
     const Process *typical = run->processes.items[run->processes.count - 1];
-    JobVerdict verdict = job_verdict(job, run->wait, findings);
-    const char *answer = view_job_lead(arena, job, run->wait, &verdict);
+    Verdict verdict = verdict_of(run->wait, job, findings);
+    const char *answer = view_wait_lead(arena, run->wait, job, &verdict);
     document->json = value_root(document->command);
     set_text(document->json, "summary", answer);
     document_add(document, BLOCK_LEAD, "%s", answer);
-    if (verdict.kind != JOB_STUCK) {
+    view_wait_reply(document, run->wait, &verdict, findings);
+    Strings notes = notes_on(arena, run, typical);
+    view_wait_notes(document, &notes);
+    if (job->ready_count > 1)
+        document_add(
+            document, BLOCK_PARAGRAPH, "The slowest of %s took %s to start, and the median one %s.",
+            view_ranks_counted(arena, job->ready_count), text_duration(arena, job->wait.max_ns),
+            text_duration(arena, job->wait.median_ns));
+    if (verdict.kind != VERDICT_STUCK_RANKS) {
         document_add(document, BLOCK_HEADING, "The wait for rank %lld, which set the pace",
                      (long long)job->pace_setter->number);
-        view_wait_budget(document, run->wait, &verdict.of_wait);
+        view_wait_budget(document, run->wait, &verdict);
     }
-    view_wait_json(document, run->wait);
-    view_findings(document, findings);
     view_job_detail(document, job, options.rows);
     view_context(document, job, run->wait, typical);
-    Strings notes = notes_on(arena, run, typical);
-    ARRAY_EACH (note, &notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
+    ARRAY_EACH (note, &typical->method_notes)
+        document_add(document, BLOCK_NOTE, "%s", *ARRAY_PUSH(arena, &notes) = *note);
     set_value(document->json, "notes", value_texts(&notes));
     if (options.with_json)
         set_value(document->json, "job", view_job_json(job, typical));

@@ -4,7 +4,7 @@
 #include "document/document.h"
 #include "findings/job/findings.h"
 #include "findings/job/survey.h"
-#include "findings/job/verdict.h"
+
 #include "load/run.h"
 #include "view/report.h"
 
@@ -14,10 +14,9 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
 /* Adds to a comparison. Does nothing unless a side is a parallel job. */
 void view_scaling(Document *document, const Run *a, const Run *b);
 
-/* The parts of view_job(), in job_lead.c, job_spreads.c, job_detail.c and job_json.c. */
+/* The parts of view_job(), in  job_spreads.c, job_detail.c and job_json.c. */
 const char *view_ranks_counted(Arena *arena, size_t count);
-const char *view_job_lead(Arena *arena, const Job *job, const Wait *wait,
-                          const JobVerdict *verdict);
+
 void view_job_phases(Document *document, const Job *job);
 void view_job_hosts(Document *document, const Job *job, size_t rows);
 void view_job_libraries(Document *document, const Job *job, size_t rows);

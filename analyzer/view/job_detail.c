@@ -50,7 +50,7 @@ static void view_ranks(Document *document, const Job *job, size_t rows)
             rank->slow_library ? text_basename(rank->slow_library) : rank->slow_package;
         const char *phase = over ? phase_words[rank->slow_phase].label : "";
         DOCUMENT_ROW(document, table, arena_printf(arena, "%lld", (long long)rank->number),
-                     rank->summary->host, text_duration(arena, summary_wait_ns(rank->summary)),
+                     rank->summary->node.host, text_duration(arena, rank->summary->wait->total_ns),
                      over ? text_signed_duration(arena, rank->excess_ns) : "",
                      over && owner ? arena_printf(arena, "%s (%s)", phase, owner) : phase,
                      rank->late ? arena_printf(arena, "late for %s", job->lateness.call) : "");

@@ -28,14 +28,14 @@ static void set_ranks(json_t *object, const char *key, const RankNumbers *ranks,
         append_figure(list, ranks->items[i]);
 }
 
-static void set_phases(json_t *list, const Spread *phases, Phase end, unsigned estimated)
+static void set_phases(json_t *list, const Spread *phases, const bool *estimated)
 {
-    for (Phase phase = 0; phase < end; phase++) {
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (phases[phase].max_ns <= 0)
             continue;
         json_t *object = append_object(list);
         set_text(object, "phase", phase_words[phase].key);
-        set_flag(object, "estimated", estimated >> phase & 1);
+        set_flag(object, "estimated", estimated && estimated[phase]);
         set_spread(object, &phases[phase]);
     }
 }
@@ -50,12 +50,12 @@ static json_t *add_named_spread(json_t *list, const char *key, const char *name,
     return object;
 }
 
-static void set_parts(json_t *root, const JobBreakdown *parts)
+static void set_parts(json_t *root, const Job *job)
 {
-    set_phases(set_array(root, "phases"), parts->phases, PHASE_COUNT, parts->estimated_phases);
-    set_phases(set_array(root, "after_startup"), parts->later, PHASE_CUDA_CALLS, 0);
+    set_phases(set_array(root, "phases"), job->phases, job->estimated);
+    set_phases(set_array(root, "after_startup"), job->later, NULL);
     json_t *libraries = set_array(root, "libraries");
-    ARRAY_EACH (cost, &parts->libraries)
+    ARRAY_EACH (cost, &job->libraries)
         set_text(add_named_spread(libraries, "path", cost->name, cost->rank_count, &cost->time),
                  "phase", cost->time.max_ns ? phase_words[cost->phase].key : NULL);
 }
@@ -68,16 +68,14 @@ static void set_costs(json_t *list, const JobCosts *costs)
 
 static void set_spreads(json_t *root, const Job *job)
 {
-    set_spread(set_object(root, "startup"), &job->startup);
-    set_parts(root, job->startup_parts);
+
     set_costs(set_array(root, "calls"), &job->calls);
     json_t *hosts = set_array(root, "hosts"), *wait = set_object(root, "wait");
     set_spread(set_object(wait, "total"), &job->wait);
-    set_parts(wait, job->wait_parts);
+    set_parts(wait, job);
     set_costs(set_array(wait, "packages"), &job->packages);
     ARRAY_EACH (host, &job->hosts)
-        set_figure(add_named_spread(hosts, "name", host->name, host->rank_count, &host->startup),
-                   "max_wait_ns", host->wait.max_ns);
+        add_named_spread(hosts, "name", host->name, host->rank_count, &host->wait);
 }
 
 static void set_paths(json_t *object, const char *key, const LibraryList *files)
@@ -102,12 +100,11 @@ static void set_odd_ranks(json_t *root, const Job *job)
         const Rank *rank = job->slowest.items[i];
         json_t *object = append_object(list);
         set_figure(object, "rank", rank->number);
-        set_text(object, "host", rank->summary->host);
-        set_figure(object, "startup_ns", rank->summary->startup_ns);
-        Rank early = job_rank_by_startup(job, rank);
-        set_excess(object, &early);
+        set_text(object, "host", rank->summary->node.host);
+        set_figure(object, "startup_ns", rank->summary->node.startup_ns);
+
         json_t *wait = set_object(object, "wait");
-        set_figure(wait, "total_ns", summary_wait_ns(rank->summary));
+        set_figure(wait, "total_ns", rank->summary->wait->total_ns);
         set_excess(wait, rank);
         set_text(wait, "package", rank->slow_package);
         set_flag(object, "straggler", rank->straggler);
@@ -159,23 +156,15 @@ static void set_probes(json_t *probes, const Job *job)
     }
 }
 
-static int64_t startup_phase_ns(const Summary *summary, Phase phase)
+static void set_columns(json_t *phases, const Job *job)
 {
-    return summary->startup_parts->phase_ns[phase];
-}
-
-static void set_columns(json_t *phases, const Job *job, int64_t (*figure)(const Summary *, Phase))
-{
-    unsigned occurring = 0;
-    ARRAY_EACH (rank, &job->ranks)
-        for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-            occurring |= figure(rank->summary, phase) ? 1U << phase : 0;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        if (!(occurring >> phase & 1))
-            continue;
-        json_t *column = set_array(phases, phase_words[phase].key);
+        bool occurs = false;
         ARRAY_EACH (rank, &job->ranks)
-            append_figure(column, figure(rank->summary, phase));
+            occurs = occurs || rank->summary->wait->phase_ns[phase];
+        json_t *column = occurs ? set_array(phases, phase_words[phase].key) : NULL;
+        for (size_t i = 0; occurs && i < job->ranks.count; i++)
+            append_figure(column, job->ranks.items[i].summary->wait->phase_ns[phase]);
     }
 }
 
@@ -185,16 +174,21 @@ static void set_matrix(json_t *matrix, const Job *job)
     json_t *numbers = set_array(matrix, "rank"), *locals = set_array(matrix, "local_rank");
     json_t *hosts = set_array(matrix, "host"), *pids = set_array(matrix, "pid");
     json_t *totals = set_array(matrix, "startup_ns"), *waits = set_array(matrix, "wait_ns");
+    json_t *queued = set_array(matrix, "queued_ns");
     ARRAY_EACH (rank, &job->ranks) {
+        append_figure(queued, rank->summary->wait->queued_ns);
         append_figure(numbers, rank->number);
         append_figure(locals, rank->summary->place.local_rank);
         append_figure(hosts, (int64_t)rank->host);
-        append_figure(pids, rank->summary->pid);
-        append_figure(totals, rank->finished ? rank->summary->startup_ns : UNKNOWN);
-        append_figure(waits, rank->ready ? summary_wait_ns(rank->summary) : UNKNOWN);
+        append_figure(pids, rank->summary->node.pid);
+        append_figure(totals, rank->summary->ending != ENDS_UNFINISHED &&
+                                      (rank->ready || rank->summary->ending == ENDS_WITH_WORK)
+                                  ? rank->summary->node.startup_ns
+                                  : UNKNOWN);
+        append_figure(waits, rank->ready ? rank->summary->wait->total_ns : UNKNOWN);
     }
-    set_columns(set_object(matrix, "phase_ns"), job, startup_phase_ns);
-    set_columns(set_object(matrix, "wait_phase_ns"), job, summary_phase_ns);
+
+    set_columns(set_object(matrix, "wait_phase_ns"), job);
 }
 
 json_t *view_job_json(const Job *job, const Process *typical)

@@ -31,10 +31,10 @@ static int by_longest(const void *left, const void *right)
 
 typedef ARRAY(const Spread *) Spreads;
 
-static Spreads phases_over(Arena *arena, const Spread *phases, Phase end, int64_t least_ns)
+static Spreads phases_over(Arena *arena, const Spread *phases, int64_t least_ns)
 {
     Spreads sorted = {0};
-    for (Phase phase = 0; phase < end; phase++)
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         if (phases[phase].max_ns > least_ns)
             *ARRAY_PUSH(arena, &sorted) = &phases[phase];
     ARRAY_SORT(&sorted, by_longest);
@@ -87,26 +87,25 @@ void view_job_phases(Document *document, const Job *job)
         columns[1 + i] = (Column){
             arena_printf(arena, "%s (%lld)", shown[i].role, (long long)shown[i].rank->number),
             COLUMN_NUMBER};
-        totals[i] = rests[i] = summary_wait_ns(shown[i].rank->summary);
+        totals[i] = rests[i] = shown[i].rank->summary->wait->total_ns;
     }
     columns[1 + count] = (Column){"", COLUMN_TEXT};
-    document_add(document, BLOCK_HEADING, "Ranks side by side, each from its own start");
+    document_add(document, BLOCK_HEADING, "Ranks side by side");
     Table *table = document_table(document, columns, count + 2);
-    const JobBreakdown *parts = job->wait_parts;
-    Spreads sorted = phases_over(arena, parts->phases, PHASE_COUNT, 0);
+    Spreads sorted = phases_over(arena, job->phases, 0);
     ARRAY_EACH (each, &sorted) {
-        Phase phase = (Phase)(*each - parts->phases);
+        Phase phase = (Phase)(*each - job->phases);
         int64_t ns[MOST_SHOWN];
         bool matters = false;
         for (size_t i = 0; i < count; i++) {
-            ns[i] = summary_phase_ns(shown[i].rank->summary, phase);
+            ns[i] = shown[i].rank->summary->wait->phase_ns[phase];
             matters |= ns[i] > larger(totals[i] / 50, job->wait.max_ns / 1000);
         }
         for (size_t i = 0; matters && i < count; i++)
             rests[i] -= ns[i];
         if (matters)
             add_phase_row(document, table, phase_words[phase].label, ns, count,
-                          parts->estimated_phases >> phase & 1 ? "(partly estimated)" : "");
+                          job->estimated[phase] ? "(partly estimated)" : "");
     }
     add_phase_row(document, table, "everything else", rests, count, "");
     add_phase_row(document, table, "total", totals, count, "");
@@ -148,7 +147,7 @@ static void view_costs(Document *document, const Job *job, const JobCosts *costs
                        const char *heading, const char *title)
 {
     Arena *arena = document->arena;
-    bool libraries = costs == &job->wait_parts->libraries;
+    bool libraries = costs == &job->libraries;
     ARRAY(const JobCost *) sorted = {0};
     ARRAY_EACH (cost, costs)
         if (rows == SIZE_MAX || cost->time.max_ns >= larger(LEAST_NS, job->wait.median_ns / 1000))
@@ -171,7 +170,7 @@ static void view_costs(Document *document, const Job *job, const JobCosts *costs
 
 void view_job_libraries(Document *document, const Job *job, size_t rows)
 {
-    const JobCosts *costs = &job->wait_parts->libraries;
+    const JobCosts *costs = &job->libraries;
     view_costs(document, job, costs, rows,
                arena_printf(document->arena, "Costliest libraries, of %s",
                             text_count(document->arena, (int64_t)costs->count)),
@@ -191,8 +190,8 @@ void view_job_calls(Document *document, const Job *job, size_t rows)
 
 void view_job_later(Document *document, const Job *job)
 {
-    const Spread *later = job->wait_parts->later;
-    Spreads sorted = phases_over(document->arena, later, PHASE_CUDA_CALLS, LEAST_NS);
+    const Spread *later = job->later;
+    Spreads sorted = phases_over(document->arena, later, LEAST_NS);
     if (!sorted.count)
         return;
     document_add(document, BLOCK_HEADING, "First-use costs after start-up");

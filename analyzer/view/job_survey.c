@@ -133,7 +133,8 @@ static void view_advice(Document *document, const Survey *survey, size_t rows)
             arena, "That is node time, over %s. The costliest is in %s: %s",
             jobs_counted(arena, entry->job_count), entry->directory, finding->evidence);
     }
-    view_findings(document, &findings);
+    view_findings(document, &findings, findings.items);
+    document->priority = PRIORITY_DETAIL;
 }
 
 void view_survey(Document *document, const Run *run, const Survey *survey, size_t rows)
@@ -165,6 +166,13 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
         *ARRAY_PUSH(arena, &notes) = arena_printf(
             arena, "In %s, not every rank was recorded, and only the hosts that were seen count.",
             jobs_counted(arena, (int64_t)survey->sampled_count));
+    if (survey->open_ended_count)
+        *ARRAY_PUSH(arena, &notes) =
+            arena_printf(arena,
+                         "%s had neither samples nor repeated launches to show where the work "
+                         "began. What they did "
+                         "after their last set-up is not counted as node time.",
+                         jobs_counted(arena, (int64_t)survey->open_ended_count));
     document_add(document, BLOCK_HEADING, "About these jobs");
     document_add(
         document, BLOCK_NOTE,

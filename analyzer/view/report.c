@@ -4,7 +4,7 @@
 #include "base/values.h"
 #include "model/process/module.h"
 #include "model/process/names.h"
-#include "view/findings.h"
+
 #include "view/timeline.h"
 #include "view/wait.h"
 #include "view/words.h"
@@ -45,11 +45,7 @@ static void view_context(Document *document, const Run *run)
                      view_wait_bounds(arena, run->wait),
                      whole ? arena_printf(arena, " The whole run took %s.", whole) : "");
     }
-    ARRAY_EACH (note, &process->notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
-    ARRAY_EACH (note, &run->wait->notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
-    ARRAY_EACH (note, &run->notes)
+    ARRAY_EACH (note, &process->method_notes)
         document_add(document, BLOCK_NOTE, "%s", *note);
 }
 
@@ -70,16 +66,19 @@ void view_report(Document *document, const Run *run, const Findings *findings,
                  ReportOptions options)
 {
     const Wait *wait = run->wait;
-    Verdict verdict = verdict_of(wait, findings);
-    const char *answer = view_wait_lead(document->arena, wait, &verdict);
+    Verdict verdict = verdict_of(wait, NULL, findings);
+    const char *answer = view_wait_lead(document->arena, wait, NULL, &verdict);
     document->json = value_root(document->command);
     set_text(document->json, "summary", answer);
     document_add(document, BLOCK_LEAD, "%s", answer);
+    view_wait_reply(document, wait, &verdict, findings);
+    view_wait_notes(document, &run->subject->notes);
+    view_wait_notes(document, &wait->notes);
+    view_wait_notes(document, &run->notes);
+    document_add(document, BLOCK_HEADING, "The start, by phase");
     view_wait_budget(document, wait, &verdict);
-    view_wait_json(document, wait);
-    view_findings(document, findings);
-    view_wait_detail(document, wait, &verdict, options.rows);
-    view_detail(document, run->subject, options.rows);
+    view_wait_detail(document, wait, options.rows);
+    view_detail(document, wait, options.rows);
     view_context(document, run);
     view_run_timelines(document, run);
     set_value(document->json, "notes", value_texts(&run->notes));

@@ -43,20 +43,23 @@ static void add_share(json_t *list, const Share *share)
 {
     json_t *object = append_object(list);
     set_text(object, "phase", phase_words[share->phase].key);
-    set_text(object, "library", path_of(share->library));
-    set_figure(object, "wall_ns", share->cost.wall_ns);
-    set_figure(object, "cpu_ns", share->cost.cpu_ns);
-    set_figure(object, "major_faults", share->cost.major_faults);
+    set_text(object, "library", share_library(share));
+    set_text(object, "package", share->owner.kind == OWNER_PACKAGE ? share->owner.name : NULL);
+    set_figure(object, "wall_ns", share->ns);
+    set_figure(object, "cpu_ns", share->cpu_ns);
+    set_figure(object, "major_faults", share->major_faults);
     set_figure(object, "estimated_ns", share->estimated_ns);
 }
 
-static void set_budget(json_t *object, const Budget *budget)
+static void set_stretch(Arena *arena, json_t *object, const Process *process, int64_t start_ns,
+                        int64_t end_ns)
 {
-    set_figure(object, "total_ns", budget->total_ns);
+    Tally tally = tally_of_process(arena, process, start_ns, end_ns);
+    set_figure(object, "total_ns", tally.total_ns);
     json_t *phases = set_array(object, "phases"), *shares = set_array(object, "shares");
-    ARRAY_EACH (share, &budget->phases)
+    ARRAY_EACH (share, &tally.phases)
         add_share(phases, share);
-    ARRAY_EACH (share, &budget->shares)
+    ARRAY_EACH (share, &tally.shares)
         add_share(shares, share);
 }
 
@@ -194,7 +197,10 @@ static void set_context(Arena *arena, json_t *object, const Process *process)
     ARRAY_EACH (pair, &trace->variables)
         set_text(variables, text_utf8(arena, pair->name), pair->value);
     set_text(object, "last_seen", process->stopped);
-    set_value(object, "notes", value_texts(&process->notes));
+    json_t *notes = value_texts(&process->notes);
+    ARRAY_EACH (note, &process->method_notes)
+        json_array_append_new(notes, value_text(*note));
+    set_value(object, "notes", notes);
 }
 
 static void set_outcome(json_t *object, const Process *process)
@@ -208,7 +214,7 @@ static void set_outcome(json_t *object, const Process *process)
     set_figure(object, "system_ns", outcome ? outcome->system_ns : UNKNOWN);
 }
 
-static void set_budgets(json_t *object, const Process *process)
+static void set_stretches(Arena *arena, json_t *object, const Process *process)
 {
     static const char *const endings[] = {"gpu-work", "first-cuda-call", "main", "unfinished",
                                           "unseen"};
@@ -221,9 +227,11 @@ static void set_budgets(json_t *object, const Process *process)
                                          : process->trace->main_ns));
     json_t *startup = set_object(object, "startup");
     set_text(startup, "ends_at", endings[process->ending]);
-    set_budget(startup, &process->startup);
-    set_budget(set_object(object, "before_main"), &process->before_main);
-    set_budget(set_object(object, "after_startup"), &process->later);
+    set_stretch(arena, startup, process, process->origin_ns, process->startup_end_ns);
+    set_stretch(arena, set_object(object, "before_main"), process, process->origin_ns,
+                process->trace->main_ns);
+    set_stretch(arena, set_object(object, "after_startup"), process, process->startup_end_ns,
+                process->trace->last_ns);
     if (!call->span) {
         set_value(object, "first_call", json_null());
         return;
@@ -233,7 +241,7 @@ static void set_budgets(json_t *object, const Process *process)
     set_flag(first, "static_runtime", call->static_runtime);
     set_figure(first, "start_ns", since_origin(process, call->start_ns));
     set_value(first, "site", site_json(process_site(process, call->last)));
-    set_budget(first, &call->parts);
+    set_stretch(arena, first, process, call->start_ns, call->end_ns);
 }
 
 json_t *view_process_json(Arena *arena, const Process *process)
@@ -246,7 +254,7 @@ json_t *view_process_json(Arena *arena, const Process *process)
     set_flag(object, "complete", process->complete);
     set_context(arena, object, process);
     set_outcome(object, process);
-    set_budgets(object, process);
+    set_stretches(arena, object, process);
     json_t *libraries = set_array(object, "libraries"), *calls = set_array(object, "calls");
     ARRAY_EACH (library, &process->libraries)
         if (!library_is(library, LIBRARY_SHIM))

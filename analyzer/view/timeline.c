@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "elf/demangle.h"
-#include "model/process/budget.h"
 #include "view/words.h"
 
 enum {
@@ -48,12 +47,15 @@ static void set_marks(json_t *timeline, const Process *process)
     add_mark(marks, process, "exec", process->trace->exec_ns);
 }
 
-static Focus focus_until(Arena *arena, const Process *process, int64_t end_ns)
+/* A subject's tables are of the wait's own tallies, as every other format's are. */
+static Focus focus_until(Arena *arena, const Process *process, int64_t end_ns, const Wait *wait)
 {
     int64_t last_ns = larger(process->trace->last_ns, process->startup_end_ns);
     end_ns = larger(smaller(end_ns, last_ns), process->origin_ns);
-    return (Focus){process, end_ns, budget_between(arena, process, process->origin_ns, end_ns),
-                   budget_between(arena, process, end_ns, last_ns)};
+    if (wait)
+        return (Focus){process, end_ns, wait->tally, wait->later};
+    return (Focus){process, end_ns, tally_of_process(arena, process, process->origin_ns, end_ns),
+                   tally_of_process(arena, process, end_ns, last_ns)};
 }
 
 static json_t *new_timeline(Arena *arena, const Process *process, const char *label)
@@ -90,7 +92,7 @@ static void add_timeline(Document *document, const Process *process, int64_t end
     Arena scratch = {0};
     bool whole = document->whole_timelines;
     json_t *timeline = new_timeline(&scratch, process, label);
-    Focus focus = focus_until(&scratch, process, end_ns);
+    Focus focus = focus_until(&scratch, process, end_ns, wait);
     set_figure(timeline, "focus_ns", focus.end_ns - process->origin_ns);
     size_t most_spans =
         json_array_size(document->timelines) < 2 ? TIMELINE_SPANS : TIMELINE_EXTRA_SPANS;
@@ -113,11 +115,11 @@ static void add_timeline(Document *document, const Process *process, int64_t end
     arena_free(&scratch);
 }
 
-void view_timeline(Document *document, const Process *process, const Window *window,
+void view_timeline(Document *document, const Process *process, int64_t wait_end_ns,
                    const char *label)
 {
     if (document->timelines)
-        add_timeline(document, process, window_end_in(process, window).ns, NULL, label);
+        add_timeline(document, process, wait_end_ns, NULL, label);
 }
 
 void view_wait_timeline(Document *document, const Run *run, const char *label)

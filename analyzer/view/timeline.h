@@ -41,7 +41,7 @@ enum {
 };
 
 /* The label is like "A" or "rank 3", or NULL. Its exec is lined up with the first timeline's. */
-void view_timeline(Document *document, const Process *process, const Window *window,
+void view_timeline(Document *document, const Process *process, int64_t wait_end_ns,
                    const char *label);
 /* The run's subject, with its wait. */
 void view_wait_timeline(Document *document, const Run *run, const char *label);
@@ -53,7 +53,7 @@ void view_run_timelines(Document *document, const Run *run);
 typedef struct {
     const Process *process;
     int64_t end_ns;
-    Budget budget, later;
+    Tally tally, later;
 } Focus;
 
 /* The parts of a timeline, each in a file of its own. */

@@ -7,36 +7,24 @@
 
 typedef struct {
     const Library *library;
-    int64_t phases_ns[PHASE_COUNT], total_ns, estimated_ns; /* in the focus */
-    bool device_code_estimated, other_estimated;
+    LibraryTally tally; /* in the focus */
     int64_t later_ns;
 } Entry;
 
 static int by_own_time(const void *left, const void *right)
 {
     const Entry *a = *(Entry *const *)left, *b = *(Entry *const *)right;
-    return a->total_ns != b->total_ns ? ORDER(b->total_ns, a->total_ns) : ORDER(a, b);
+    return a->tally.ns != b->tally.ns ? ORDER(b->tally.ns, a->tally.ns) : ORDER(a, b);
 }
 
 static Entry *make_entries(Arena *arena, const Focus *focus)
 {
     const Process *process = focus->process;
     Entry *entries = arena_alloc(arena, process->libraries.count, sizeof *entries);
-    ARRAY_EACH (library, &process->libraries)
-        entries[library->traced->index].library = library;
-    ARRAY_EACH (share, &focus->budget.shares) {
-        if (!share->library)
-            continue;
-        Entry *entry = &entries[share->library->traced->index];
-        entry->phases_ns[share->phase] += share->cost.wall_ns;
-        entry->total_ns += share->cost.wall_ns;
-        entry->estimated_ns += share->estimated_ns;
-        entry->device_code_estimated |= share->estimated_ns && share->phase == PHASE_DEVICE_CODE;
-        entry->other_estimated |= share->estimated_ns && share->phase != PHASE_DEVICE_CODE;
-    }
-    ARRAY_EACH (share, &focus->later.shares)
-        if (share->library)
-            entries[share->library->traced->index].later_ns += share->cost.wall_ns;
+    const LibraryTally *own = tally_by_library(arena, &focus->tally, process);
+    const LibraryTally *later = tally_by_library(arena, &focus->later, process);
+    for (size_t i = 0; i < process->libraries.count; i++)
+        entries[i] = (Entry){&process->libraries.items[i], own[i], later[i].ns};
     return entries;
 }
 
@@ -52,22 +40,26 @@ static void set_costs(json_t *row, const Entry *entry, bool is_driver)
                            {"relocate_ns", PHASE_RELOCATE},
                            {"init_ns", PHASE_CONSTRUCTORS}};
     const Library *library = entry->library;
-    int64_t device_code_ns = entry->phases_ns[PHASE_DEVICE_CODE] + entry->phases_ns[PHASE_JIT];
-    int64_t other_ns = entry->total_ns - device_code_ns;
+    int64_t device_code_ns =
+        entry->tally.phase_ns[PHASE_DEVICE_CODE] + entry->tally.phase_ns[PHASE_JIT];
+    int64_t other_ns = entry->tally.ns - device_code_ns;
     for (Step step = 0; step < STEP_COUNT; step++) {
-        int64_t ns = entry->phases_ns[steps[step].phase];
-        if (is_driver && entry->phases_ns[PHASE_DRIVER_LOAD])
+        int64_t ns = entry->tally.phase_ns[steps[step].phase];
+        if (is_driver && entry->tally.phase_ns[PHASE_DRIVER_LOAD])
             ns = smaller(or_zero(library->steps[step].wall_ns), other_ns);
         set_figure(row, steps[step].key, ns || known(library->steps[step].wall_ns) ? ns : UNKNOWN);
         other_ns -= ns;
     }
-    set_figure(row, "startup_ns", entry->total_ns);
+    set_figure(row, "startup_ns", entry->tally.ns);
     set_figure(row, "device_code_ns", device_code_ns);
     set_figure(row, "other_ns", other_ns);
     set_figure(row, "later_ns", entry->later_ns);
-    set_flag(row, "estimated", entry->estimated_ns > 0);
-    set_flag(row, "device_code_estimated", entry->device_code_estimated);
-    set_flag(row, "other_estimated", entry->other_estimated);
+    set_flag(row, "estimated", entry->tally.estimated_ns > 0);
+    bool other_estimated = false;
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        other_estimated |= phase != PHASE_DEVICE_CODE && entry->tally.estimated[phase];
+    set_flag(row, "device_code_estimated", entry->tally.estimated[PHASE_DEVICE_CODE]);
+    set_flag(row, "other_estimated", other_estimated);
 }
 
 /* The next row of the table, or NULL once it is full. */

@@ -50,11 +50,11 @@ static Tree library_tree(Arena *arena, const Focus *focus)
     const Process *process = focus->process;
     Branch *trunk = ARENA_NEW(arena, Branch);
     Branch *branches = arena_alloc(arena, process->libraries.count, sizeof *branches);
-    ARRAY_EACH (share, &focus->budget.shares) {
-        if (!share->library || phase_is_cuda_floor(share->phase))
-            continue;
-        branches[share->library->traced->index].total_ns += share->cost.wall_ns;
-        branches[share->library->traced->index].estimated_ns += share->estimated_ns;
+    const LibraryTally *own = tally_by_library(arena, &focus->tally, process);
+    for (size_t i = 0; i < process->libraries.count; i++) {
+        branches[i].estimated_ns = own[i].estimated_ns;
+        for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+            branches[i].total_ns += phase_is_cuda_floor(phase) ? 0 : own[i].phase_ns[phase];
     }
     /* A requester is loaded first, so going backwards completes each branch before it is adopted.
      */

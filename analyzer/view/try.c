@@ -61,7 +61,8 @@ static const char *headline(Arena *arena, const Trial *trial)
         return arena_printf(arena, "Start-up took %s, and no cure was shown to shorten it.", took);
     case TRIAL_NO_CURE:
         return arena_printf(arena, "There is no cure to try. %s",
-                            view_wait_lead(arena, trial->as_is->typical.wait, &trial->report));
+                            view_wait_lead(arena, trial->as_is->typical.wait,
+                                           trial->as_is->typical.job, &trial->report));
     default:
         return arena_printf(arena, "Start-up took %s, and there is nothing to fix.", took);
     }
@@ -171,7 +172,7 @@ static void view_details(Document *document, const Trial *trial)
                      outcome_of(document->arena, &trial->together));
     if (trial->others.count)
         document_add(document, BLOCK_HEADING, "Findings that cannot be tried this way");
-    view_findings(document, &trial->others);
+    view_findings(document, &trial->others, NULL);
 }
 
 void view_trial(Document *document, const Trial *trial)
@@ -196,6 +197,7 @@ void view_trial(Document *document, const Trial *trial)
     view_details(document, trial);
 
     Strings notes = {0};
+    document->priority = PRIORITY_DETAIL;
     document_add(document, BLOCK_HEADING, "About these runs");
     view_side(document, "baseline", "The command", trial->as_is, &notes);
     ARRAY_EACH (note, &trial->notes)

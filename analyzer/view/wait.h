@@ -4,15 +4,23 @@
 #include "document/document.h"
 #include "findings/verdict.h"
 
-/* In wait_lead.c. The answer, in a few sentences. */
-const char *view_wait_lead(Arena *arena, const Wait *wait, const Verdict *verdict);
-/* Only what it says of a failed or stuck program; "" if there is nothing. */
-const char *view_wait_trouble(Arena *arena, const Wait *wait, const Verdict *verdict);
+/* In wait_lead.c. The answer, in a few sentences. `job` may be NULL. */
+const char *view_wait_lead(Arena *arena, const Wait *wait, const Job *job, const Verdict *verdict);
+/* In wait_trouble.c. What it says of a program or ranks that failed, hung or were stopped; or "".
+ */
+const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,
+                              const Verdict *verdict);
 
+/* What follows the answer on the first screen: the stages, the usual suspects and the findings,
+ * with their JSON. All that is added afterwards is detail. */
+void view_wait_reply(Document *document, const Wait *wait, const Verdict *verdict,
+                     const Findings *findings);
+/* Caveats, which are on the first screen if there is room. */
+void view_wait_notes(Document *document, const Strings *notes);
 /* Where the wait went, in rows that add up to it. */
 void view_wait_budget(Document *document, const Wait *wait, const Verdict *verdict);
-/* The other programs, what samples saw within long steps, and where a long run went on to. */
-void view_wait_detail(Document *document, const Wait *wait, const Verdict *verdict, size_t rows);
+/* The other programs, what samples saw within long steps, and the rest of the run. */
+void view_wait_detail(Document *document, const Wait *wait, size_t rows);
 /* "The wait runs from the start of job.sh to main." */
 const char *view_wait_bounds(Arena *arena, const Wait *wait);
 

@@ -1,7 +1,8 @@
-#include <sys/wait.h>
+/* The answer that a report opens with, for a process and a job alike. */
 
 #include "base/text.h"
 #include "model/samples/sampled.h"
+#include "view/stages.h"
 #include "view/wait.h"
 #include "view/words.h"
 
@@ -16,69 +17,6 @@ static void say(Arena *arena, Strings *sentences, const char *sentence)
         *ARRAY_PUSH(arena, sentences) = sentence;
 }
 
-static const char *how_it_ended(Arena *arena, const Node *node)
-{
-    int status = (int)node->wait_status;
-    return WIFSIGNALED(status)
-               ? arena_printf(arena, "was killed by signal %d (%s)", WTERMSIG(status),
-                              strsignal(WTERMSIG(status)))
-               : arena_printf(arena, "failed with exit status %d", WEXITSTATUS(status));
-}
-
-static const char *stuck_sentence(Arena *arena, const Wait *wait, const Verdict *verdict)
-{
-    const Process *process = wait->subject;
-    const Node *subject = wait->tree->subject;
-    const char *total = text_duration(arena, wait->total_ns);
-    if (process->trace->damage)
-        return arena_printf(
-            arena, "The recording stops after %s, so how start-up ended is not known: %s.",
-            text_duration(arena, process->trace->last_ns - wait->start_ns), process->trace->damage);
-    const char *spool = process_variable(process, "FIRSTCALL_SPOOL");
-    if (process->trace->mode == MODE_LAUNCHER && !process->outcome && spool && !subject->running)
-        return arena_printf(arena,
-                            "The launcher was killed before it moved the program's files out of "
-                            "the spool, %s on %s.",
-                            spool, process->host);
-    if (process->trace->mode == MODE_LAUNCHER && !process->outcome)
-        return subject->running
-                   ? arena_printf(arena, "After %s the program is still running.", total)
-                   : "The program's launcher was killed, and the shim could not enter it.";
-    const char *opening = wait->end.kind == END_UNFINISHED
-                              ? arena_printf(arena, "Start-up did not finish: after %s", total)
-                              : arena_printf(arena, "Start-up took %s, but later", total);
-    if (!process->stopped)
-        return arena_printf(arena, "%s the process %s.", opening,
-                            known(process->trace->main_ns) ? "was no longer seen"
-                                                           : "was still before main, and left");
-    if (!known(verdict->stuck_ns))
-        return arena_printf(arena,
-                            "%s the process was %s. It was killed there or is still running, and "
-                            "how long it stayed is not known.",
-                            opening, process->stopped);
-    return arena_printf(arena, "%s the process %s %s, %s for %s%s.", opening,
-                        subject->running ? "is" : "was", process->stopped,
-                        subject->running ? "and has been" : "where it had been",
-                        subject->end_seen || subject->running ? "" : "up to ",
-                        text_duration(arena, verdict->stuck_ns));
-}
-
-const char *view_wait_trouble(Arena *arena, const Wait *wait, const Verdict *verdict)
-{
-    Strings sentences = {0};
-    const Node *failed = verdict->failed;
-    if (verdict->is_stuck)
-        say(arena, &sentences, stuck_sentence(arena, wait, verdict));
-    if (failed && verdict->is_stuck)
-        say(arena, &sentences,
-            arena_printf(arena, "Then %s %s.", failed->name, how_it_ended(arena, failed)));
-    else if (failed)
-        say(arena, &sentences,
-            arena_printf(arena, "%s %s after %s.", failed->name, how_it_ended(arena, failed),
-                         text_duration(arena, failed->end_ns - wait->start_ns)));
-    return text_join(arena, &sentences, " ");
-}
-
 static const char *share_sentence(Arena *arena, const Wait *wait, int64_t ns, bool estimated,
                                   const char *activity)
 {
@@ -89,18 +27,28 @@ static const char *share_sentence(Arena *arena, const Wait *wait, int64_t ns, bo
                         total, activity);
 }
 
-static const char *finding_sentence(Arena *arena, const Wait *wait, const Finding *finding)
+static const char *finding_sentence(Arena *arena, const Wait *wait, const Verdict *verdict)
 {
+    const Finding *finding = verdict->finding;
     const char *total = text_duration(arena, wait->total_ns);
-    int64_t slack_ns = finding->cost_ns / 20;
-    if (!finding->summary)
+    if (!finding->summary || finding->cost_ns < MILLISECOND)
         return arena_printf(arena, "Start-up took %s. See the findings below.", total);
-    if (finding->wait_ns >= finding->cost_ns - slack_ns)
-        return share_sentence(arena, wait, finding->wait_ns, finding->estimated, finding->summary);
-    return arena_printf(arena, "Start-up took %s. %s, %s%s went to %s.", total,
-                        finding->wait_ns <= slack_ns ? "After that" : "During and after it",
-                        finding->estimated ? "about " : "", text_duration(arena, finding->cost_ns),
-                        finding->summary);
+    const char *cost = arena_printf(arena, "%s%s", finding->estimated ? "about " : "",
+                                    text_duration(arena, finding->cost_ns));
+    if (finding->id == FINDING_LATE_RANK || finding->id == FINDING_STRAGGLER)
+        return arena_printf(arena, "Start-up took %s, %s the job waited %s for %s.", total,
+                            verdict->lies_in_wait ? "of which" : "and", cost, finding->summary);
+    const char *activity =
+        !finding->others_in
+            ? finding->summary
+            : arena_printf(arena, "%s on rank %lld, while the other ranks waited in %s",
+                           finding->summary, (long long)finding->rank, finding->others_in);
+    if (finding->wait_ns >= finding->cost_ns / 2 && finding->wait_ns <= wait->total_ns)
+        return share_sentence(arena, wait, finding->wait_ns, finding->estimated, activity);
+    return arena_printf(arena, "Start-up took %s. %s, %s went to %s.", total,
+                        finding->wait_ns <= finding->cost_ns / 20 ? "After that"
+                                                                  : "During and after it",
+                        cost, activity);
 }
 
 static bool is_estimate(const Lump *lump)
@@ -111,13 +59,13 @@ static bool is_estimate(const Lump *lump)
 /* The owner is named alone only if the time is all its own. */
 static const char *lump_activity(Arena *arena, const Lump *lump)
 {
-    const WaitShare *top = lump->top;
-    if (wait_is_unexplained(top->phase, &top->owner))
+    const Share *top = lump->top;
+    if (share_is_unexplained(top))
         return top->phase == PHASE_UNSEEN ? phase_words[PHASE_UNSEEN].activity
                                           : phase_words[PHASE_PROGRAM].activity;
     if (top->ns >= lump->ns - lump->ns / 20 || !top->owner.kind || !phase_words[top->phase].joint)
         return words_share(arena, top->phase, &top->owner);
-    const WaitShare *second = lump->second;
+    const Share *second = lump->second;
     return arena_printf(arena, "%s, above all %s (%s)%s", phase_words[top->phase].label,
                         top->owner.name, text_duration(arena, top->ns),
                         second->owner.kind && second->ns > lump->ns / 20
@@ -143,20 +91,30 @@ static const char *floor_sentence(Arena *arena, const Verdict *verdict)
                                                 : "is well above what is usual");
 }
 
-static void say_answer(Arena *arena, Strings *sentences, const Wait *wait, const Verdict *verdict)
+static void say_answer(Arena *arena, Strings *sentences, const Wait *wait, const Job *job,
+                       const Verdict *verdict)
 {
     const char *total = text_duration(arena, wait->total_ns);
     const Lump *largest = &verdict->largest;
     const Process *process = wait->subject;
     switch (verdict->kind) {
     case VERDICT_FINDING:
-        say(arena, sentences, finding_sentence(arena, wait, verdict->finding));
+        say(arena, sentences, finding_sentence(arena, wait, verdict));
+        return;
+    case VERDICT_STUCK_RANKS:
         return;
     case VERDICT_NOTHING:
         say(arena, sentences, arena_printf(arena, "Start-up took %s.", total));
-        if (!verdict->runs_on && !verdict->failed && !verdict->may_go_on)
-            say(arena, sentences, "There is nothing to fix.");
-        if (largest->ns > WORTH_A_SENTENCE_NS && largest->ns > verdict->floor_ns)
+        if (!verdict->end_is_doubtful && !verdict->failed && !verdict->may_go_on &&
+            !(job && job->failed.count))
+            say(arena, sentences,
+                job && job->missing.count ? "The recorded ranks have nothing to fix."
+                                          : "There is nothing to fix.");
+        if (verdict->launcher_ns > wait->total_ns / 10)
+            say(arena, sentences,
+                arena_printf(arena, "The launcher took %s, as is usual.",
+                             text_duration(arena, verdict->launcher_ns)));
+        else if (largest->ns > WORTH_A_SENTENCE_NS && largest->ns > verdict->floor_ns)
             say(arena, sentences,
                 arena_printf(arena, "%s%s of it went to %s.", is_estimate(largest) ? "About " : "",
                              text_duration(arena, largest->ns), lump_activity(arena, largest)));
@@ -180,39 +138,55 @@ static void say_answer(Arena *arena, Strings *sentences, const Wait *wait, const
         say(arena, sentences, "Only audit mode can say why the loader took so long.");
 }
 
-const char *view_wait_lead(Arena *arena, const Wait *wait, const Verdict *verdict)
+static void say_cause(Arena *arena, Strings *sentences, const Wait *wait, const Job *job,
+                      const Verdict *verdict)
 {
-    const char *trouble = view_wait_trouble(arena, wait, verdict);
-    if (verdict->is_stuck)
-        return trouble;
-    Strings sentences = {0};
-    say(arena, &sentences, trouble);
     const Process *process = wait->subject;
-    if (process->trace->mode == MODE_LAUNCHER && wait->unexplained_ns > wait->total_ns / 2 &&
-        verdict->kind != VERDICT_FINDING) {
-        if (wait->end.kind == END_MAIN)
-            say(arena, &sentences,
-                arena_printf(arena, "Start-up took %s, to main.",
-                             text_duration(arena, wait->total_ns)));
-        say(arena, &sentences,
-            arena_printf(arena, "The whole run took %s.%s", words_whole_run(arena, process),
-                         verdict->runs_on ? "" : " What the time went to could not be seen."));
-    } else {
-        say_answer(arena, &sentences, wait, verdict);
+    if (process->trace->mode != MODE_LAUNCHER || wait->tally.unexplained_ns <= wait->total_ns / 2 ||
+        verdict->kind == VERDICT_FINDING || !process->outcome) {
+        say_answer(arena, sentences, wait, job, verdict);
+        return;
     }
-    if (verdict->may_go_on)
+    if (process->ending == ENDS_AT_MAIN)
+        say(arena, sentences,
+            arena_printf(arena, "It took %s to reach main.",
+                         text_duration(arena, process->startup_end_ns - process->origin_ns)));
+    say(arena, sentences,
+        arena_printf(arena, "The whole run took %s. What the time went to could not be seen.",
+                     words_whole_run(arena, process)));
+}
+
+const char *view_wait_lead(Arena *arena, const Wait *wait, const Job *job, const Verdict *verdict)
+{
+    Strings sentences = {0};
+    say(arena, &sentences, view_wait_trouble(arena, wait, job, verdict));
+    if (!verdict->is_stuck ||
+        (verdict->lies_in_wait && verdict->finding->cost_ns > wait->total_ns / 3))
+        say_cause(arena, &sentences, wait, job, verdict);
+    if (verdict->may_go_on && !verdict->is_stuck && verdict->kind != VERDICT_STUCK_RANKS)
         say(arena, &sentences,
             wait->tree->subject->running
-                ? "The program is still running, and has done no GPU work yet."
-                : "The program was not seen to end, or to do GPU work.");
-    if (verdict->runs_on)
+                ? "The program is still running, and has shown no steady work yet."
+                : "The program was not seen to end, or to begin steady work.");
+    if (verdict->end_is_doubtful && verdict->kind == VERDICT_NOTHING)
+        say(arena, &sentences,
+            arena_printf(
+                arena, "The run went on for %s in %s; if that is the wait, --until exit counts it.",
+                text_duration(arena, wait->steady.end_ns - wait->end_ns),
+                view_steady_work(arena, wait)));
+    if (verdict->machine_is_busy)
         say(arena, &sentences,
             arena_printf(arena,
-                         "The run went on for %s more with no GPU work, and %s%s of that went to "
-                         "%s; --until exit counts it all.",
-                         text_duration(arena, wait->run_end_ns - wait->end_ns),
-                         is_estimate(&verdict->later) ? "about " : "",
-                         text_duration(arena, verdict->later.ns),
-                         lump_activity(arena, &verdict->later)));
+                         "The machine was busy: about %s of the start was spent without a CPU.",
+                         text_duration(arena, wait->tally.queued_ns)));
+    if (known(wait->stopped_ns))
+        say(arena, &sentences,
+            arena_printf(arena,
+                         "firstcall stopped the command after %s, as --stop-after-startup asked.",
+                         text_duration(arena, wait->stopped_ns - wait->start_ns)));
+    if (job && job->missing.count)
+        say(arena, &sentences,
+            arena_printf(arena, "There is no recording of %s.",
+                         job_rank_words(arena, &job->missing)));
     return text_join(arena, &sentences, " ");
 }

@@ -7,19 +7,6 @@ enum {
     LONGEST_PATH = 40
 };
 
-const char *words_activity(Arena *arena, Phase phase, const Library *library)
-{
-    const PhaseWords *words = &phase_words[phase];
-    return library && words->joint
-               ? arena_printf(arena, "%s%s %s", words->activity, words->joint, library->label)
-               : words->activity;
-}
-
-const char *words_culprit(Phase phase, const Library *library)
-{
-    return library && phase_words[phase].joint ? library->label : "";
-}
-
 const char *words_owner(Arena *arena, const Owner *owner)
 {
     if (owner->kind == OWNER_FUNCTION && owner->library)
@@ -73,12 +60,15 @@ const char *words_ending(Arena *arena, const Process *process)
 
 const char *words_wait_end(Arena *arena, const Wait *wait)
 {
-    const Span *span = wait->end.span;
+
     const Window *window = &wait->window;
     switch (wait->end.kind) {
+    case END_STEADY:
+        return "the beginning of steady work";
     case END_SET_UP:
-        return arena_printf(arena, "the end of the last set-up work (%s)",
-                            span ? process_span_name(arena, wait->subject, span) : "in a child");
+        return "the end of the last set-up work";
+    case END_FUNCTION:
+        return arena_printf(arena, "the first sample in %s", window->target);
     case END_GPU_WORK:
     case END_FIRST_CALL:
         return words_ending(arena, wait->subject);

@@ -3,15 +3,11 @@
 
 #include "model/wait/wait.h"
 
-/* "constructors in libfoo.so" */
-const char *words_activity(Arena *arena, Phase phase, const Library *library);
-/* The library to name beside a phase in a table, or "". */
-const char *words_culprit(Phase phase, const Library *library);
 /* "libfoo.so", "torch", "solve in libfoo.so"; "" for no owner */
 const char *words_owner(Arena *arena, const Owner *owner);
 /* "importing torch", "waiting for ptxas": it fits after "went to" */
 const char *words_share(Arena *arena, Phase phase, const Owner *owner);
-/* "main", "the end of the import of torch" */
+/* "main", "the beginning of steady work" */
 const char *words_wait_end(Arena *arena, const Wait *wait);
 /* "the end of the first copy (cudaMemcpy)" */
 const char *words_ending(Arena *arena, const Process *process);

@@ -10,7 +10,7 @@ typedef ARRAY(const Host *) Hosts;
 
 void behind_claim_wrappers(Review *review, Claim *claim, int64_t ns)
 {
-    for (size_t i = review->wait ? review->wait->moments.count : 0; i-- && ns > 0;) {
+    for (size_t i = review->wait->moments.count; i-- && ns > 0;) {
         const Moment *moment = &review->wait->moments.items[i];
         if (moment->program && moment->relation == PHASE_WRAPPER)
             ns -= claim_moment_part(review, claim, moment, ns);
@@ -22,9 +22,14 @@ void behind_claim(Review *review, Claim *claim, const Job *job, const Rank *rank
     int64_t over_ns[PHASE_COUNT];
     Claim phases[PHASE_COUNT] = {0};
     job_excess_by_phase(job, rank, over_ns);
-    ARRAY_EACH (piece, &review->process->timeline)
-        if (piece->start_ns < end_ns && over_ns[piece->phase])
-            claim_piece(review, &phases[piece->phase], piece);
+    /* What other ranks were seen to wait for is left to this rank's own findings, which then lead.
+     */
+    ARRAY_EACH (moment, &review->wait->moments) {
+        Phase phase = moment_phase(moment);
+        if (moment->start_ns < end_ns && phase != PHASE_WRAPPER && over_ns[phase] &&
+            tree_descends(moment->node, review->node) && !(moment->others_in && moment->owner.kind))
+            claim_moment(review, &phases[phase], moment);
+    }
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         claim_limit(&phases[phase], over_ns[phase]);
         claim_merge(review, claim, &phases[phase]);
@@ -94,9 +99,9 @@ void behind_blame(Arena *arena, const Job *job, const Rank *rank, const char *wh
     if (!rank->slow_library && rank->slow_package)
         finding->owner = (Owner){OWNER_PACKAGE, rank->slow_package, NULL};
     finding_say(arena, &finding->evidence, "%s spent %s on %s, where the median rank spent %s.",
-                who, text_duration(arena, summary_phase_ns(rank->summary, rank->slow_phase)),
+                who, text_duration(arena, summary_own_ns(rank->summary, rank->slow_phase)),
                 owner ? phase_words[rank->slow_phase].label : behind_activity(arena, rank),
-                text_duration(arena, job->wait_parts->phases[rank->slow_phase].median_ns));
+                text_duration(arena, job_usual_ns(job, rank->slow_phase)));
     if (owner)
         finding_say(arena, &finding->evidence, "Most of the difference went to %s.", owner);
 }
@@ -121,7 +126,7 @@ void behind_advise(Arena *arena, const Job *job, const Rank *rank, Finding *find
 {
     Hosts hosts = sick_hosts(arena, job);
     long long number = rank->number;
-    if (!hosts.count || rank->slow_phase == PHASE_PROGRAM || !rank->ready) {
+    if (!hosts.count || phase_is(rank->slow_phase, TRAIT_OPEN | TRAIT_ON_CPU) || !rank->ready) {
         finding->advice = arena_printf(
             arena,
             "See what this rank does that the others do not: the report with --rank %lld has the "

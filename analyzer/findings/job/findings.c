@@ -10,12 +10,12 @@
 typedef struct {
     const Rank *rank;
     int64_t cost_ns;
-} Sighting;
+} Occurrence;
 
 /* One finding, on each rank that has it. */
 typedef struct {
     const char *key;
-    ARRAY(Sighting) sightings;
+    ARRAY(Occurrence) occurrences;
 } Case;
 
 typedef ARRAY(Case) Cases;
@@ -23,17 +23,18 @@ typedef ARRAY(Case) Cases;
 typedef struct {
     Arena *arena;
     const Job *job;
-    const Wait *wait;
+    const Run *run;
+    SharedPids shared;
     size_t examined;
     Map reviewed; /* RankFindings, of the ranks whose words are used */
 } Inquiry;
 
 static const RankFindings *findings_of(Inquiry *inquiry, const Rank *rank)
 {
-    void **place = map_at(inquiry->arena, &inquiry->reviewed, rank->summary->file);
+    void **place = map_at(inquiry->arena, &inquiry->reviewed, rank->summary->node.file);
     if (!*place) {
         RankFindings *findings = *place = ARENA_NEW(inquiry->arena, RankFindings);
-        *findings = rank_review(inquiry->arena, inquiry->job, inquiry->wait, rank);
+        *findings = rank_review(inquiry->arena, inquiry->run, &inquiry->shared, rank);
     }
     return *place;
 }
@@ -47,21 +48,21 @@ static Cases collect_cases(Inquiry *inquiry, const RankList *sample)
         Arena scratch = {0};
         Findings findings = *rank == inquiry->job->pace_setter
                                 ? findings_of(inquiry, *rank)->own
-                                : rank_review(&scratch, inquiry->job, inquiry->wait, *rank).own;
+                                : rank_review(&scratch, inquiry->run, &inquiry->shared, *rank).own;
         ARRAY_EACH (finding, &findings) {
             const char *key = rank_finding_key(arena, &findings, finding);
             Case *each = KEYED_ITEM(arena, &cases, arena, &places, key);
             each->key = key;
-            *ARRAY_PUSH(arena, &each->sightings) = (Sighting){*rank, finding->cost_ns};
+            *ARRAY_PUSH(arena, &each->occurrences) = (Occurrence){*rank, finding->cost_ns};
         }
         arena_free(&scratch);
     }
     return cases;
 }
 
-static int by_sighted_cost(const void *left, const void *right)
+static int by_occurrence_cost(const void *left, const void *right)
 {
-    const Sighting *a = left, *b = right;
+    const Occurrence *a = left, *b = right;
     return a->cost_ns != b->cost_ns ? ORDER(a->cost_ns, b->cost_ns) : ORDER(a->rank, b->rank);
 }
 
@@ -70,8 +71,8 @@ static const char *extent_of(const Inquiry *inquiry, const Case *each)
     Arena *arena = inquiry->arena;
     size_t examined = inquiry->examined;
     RankNumbers ranks = {0};
-    ARRAY_EACH (sighting, &each->sightings)
-        *ARRAY_PUSH(arena, &ranks) = sighting->rank->number;
+    ARRAY_EACH (occurrence, &each->occurrences)
+        *ARRAY_PUSH(arena, &ranks) = occurrence->rank->number;
     if (ranks.count > 1 && examined < inquiry->job->ranks.count)
         return ranks.count == examined
                    ? arena_printf(arena, "all %zu ranks examined", examined)
@@ -81,60 +82,41 @@ static const char *extent_of(const Inquiry *inquiry, const Case *each)
                : job_rank_words(arena, &ranks);
 }
 
-static bool reads_wait(FindingId id)
+static const Finding *finding_on(Inquiry *inquiry, const Rank *rank, const char *key)
 {
-    enum {
-        PROCESS,
-        WAIT,
-        JOB,
-        STATIC
-    };
-    static const uint8_t scopes[] = {
-#define FINDING(constant, rule, id, scope, traits) [FINDING_##constant] = (scope),
-#include "findings/findings.def"
-#undef FINDING
-    };
-    return scopes[id] == WAIT;
+    const Findings *own = &findings_of(inquiry, rank)->own;
+    ARRAY_EACH (finding, own)
+        if (text_equal(rank_finding_key(inquiry->arena, own, finding), key))
+            return finding;
+    return NULL;
 }
 
-/* The rank with the median cost speaks for all that have the finding. Only the one that sets the
- * pace has the samples and the typed command, so a cure to paste is taken from there. */
+/* The job's own wait speaks for all ranks that have the finding, so that its figures are those of
+ * the tables. Where that wait has none, the rank with the median cost speaks. */
 static void add_case(Inquiry *inquiry, Case *each, Findings *findings)
 {
     Arena *arena = inquiry->arena;
     const char *extent = extent_of(inquiry, each);
-    ARRAY_SORT(&each->sightings, by_sighted_cost);
-    const Rank *rank = each->sightings.items[(each->sightings.count - 1) / 2].rank;
-    const Rank *speakers[] = {rank, inquiry->job->pace_setter};
-    const Finding *found[COUNT_OF(speakers)] = {0};
-    for (size_t i = 0; i < COUNT_OF(speakers); i++) {
-        const Findings *own = &findings_of(inquiry, speakers[i])->own;
-        ARRAY_EACH (finding, own)
-            found[i] =
-                text_equal(rank_finding_key(arena, own, finding), each->key) ? finding : found[i];
-    }
-    if (!found[0])
+    ARRAY_SORT(&each->occurrences, by_occurrence_cost);
+    const Rank *rank = inquiry->job->pace_setter;
+    const Finding *found = finding_on(inquiry, rank, each->key);
+    if (!found)
+        found = finding_on(inquiry,
+                           rank = each->occurrences.items[(each->occurrences.count - 1) / 2].rank,
+                           each->key);
+    if (!found)
         return;
-    bool is_median =
-        !found[1] || !found[1]->remedy.settings.count || found[0]->remedy.settings.count;
-    rank = is_median ? rank : speakers[1];
     Finding *kept = ARRAY_PUSH(arena, findings);
-    *kept = *found[!is_median];
-    if (found[1] && found[1]->remedy.settings.count && kept->remedy.settings.count) {
-        kept->remedy = found[1]->remedy;
-        kept->advice = found[1]->advice;
-        kept->command = found[1]->command;
-    }
-    if (inquiry->examined == 1)
+    *kept = *found;
+    bool is_of_launch = kept->id == FINDING_SLOW_WRAPPER && each->occurrences.count == 1;
+    if (inquiry->examined == 1 || kept->others_in ||
+        (is_of_launch && rank == inquiry->job->pace_setter))
         return;
-    if (reads_wait(kept->id))
-        finding_say(arena, &kept->evidence, "These figures are from the wait for rank %lld.",
-                    (long long)rank->number);
-    else if (each->sightings.count == 1)
+    if (each->occurrences.count == 1)
         finding_say(arena, &kept->evidence, "Seen on %s.", extent);
     else
-        finding_say(arena, &kept->evidence, "Seen on %s; these figures are rank %lld's%s.", extent,
-                    (long long)rank->number, is_median ? ", the median" : "");
+        finding_say(arena, &kept->evidence, "Seen on %s; these figures are rank %lld's.", extent,
+                    (long long)rank->number);
 }
 
 /* Where a rank's own finding explains why it is behind, that is the cure. */
@@ -145,7 +127,8 @@ static void refer_to_cause(Inquiry *inquiry, const Rank *rank, Finding *finding)
         if (cause->shared_with != finding->id || cause->shared_ns < finding->cost_ns / 2 ||
             finding->actor == ACTOR_SITE)
             continue;
-        bool is_vague = rank->slow_phase == PHASE_PROGRAM || rank->slow_phase == PHASE_WRAPPER;
+        bool is_vague =
+            phase_is(rank->slow_phase, TRAIT_OPEN | TRAIT_OTHER_PROGRAM | TRAIT_SAMPLED);
         const char *activity = is_vague ? behind_activity(inquiry->arena, rank) : NULL;
         if (activity && cause->summary && text_ends_with(finding->summary, activity))
             finding->summary = arena_printf(inquiry->arena, "%.*s%s",
@@ -195,23 +178,19 @@ static int by_cost(const void *left, const void *right)
     return order ? order : strcmp(a->evidence, b->evidence);
 }
 
-Findings job_findings(Arena *arena, const Job *job, const Wait *wait, size_t most)
+Findings run_findings(Arena *arena, const Run *run, size_t most_ranks)
 {
+    const Job *job = run->job;
+    files_attach(arena, run->subject);
+    if (!job)
+        return rules_apply(arena, run->wait);
     Findings findings = {0};
-    RankList sample = job_sample(arena, job, most);
-    Inquiry inquiry = {arena, job, wait, .examined = sample.count};
+    RankList sample = job_sample(arena, job, most_ranks);
+    Inquiry inquiry = {arena, job, run, {.arena = arena}, .examined = sample.count};
     Cases cases = collect_cases(&inquiry, &sample);
     ARRAY_EACH (each, &cases)
         add_case(&inquiry, each, &findings);
     add_job_findings(&inquiry, &findings);
     ARRAY_SORT(&findings, by_cost);
     return findings;
-}
-
-Findings run_findings(Arena *arena, const Run *run)
-{
-    if (!run->job)
-        return rules_apply_to_wait(arena, run->wait);
-    files_attach(arena, run->subject);
-    return job_findings(arena, run->job, run->wait, JOB_RANKS_EXAMINED);
 }

@@ -1,5 +1,5 @@
-/* A job's findings: those about the job as a whole, and those of the other rules, which are run on
- * a sample of the ranks and reported once each. Findings live in the arena. */
+/* A run's findings. A job's are those about the job as a whole, and those of the other rules, which
+ * are run on a sample of the ranks and reported once each. Findings live in the arena. */
 #pragma once
 
 #include "findings/job/sample.h"
@@ -10,8 +10,5 @@ enum {
     JOB_RANKS_EXAMINED = 64
 };
 
-/* Both kinds, costliest first. `wait` is that of the rank that sets the pace. The rules of a single
- * process run on at most `most` ranks. */
-Findings job_findings(Arena *arena, const Job *job, const Wait *wait, size_t most);
-/* Those if the run is a job, or else its subject's, whose files must have been attached. */
-Findings run_findings(Arena *arena, const Run *run);
+/* Costliest first. Of a job, at most `most_ranks` are examined. */
+Findings run_findings(Arena *arena, const Run *run, size_t most_ranks);

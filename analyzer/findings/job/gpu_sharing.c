@@ -5,7 +5,6 @@
 #include "findings/command.h"
 #include "findings/job/rules.h"
 #include "findings/sharing.h"
-#include "job/kin.h"
 #include "load/scan.h"
 
 /* The ranks of the most crowded GPU. */
@@ -19,14 +18,14 @@ typedef struct {
 
 static int64_t context_ns_of(const Rank *rank)
 {
-    const Breakdown *parts = rank->summary->wait_parts;
+    const RankWait *parts = rank->summary->wait;
     return parts->phase_ns[PHASE_CONTEXT] ? parts->phase_ns[PHASE_CONTEXT]
                                           : parts->later_ns[PHASE_CONTEXT];
 }
 
 static int64_t set_up_ns(const Rank *rank)
 {
-    const Breakdown *parts = rank->summary->wait_parts;
+    const RankWait *parts = rank->summary->wait;
     return sharing_set_up_ns(parts->phase_ns[PHASE_DRIVER_INIT] +
                                  parts->later_ns[PHASE_DRIVER_INIT],
                              context_ns_of(rank));
@@ -107,7 +106,8 @@ static const char *wrapper_for(Arena *arena, const Job *job, const Rank *rank, c
     const Summary *own = rank->summary;
     const char *local_rank = own->place.local_rank_name;
     ARRAY_EACH (other, &job->ranks)
-        if (other->summary->gpus.count != own->gpus.count || other->summary->exe != own->exe ||
+        if (other->summary->gpus.count != own->gpus.count ||
+            other->summary->node.exe != own->node.exe ||
             other->summary->gpus_listed != own->gpus_listed)
             return NULL;
     if (!local_rank || own->gpus.count < 2 || text_equal(job->launcher, "torchrun"))
@@ -140,7 +140,7 @@ static void advise_spreading(Review *review, const Job *job, const Rank *rank, F
 /* The command that was typed, if it ran on the job's only host. */
 static Strings typed_beside(Arena *arena, const Job *job, const Rank *rank)
 {
-    const Summary *launch = kin_launch(rank->summary);
+    const Summary *launch = summary_launch(rank->summary);
     bool is_beside = launch && !roster_same_launch(launch, rank->summary) &&
                      job->hosts.count == 1 && !job->missing.count && !job->sample;
     const Process *process = is_beside ? scan_reload(arena, job->source, launch) : NULL;
@@ -191,7 +191,7 @@ void job_rule_gpu_sharing(Review *review, const Job *job, const Rank *rank)
     if (!finding) {
         finding = ARRAY_PUSH(arena, &review->findings);
         *finding = (Finding){.id = FINDING_GPU_SHARING, .estimated = true};
-        finding->cost_ns = finding->startup_ns = finding->wait_ns = claim.ns;
+        finding->cost_ns = finding->wait_ns = claim.ns;
     }
     int64_t shared = 0;
     ARRAY_EACH (gpu, &job->gpus)

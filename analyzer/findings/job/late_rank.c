@@ -41,10 +41,10 @@ static void describe_late(Arena *arena, const Job *job, Finding *finding)
     const Lateness *lateness = &job->lateness;
     const Rank *last = lateness->last;
     const char *who =
-        arena_printf(arena, "%lld on %s", (long long)last->number, last->summary->host);
+        arena_printf(arena, "%lld on %s", (long long)last->number, last->summary->node.host);
     const Summary *own = last->summary, *other = lateness->waiter->summary;
-    int64_t slower_ns = own->wrapper_ns + own->arrivals[lateness->kind].entered_ns -
-                        other->wrapper_ns - other->arrivals[lateness->kind].entered_ns;
+    int64_t slower_ns = own->scripts_ns + own->arrivals[lateness->kind].entered_ns -
+                        other->scripts_ns - other->arrivals[lateness->kind].entered_ns;
     bool was_slow = slower_ns >= lateness->late_ns / 2;
     bool has_cause = was_slow && last->excess_ns >= lateness->late_ns / 2;
     finding->summary = arena_printf(
@@ -68,7 +68,7 @@ static void describe_late(Arena *arena, const Job *job, Finding *finding)
             arena,
             "Look at what runs on %s before a rank does: the launcher's daemon, a prolog, "
             "and the login scripts if it is reached by ssh.",
-            own->host);
+            own->node.host);
     finding->actor = was_slow ? finding->actor : ACTOR_SITE;
 }
 
@@ -90,8 +90,8 @@ static void describe_absent(Arena *arena, const Job *job, Finding *finding)
         return;
     }
     finding_say(arena, &finding->evidence, "Rank %lld on %s %s.", (long long)last->number,
-                last->summary->host,
-                last->summary->stopped
+                last->summary->node.host,
+                summary_stopped(last->summary)
                     ? arena_printf(arena, "had not called it, and was last seen %s", last->stuck)
                     : "ended without calling it");
     behind_name_others(arena, job, last, finding);
@@ -99,7 +99,7 @@ static void describe_absent(Arena *arena, const Job *job, Finding *finding)
         arena,
         "Look at that rank (pid %lld), not at those that wait: the report with --rank %lld "
         "has the detail.",
-        (long long)last->summary->pid, (long long)last->number);
+        (long long)last->summary->node.pid, (long long)last->number);
 }
 
 void job_rule_late_rank(Review *review, const Job *job, const Rank *rank)

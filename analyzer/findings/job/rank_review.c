@@ -1,13 +1,14 @@
 #include "findings/job/rank_review.h"
 
 #include "base/text.h"
-#include "findings/job/queueing.h"
 #include "findings/job/rules.h"
-#include "findings/job/sample.h"
+#include "load/ranks.h"
+#include "model/process/files.h"
+
 #include "findings/rules.h"
 
-/* One set of variables is one cure, whichever library each rank found slowest. So is MPI's start.
- */
+/* What tells two findings of one kind apart. Findings whose cure is a set of variables, and those
+ * on MPI_Init, are the same on every rank, whichever library each rank found slowest. */
 static const char *culprit_of(const Finding *finding)
 {
     const char *name = finding->library ? finding->library : finding->owner.name;
@@ -67,35 +68,37 @@ static void share(Arena *scratch, Findings *findings, const Findings *after, Fin
         finding->shared_with = id;
         finding->shared_ns = finding->cost_ns - kept.cost_ns;
         finding->cost_ns = kept.cost_ns;
-        finding->startup_ns = kept.startup_ns;
+
         finding->wait_ns = kept.wait_ns;
     }
 }
 
-static Review start(Arena *arena, Arena *scratch, const Process *process, const Wait *wait,
+/* The launch is the same for all, so only the rank that sets the pace answers for it. */
+static Review start(Arena *arena, Arena *scratch, const Wait *wait, const Job *job,
                     const Rank *rank)
 {
-    if (wait && wait->subject == process)
-        return review_start_wait(arena, scratch, wait);
-    Review review = review_start(arena, scratch, process);
-    review.end_ns = process->origin_ns + rank->summary->own_wait_ns;
-    queueing_set_aside(&review, wait);
-    return review;
+    return review_start(arena, scratch, wait,
+                        wait->start_ns + (rank == job->pace_setter ? 0 : rank->summary->launch_ns));
 }
 
 /* A rank that is behind is reviewed twice, since its own findings say why it was. */
-RankFindings rank_review(Arena *arena, const Job *job, const Wait *wait, const Rank *rank)
+RankFindings rank_review(Arena *arena, const Run *run, SharedPids *kept, const Rank *rank)
 {
-    const Process *process =
-        wait && rank == job->pace_setter ? wait->subject : job_read_rank(arena, job, rank);
-    if (!process)
-        return (RankFindings){0};
+    const Job *job = run->job;
+    Run *own = ARENA_NEW(arena, Run);
+    *own = (Run){.window = run->window, .shared = kept};
+    if (rank != job->pace_setter) {
+        if (!ranks_read(arena, job->source, rank->summary, own, &(Error){0}))
+            return (RankFindings){0};
+        files_attach(arena, own->subject);
+        run = own;
+    }
     Arena scratch = {0};
     FindingId taken;
-    Review review = start(arena, &scratch, process, wait, rank);
+    Review review = start(arena, &scratch, run->wait, job, rank);
     RankFindings findings = apply_rules(&review, job, rank, &taken);
     if (taken) {
-        review = start(arena, &scratch, process, wait, rank);
+        review = start(arena, &scratch, run->wait, job, rank);
         Findings whole = apply_rules(&review, job, rank, NULL).own;
         share(&scratch, &whole, &findings.own, taken);
         findings.own = whole;

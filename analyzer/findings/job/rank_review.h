@@ -3,14 +3,15 @@
 
 #include "findings/review.h"
 #include "job/job.h"
+#include "load/run.h"
 
 typedef struct {
     Findings of_job; /* those for which this rank speaks */
     Findings own;    /* without the time that the job's findings count */
 } RankFindings;
 
-/* `wait` is that of the rank that sets the pace. Both lists are empty if the rank's file has gone.
- */
-RankFindings rank_review(Arena *arena, const Job *job, const Wait *wait, const Rank *rank);
+/* `run` is the job's, and `kept` must last as long as the findings. Both lists are empty if the
+ * rank's file has gone. */
+RankFindings rank_review(Arena *arena, const Run *run, SharedPids *kept, const Rank *rank);
 /* Tells a finding from the rank's others, and is the same for its like on another rank. */
 const char *rank_finding_key(Arena *arena, const Findings *findings, const Finding *finding);

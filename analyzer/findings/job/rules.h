@@ -18,7 +18,7 @@ void job_claim_lateness(Review *review, const Job *job, const Rank *rank);
 /* What late-rank and straggler share, in behind.c. */
 /* Stakes what the rank spent beyond the median one, until that time on its own clock. */
 void behind_claim(Review *review, Claim *claim, const Job *job, const Rank *rank, int64_t end_ns);
-/* Stakes up to `ns` of the scripts and launchers before the rank, if its wait is at hand. */
+/* Stakes up to `ns` of the scripts and launchers before the rank. */
 void behind_claim_wrappers(Review *review, Claim *claim, int64_t ns);
 /* "constructors in libfabric.so" */
 const char *behind_activity(Arena *arena, const Rank *rank);

@@ -22,14 +22,14 @@ void job_rule_straggler(Review *review, const Job *job, const Rank *rank)
     Claim claim = {0};
     if (!uncounted_ns(job, rank))
         return;
-    behind_claim(review, &claim, job, rank, review->end_ns);
+    behind_claim(review, &claim, job, rank, review->wait->end_ns);
     claim_limit(&claim, uncounted_ns(job, rank));
     Finding *finding = review_add(review, FINDING_STRAGGLER, NULL, &claim);
     if (!finding || rank != job_worst_straggler(job))
         return;
     const char *who =
-        arena_printf(arena, "%lld on %s", (long long)rank->number, rank->summary->host);
-    finding->estimated = rank->summary->wait_parts->estimated_phases >> rank->slow_phase & 1;
+        arena_printf(arena, "%lld on %s", (long long)rank->number, rank->summary->node.host);
+    finding->estimated = rank->summary->wait->estimated[rank->slow_phase];
     finding->summary = arena_printf(arena, "rank %s, in %s", who, behind_activity(arena, rank));
     behind_blame(arena, job, rank, arena_printf(arena, "Rank %s", who), finding);
     behind_name_others(arena, job, rank, finding);

@@ -3,9 +3,9 @@
 #include "base/keyed.h"
 #include "base/text.h"
 #include "findings/job/findings.h"
-#include "findings/job/verdict.h"
+#include "findings/verdict.h"
 #include "load/load.h"
-#include "model/process/files.h"
+#include "load/ranks.h"
 
 typedef struct {
     Arena *arena;
@@ -35,9 +35,10 @@ static SurveyEntry *charge(Builder *builder, SurveyEntries *entries, Map *places
 static void add_findings(Builder *builder, Arena *scratch, const Job *job, const Run *run)
 {
     Arena *arena = builder->arena;
-    files_attach(scratch, run->subject);
-    Findings findings = job_findings(scratch, job, run->wait, 1);
-    builder->survey->is_quick &= job_verdict(job, run->wait, &findings).kind == JOB_NOTHING;
+    Findings findings = run_findings(scratch, run, 1);
+    Verdict verdict = verdict_of(run->wait, job, &findings);
+    builder->survey->is_quick &=
+        verdict.kind == VERDICT_NOTHING && !verdict.failed && !findings.count;
     ARRAY_EACH (finding, &findings) {
         if ((finding->shared_with && !finding->cost_ns) || finding->saves_nothing)
             continue;
@@ -53,7 +54,7 @@ static void add_findings(Builder *builder, Arena *scratch, const Job *job, const
         if (entry->example.id && node_ns <= entry->most_node_ns)
             continue;
         entry->most_node_ns = node_ns;
-        entry->directory = job->pace_setter->summary->directory;
+        entry->directory = job->pace_setter->summary->node.directory;
         entry->name = finding_name(finding->id);
         entry->library = kept(arena, finding->library);
         entry->example =
@@ -69,7 +70,7 @@ static void add_findings(Builder *builder, Arena *scratch, const Job *job, const
     }
 }
 
-static void add_package(Builder *builder, const WaitShare *share)
+static void add_package(Builder *builder, const Share *share)
 {
     if (share->owner.kind == OWNER_PACKAGE)
         charge(builder, &builder->survey->packages, &builder->packages, share->owner.name,
@@ -77,28 +78,45 @@ static void add_package(Builder *builder, const WaitShare *share)
 }
 
 /* Another program's share opens up into its own, as with the packages that conda imports. */
-static void add_packages(Builder *builder, const WaitShares *shares)
+static void add_packages(Builder *builder, const Shares *shares)
 {
     ARRAY_EACH (share, shares) {
         add_package(builder, share);
-        for (size_t i = 0; share->owner.kind == OWNER_PROGRAM && i < share->parts.count; i++)
-            add_package(builder, &share->parts.items[i]);
+        for (size_t i = 0;
+             share->owner.kind == OWNER_PROGRAM && share->parts && i < share->parts->shares.count;
+             i++)
+            add_package(builder, &share->parts->shares.items[i]);
     }
+}
+
+/* With neither samples nor launches, nothing could have shown steady work, and the wait is the
+ * whole run. A ranking by that would be one of long jobs. */
+static int64_t starting_ns(Survey *survey, const Wait *wait)
+{
+    if (wait->window.until != UNTIL_AUTO || wait->steady.sign || sampled_any(wait->sampled))
+        return wait->total_ns;
+    Arena scratch = {0};
+    int64_t open_ns =
+        tally_between(&scratch, &wait->run, wait->set_up_end_ns, wait->end_ns).unexplained_ns;
+    arena_free(&scratch);
+    bool has_work = open_ns > wait->total_ns / 10;
+    survey->open_ended_count += has_work;
+    return wait->total_ns - (has_work ? open_ns : 0);
 }
 
 static void add_job(Builder *builder, Arena *scratch, const Job *job, const Run *run)
 {
     Survey *survey = builder->survey;
     const Summary *pace = job->pace_setter->summary;
-    int64_t hosts = (int64_t)job->hosts.count, wait_ns = run->wait->total_ns;
+    int64_t hosts = (int64_t)job->hosts.count, wait_ns = starting_ns(survey, run->wait);
     SurveyJob *row = ARRAY_PUSH(builder->arena, &survey->jobs);
     *row = (SurveyJob){kept(builder->arena, job->id),
-                       pace->directory,
+                       pace->node.directory,
                        job->exe,
                        larger(job->size, (int64_t)job->ranks.count),
                        hosts,
-                       pace->startup_ns,
-                       wait_ns,
+                       pace->node.startup_ns,
+                       run->wait->total_ns,
                        figure_share(wait_ns, hosts, 1),
                        !job->stuck_count};
     figure_add(&survey->node_ns, row->node_ns);
@@ -107,8 +125,8 @@ static void add_job(Builder *builder, Arena *scratch, const Job *job, const Run 
     for (size_t i = 0; i < pace->libraries->count; i++)
         if (pace->libraries->items[i]->path != job->exe)
             charge(builder, &survey->libraries, &builder->libraries,
-                   pace->libraries->items[i]->path, (int64_t)pace->wait_parts->library_costs[i].ns);
-    add_packages(builder, &run->wait->shares);
+                   pace->libraries->items[i]->path, (int64_t)pace->wait->library_costs[i].ns);
+    add_packages(builder, &run->wait->tally.shares);
     add_findings(builder, scratch, job, run);
 }
 
@@ -125,19 +143,18 @@ static int by_job_time(const void *left, const void *right)
                                     : strcmp(a->directory, b->directory);
 }
 
-Survey *survey_build(Arena *arena, const Source *source, const Rosters *rosters,
-                     const Selection *selection)
+Survey *survey_build(Arena *arena, const SiteJobs *site, const Selection *selection)
 {
     Builder builder = {arena, .survey = ARENA_NEW(arena, Survey)};
     Survey *survey = builder.survey;
     survey->is_quick = true;
-    ARRAY_EACH (roster, rosters) {
+    ARRAY_EACH (roster, &site->rosters) {
         Arena scratch = {0};
-        const Job *job = job_build(&scratch, source, roster, selection);
+        const Job *job = ranks_build_job(&scratch, &site->scan, roster, selection);
+        Scan family = {site->scan.source, .summaries = roster->family};
         Run run = {.window = selection->window};
         Error error;
-        if (job && load_process(&scratch, &(Scan){source, .summaries = roster->family},
-                                job->pace_setter->summary, &run, &error))
+        if (job && load_pace_setter(&scratch, &family, job, &run, &error))
             add_job(&builder, &scratch, job, &run);
         arena_free(&scratch);
     }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "findings/finding.h"
-#include "job/job.h"
+#include "load/load.h"
 
 typedef struct {
     const char *name;    /* a program's or a library's path, a package, or a finding's id */
@@ -27,11 +27,11 @@ typedef struct {
 
 typedef struct {
     int64_t node_ns;
-    bool is_quick;         /* every job's verdict is that there is nothing to fix */
-    size_t sampled_count;  /* jobs whose hosts were counted from a sample of their ranks */
-    ARRAY(SurveyJob) jobs; /* costliest first */
+    bool is_quick;           /* every job's verdict is that there is nothing to fix */
+    size_t open_ended_count; /* jobs whose time after their last set-up work is left out */
+    size_t sampled_count;    /* jobs whose hosts were counted from a sample of their ranks */
+    ARRAY(SurveyJob) jobs;   /* costliest first */
     SurveyEntries programs, libraries, packages, findings;
 } Survey;
 
-Survey *survey_build(Arena *arena, const Source *source, const Rosters *rosters,
-                     const Selection *selection);
+Survey *survey_build(Arena *arena, const SiteJobs *site, const Selection *selection);

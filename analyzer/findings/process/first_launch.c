@@ -68,7 +68,8 @@ static void claim_laters(Review *review, Case *launches)
                      ? smaller(launches->made.later_ns,
                                figure_share(launches->made.later_count, USUAL_LAUNCH_NS, 1))
                      : launches->made.later_ns;
-    if (ns >= figure_share(process->later.total_ns, LEAST_PERCENT_LAUNCHING, 100))
+    if (ns >= figure_share(process->trace->last_ns - process->startup_end_ns,
+                           LEAST_PERCENT_LAUNCHING, 100))
         claim_calls(review, &launches->laters, ns, PHASE_CUDA_CALLS, is_later_launch, NULL);
 }
 
@@ -124,7 +125,9 @@ static const Library *owner_of_firsts(Review *review, const Case *launches)
     const Process *process = review->process;
     Claim *claims = review_claims_by_library(review);
     ARRAY_EACH (stake, &launches->firsts.stakes) {
-        const Piece *piece = stake->piece;
+        const Piece *piece = stake->moment->piece;
+        if (stake->moment->process != review->process || !piece)
+            continue;
         const Span *launch = clue_within(piece->span, ROLE_LAUNCH),
                    *span = launch ? launch : piece->span;
         const Library *owner =

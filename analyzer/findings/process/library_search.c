@@ -57,7 +57,7 @@ static void judge_library_path(Review *review)
     if (path.failed_probes < LEAST_FAILED_PROBES)
         return;
     Claim whole = claim_searches(review, path.failed_ns);
-    if (path.shorter && review->wait && review_matters(review, &whole)) {
+    if (path.shorter && review_matters(review, &whole)) {
         files = files_of_children(review);
         path = search_path_of_variable(review->arena, review->process, &files);
     }

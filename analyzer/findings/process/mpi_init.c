@@ -45,8 +45,10 @@ static const Library *culprit_of(const Plugin *plugin)
 {
     const Stake *largest = NULL;
     ARRAY_EACH (stake, &plugin->claim.stakes)
-        largest = !largest || stake->ns > largest->ns ? stake : largest;
-    return largest ? largest->piece->library : NULL;
+        if (!stake->moment->program && stake->moment->piece &&
+            (!largest || stake->ns > largest->ns))
+            largest = stake;
+    return largest ? largest->moment->piece->library : NULL;
 }
 
 /* Of plug-ins that are about as slow as one another, the same one in every run. */
@@ -173,7 +175,7 @@ void rule_mpi_init(Review *review)
     const Span *call = NULL;
     Plugins plugins = weigh(review, &all, &cost, &call);
     int64_t opened_count = (int64_t)plugins.count;
-    if (call && review->wait) {
+    if (call) {
         weigh_samples(review, &review->wait->moments, &plugins);
         weigh_samples(review, &review->wait->later_moments, &plugins);
     }

@@ -127,7 +127,7 @@ static void judge_unseen(Review *review)
     Arena *arena = review->arena;
     const Process *process = review->process;
     Target gpu = {process_capability(process), 0};
-    if (!review->wait || !gpu.number || !process_find_library(process, COMPILER))
+    if (!gpu.number || !process_find_library(process, COMPILER))
         return;
     Claim claim = {.estimated = true};
     claim_unseen(review, &review->wait->moments, &claim);

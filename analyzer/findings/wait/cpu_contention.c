@@ -1,15 +1,10 @@
-/* cpu-contention: the program was ready to run, and had no CPU. */
+/* cpu-contention: the program was ready to run, and had no CPU, because of its own threads or its
+ * binding. Where other work had the CPUs, the time stays with what the program was doing. */
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/rules.h"
-#include "findings/wait/sighted.h"
-#include "model/samples/crowd.h"
 
-static const char *by_phase(Arena *scratch, const Moment *seen)
-{
-    (void)scratch;
-    return seen->phase == PHASE_NO_CPU && seen->sighting ? "" : NULL;
-}
+#include "model/samples/crowd.h"
 
 static bool has_thread_pool(const Process *process)
 {
@@ -34,6 +29,28 @@ static void advise_on_threads(Review *review, Finding *finding, const Crowd *cro
                              arena_printf(arena, "%lld", (long long)each));
 }
 
+static bool has_low_quota(const Crowd *crowd)
+{
+    const SampledCpus *cpus = crowd->cpus;
+    return cpus->quota_percent &&
+           cpus->quota_percent < 100 * smaller(crowd->threads, cpus->allowed);
+}
+
+static int64_t usable_cpus(const Crowd *crowd)
+{
+    return has_low_quota(crowd) ? crowd->cpus->quota_percent / 100 : crowd->cpus->allowed;
+}
+
+/* A thread or two too many, on a machine with far more of other people's, are not the cause. */
+static bool is_own_doing(const Crowd *crowd)
+{
+    const SampledCpus *cpus = crowd->cpus;
+    bool is_bound = cpus && cpus->allowed < cpus->machine_cpus;
+    return cpus &&
+           (has_low_quota(crowd) || (crowd->threads > cpus->allowed &&
+                                     (is_bound || 2 * crowd->threads > crowd->machine_ready)));
+}
+
 static void explain(Review *review, Finding *finding, const Crowd *crowd, const Process *process)
 {
     Arena *arena = review->arena;
@@ -46,9 +63,8 @@ static void explain(Review *review, Finding *finding, const Crowd *crowd, const 
                 crowd->processes > 1
                     ? arena_printf(arena, " in %s processes", text_count(arena, crowd->processes))
                     : "");
-    bool is_rationed =
-        cpus->quota_percent && cpus->quota_percent < 100 * smaller(crowd->threads, cpus->allowed);
-    int64_t usable = is_rationed ? cpus->quota_percent / 100 : cpus->allowed;
+    bool is_rationed = has_low_quota(crowd);
+    int64_t usable = usable_cpus(crowd);
     if (is_rationed) {
         finding_say(arena, &finding->evidence, "Its control group limits it to %.2f CPUs.",
                     (double)cpus->quota_percent / 100);
@@ -60,12 +76,6 @@ static void explain(Review *review, Finding *finding, const Crowd *crowd, const 
             "Give each process a CPU of its own: start fewer on the node, or ask for more.");
     } else if (crowd->threads > larger(usable, 1)) {
         advise_on_threads(review, finding, crowd, usable, process);
-    } else if (!is_rationed) {
-        finding_say(arena, &finding->evidence,
-                    "So other work had the CPUs: the machine had about %s ready to run.",
-                    text_counted(arena, crowd->machine_ready, "thread", "threads"));
-        finding->advice =
-            "Run it on CPUs of its own, such as a job's, or when the machine is quiet.";
     }
     if (cpus->allowed < cpus->machine_cpus && crowd->threads > cpus->allowed)
         finding_say(arena, &finding->advice,
@@ -75,24 +85,34 @@ static void explain(Review *review, Finding *finding, const Crowd *crowd, const 
 
 void rule_cpu_contention(Review *review)
 {
-    Heaps heaps = heaps_gather(review, by_phase, NULL);
-    const Heap *heap = heaps.count ? heaps.items[0] : NULL;
-    if (!heap || heap->ns < smaller(figure_share(review->wait->total_ns, LEAST_QUEUE_PERCENT, 100),
-                                    ALWAYS_QUEUE_NS))
+    const Wait *wait = review->wait;
+    if (wait->tally.queued_ns <
+        larger(LEAST_SAMPLED_NS,
+               smaller(figure_share(wait->total_ns, LEAST_QUEUE_PERCENT, 100), ALWAYS_QUEUE_NS)))
         return;
-    Finding *finding = heap_finding(review, heap, FINDING_CPU_CONTENTION);
+    Claim claim = {.estimated = true};
+    Moments queued = {0};
+    ARRAY_EACH (moment, &wait->moments) {
+        if (!claim_moment_part(review, &claim, moment, moment->queued_ns))
+            continue;
+        Moments seen = {0};
+        if (moment->sighting)
+            *ARRAY_PUSH(review->scratch, &queued) = *moment;
+        else
+            sampled_within(wait->sampled, moment, &seen);
+        ARRAY_EACH (part, &seen)
+            if (part->queued_ns)
+                *ARRAY_PUSH(review->scratch, &queued) = *part;
+    }
+    Crowd crowd = crowd_during(wait->sampled, &queued);
+    Finding *finding =
+        is_own_doing(&crowd) ? review_add(review, FINDING_CPU_CONTENTION, NULL, &claim) : NULL;
     if (!finding)
         return;
     finding->summary = "waiting for a CPU";
     finding->actor = ACTOR_USER;
+    finding->where = finding->others_in = NULL;
     finding_say(review->arena, &finding->evidence, "It was ready to run, and had no CPU, for %s.",
                 text_duration(review->arena, finding->cost_ns));
-    Moments queued = {0};
-    ARRAY_EACH (glimpse, &heap->glimpses)
-        *ARRAY_PUSH(review->scratch, &queued) = *glimpse->seen;
-    Crowd crowd = crowd_during(review->wait->sampled, &queued);
-    if (crowd.cpus)
-        explain(review, finding, &crowd, heap->longest->process);
-    else
-        finding->advice = "Look for more processes or threads than it has CPUs.";
+    explain(review, finding, &crowd, wait->subject);
 }

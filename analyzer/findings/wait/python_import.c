@@ -131,7 +131,7 @@ void rule_python_import(Review *review)
         const Moment *moment = *each;
         const Package *package = responsible(python_import_at(moment));
         if (package && moment->start_ns < review->wait->end_ns &&
-            !phase_is_cuda_floor(moment->phase) && moment->phase != PHASE_NO_CPU)
+            !phase_is_cuda_floor(moment->phase))
             claim_moment(review,
                          &accounts_get(review, &packages, package->name, moment->process)->claim,
                          moment);

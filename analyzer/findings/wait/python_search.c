@@ -37,8 +37,7 @@ static void add_moment(Review *review, Searching *all, const Moment *moment)
         span = span->parent;
     const Import *import = python_import_at(moment);
     bool is_site = import && span == import->span && text_equal(import->module, SITE_MODULE);
-    if (!span || moment->phase == PHASE_NO_CPU ||
-        (!is_site && span->kind != SPAN_FIND && span->kind != SPAN_READ))
+    if (!span || (!is_site && span->kind != SPAN_FIND && span->kind != SPAN_READ))
         return;
     int64_t whole_ns = is_site ? import->self_ns : span->net_ns;
     int64_t extra_ns = whole_ns - (is_site ? USUAL_SITE_NS : USUAL_MODULE_FILE_NS);
@@ -46,7 +45,7 @@ static void add_moment(Review *review, Searching *all, const Moment *moment)
         return;
     Account *account = account_for(review, all, moment, span, import);
     claim_moment_part(review, &account->claim, moment,
-                      figure_share(moment->end_ns - moment->start_ns, extra_ns, whole_ns));
+                      figure_share(moment_ns(moment) - moment->queued_ns, extra_ns, whole_ns));
     account_count(account, import ? import->span : span);
 }
 

@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "elf/references.h"
-#include "model/wait/window.h"
 
 enum {
     LEAST_COST_NS = 10 * MILLISECOND,
@@ -41,7 +40,10 @@ static bool was_asked_for(const Library *library)
 static bool has_suspect(Arena *arena, const Process *process)
 {
     /* Reading every symbol table takes long, and a smaller cost would make no finding. */
-    int64_t start_ns = window_end_of(process).ns - process->origin_ns;
+    int64_t start_ns = process->startup_end_ns - process->origin_ns;
+    ARRAY_EACH (piece, &process->timeline)
+        if (piece->start_ns >= process->startup_end_ns && phase_is(piece->phase, TRAIT_SET_UP))
+            start_ns += piece->end_ns - piece->start_ns;
     int64_t least_ns =
         larger(LEAST_COST_NS, smaller(SECOND, figure_share(start_ns, LEAST_PERCENT, 100)));
     int64_t *costs = arena_alloc(arena, process->libraries.count, sizeof *costs);

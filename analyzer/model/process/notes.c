@@ -8,12 +8,12 @@ enum {
     INNER_SPANS_NAMED = 3 /* and the outermost */
 };
 
-__attribute__((format(printf, 3, 4))) static void note(Arena *arena, Process *process,
+__attribute__((format(printf, 3, 4))) static void note(Arena *arena, Strings *notes,
                                                        const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    *ARRAY_PUSH(arena, &process->notes) = arena_vprintf(arena, format, arguments);
+    *ARRAY_PUSH(arena, notes) = arena_vprintf(arena, format, arguments);
     va_end(arguments);
 }
 
@@ -62,7 +62,7 @@ static void note_origin(Arena *arena, Process *process)
     if (trace->mode == MODE_PRELOAD && !trace->forked) {
         const char *reason = process_fact(process, "preload_reason");
         note(
-            arena, process,
+            arena, &process->method_notes,
             "Recorded in preload mode%s%s: search, mapping and relocation are one lump, and failed "
             "probes and lazy bindings are not counted.%s",
             reason ? ", because " : "", reason ? reason : "",
@@ -71,19 +71,19 @@ static void note_origin(Arena *arena, Process *process)
     if (!process->origin_estimated)
         return;
     if (known(trace->loader_ns))
-        note(arena, process,
+        note(arena, &process->method_notes,
              "The process was about %s old when the dynamic loader began. That time (exec) went to "
              "reading the program's file, or to what the process ran before this program.",
              text_duration(arena, trace->start_ns - trace->loader_ns - process->origin_ns));
     else if (trace->had_children)
-        note(arena, process,
+        note(arena, &process->method_notes,
              "The process ran something else before this program, so the time before the shim "
              "started (exec) is its CPU time so far, which may be too high or too low.%s",
              known(trace->age_ns) ? arena_printf(arena, " It was then about %s old.",
                                                  text_duration(arena, trace->age_ns))
                                   : "");
     else if (trace->mode == MODE_PRELOAD)
-        note(arena, process,
+        note(arena, &process->method_notes,
              "The time before the shim started is estimated from the process's CPU "
              "time and its age, which counts from fork in steps of 10 ms.");
 }
@@ -107,7 +107,7 @@ static void note_unrecorded_children(Arena *arena, Process *process)
         }
     }
     if (count)
-        note(arena, process,
+        note(arena, &process->notes,
              "%s%s went unrecorded: this process started %s without the shim in LD_PRELOAD, or "
              "without FIRSTCALL_OUT. A script must add to the variable, as in "
              "LD_PRELOAD=libother.so:$LD_PRELOAD.",
@@ -124,16 +124,16 @@ static void note_missing_shim(Arena *arena, Process *process)
     const char *spool = pairs_get(&process->trace->variables, "FIRSTCALL_SPOOL");
     if (spool && !process->outcome)
         note(
-            arena, process,
+            arena, &process->notes,
             "The run was killed or is still going, so its files are still in the spool, %s, on %s. "
             "There, 'firstcall report' reads that directory.",
             spool, process->host);
     else if (pairs_get(&process->trace->variables, "FIRSTCALL_MIN_MS"))
-        note(arena, process,
+        note(arena, &process->notes,
              "The program left no file, perhaps since it started quicker than FIRSTCALL_MIN_MS. "
              "Only the whole run was timed.");
     else
-        note(arena, process,
+        note(arena, &process->notes,
              "The shim did not run in this program, so only the whole run was timed.");
 }
 
@@ -141,12 +141,14 @@ static void note_failed_cuda(Arena *arena, Process *process)
 {
     const FirstCall *call = &process->first_call;
     if (call->span && !call->last->open && call->last->status && process->ending != ENDS_WITH_WORK)
-        note(arena, process, "%s failed with error %lld, so this is not a full CUDA start-up.",
+        note(arena, &process->notes,
+             "%s failed with error %lld, so this is not a full CUDA start-up.",
              call->last->entry->name, (long long)call->last->status);
     ARRAY_EACH (span, &process->trace->spans) {
         if ((*span)->kind == SPAN_SEARCH && (*span)->status == SEARCH_FAILED && !process->driver &&
             text_equal((*span)->text, "libcuda.so.1")) {
-            note(arena, process, "The CUDA driver, libcuda.so.1, was not found on this host.");
+            note(arena, &process->notes,
+                 "The CUDA driver, libcuda.so.1, was not found on this host.");
             return;
         }
     }
@@ -157,7 +159,7 @@ void build_notes(Arena *arena, Process *process, const Origin *origin)
     const Trace *trace = process->trace;
     if (trace->mode != MODE_LAUNCHER && !process->complete) {
         process->stopped = where_stopped(arena, process);
-        note(arena, process,
+        note(arena, &process->notes,
              "%s. It was last seen %s, %s after it started; counts may be older still.",
              how_it_ended(arena, process), process->stopped,
              text_duration(arena, trace->last_ns - process->origin_ns));
@@ -166,16 +168,16 @@ void build_notes(Arena *arena, Process *process, const Origin *origin)
     note_unrecorded_children(arena, process);
     note_failed_cuda(arena, process);
     if (process->eager.hidden_ns)
-        note(arena, process,
+        note(arena, &process->method_notes,
              "Eager loading does part of its work inside context creation. That part, about %s, is "
              "an estimate: 'firstcall compare' measures it against a run without.",
              text_duration(arena, process->eager.hidden_ns));
     if (process_fact(process, "python_library") && !process->python.version)
-        note(arena, process,
+        note(arena, &process->notes,
              "The program has a Python interpreter, but was not seen to start it. "
              "Imports are timed only if it lets Python install its signal handlers.");
     ARRAY_EACH (warning, &trace->warnings)
-        note(arena, process, "%s", *warning);
+        note(arena, &process->notes, "%s", *warning);
     if (origin->launcher == trace && !trace->warnings.count)
         note_missing_shim(arena, process);
 }

@@ -1,7 +1,7 @@
 #include "model/process/process.h"
 
 #include "base/text.h"
-#include "model/process/budget.h"
+
 #include "model/process/build.h"
 #include "recording/placement.h"
 
@@ -65,20 +65,15 @@ static void build_seen(Arena *arena, Process *process)
                        .offset = (*stack)->frames.items[0].offset};
 }
 
-static void build_budgets(Arena *arena, Process *process)
+static void tally_startup(Arena *arena, Process *process)
 {
-    const Trace *trace = process->trace;
-    FirstCall *call = &process->first_call;
-    process->startup = budget_between(arena, process, process->origin_ns, process->startup_end_ns);
-    process->later = budget_between(arena, process, process->startup_end_ns, trace->last_ns);
-    if (known(trace->main_ns))
-        process->before_main = budget_between(arena, process, process->origin_ns, trace->main_ns);
-    if (call->span)
-        call->parts = budget_between(arena, process, call->start_ns, call->end_ns);
-    ARRAY_EACH (share, &process->startup.shares)
-        if (share->library)
-            process->libraries.items[share->library->traced->index].startup_ns +=
-                share->cost.wall_ns;
+    Arena scratch = {0};
+    process->startup =
+        tally_of_process(arena, process, process->origin_ns, process->startup_end_ns);
+    const LibraryTally *parts = tally_by_library(&scratch, &process->startup, process);
+    ARRAY_EACH (library, &process->libraries)
+        library->startup_ns = parts[library->traced->index].ns;
+    arena_free(&scratch);
 }
 
 Process *process_build(Arena *arena, const Trace *trace, const Origin *origin)
@@ -101,9 +96,42 @@ Process *process_build(Arena *arena, const Trace *trace, const Origin *origin)
     else
         build_seen(arena, process);
     if (!origin->skim)
-        build_budgets(arena, process);
+        tally_startup(arena, process);
     build_notes(arena, process, origin);
     return process;
+}
+
+Owner piece_owner(const Piece *piece)
+{
+    if (piece->package && (phase_is_import(piece->phase) || !piece->library))
+        return piece->phase == PHASE_FIRSTCALL ? (Owner){0}
+                                               : (Owner){OWNER_PACKAGE, piece->package, NULL};
+    const Library *library = piece->library;
+    return library ? (Owner){OWNER_LIBRARY, library->label, library->path} : (Owner){0};
+}
+
+Moment piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns)
+{
+    return (Moment){start_ns,
+                    end_ns,
+                    .piece = piece,
+                    .span = piece->span,
+                    .phase = piece->phase,
+                    .owner = piece_owner(piece),
+                    .estimated = piece->estimated};
+}
+
+/* A process that is killed in the middle of its work is often in a launch or a wait, which is no
+ * set-up. A dlopen that has loaded nothing may have returned unseen. */
+bool process_is_stuck(const Process *process)
+{
+    if (process->ending == ENDS_UNFINISHED || process->complete)
+        return process->ending == ENDS_UNFINISHED;
+    ARRAY_EACH (span, &process->trace->spans)
+        if ((*span)->open && !((*span)->flags & SPAN_UNWATCHED && !(*span)->library) &&
+            process->span_phases && phase_is(process->span_phases[(*span)->index], TRAIT_SET_UP))
+            return true;
+    return false;
 }
 
 const Library *process_find_library(const Process *process, const char *prefix)

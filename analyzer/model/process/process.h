@@ -4,8 +4,8 @@
 #pragma once
 
 #include "elf/facts.h"
-#include "model/phase.h"
 #include "model/process/imports.h"
+#include "model/tally.h"
 #include "recording/trace.h"
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct Library {
     SearchRule found_by;   /* 0 if unknown */
     int64_t failed_probes;
     Cost steps[STEP_COUNT]; /* over the whole life of the process */
-    int64_t startup_ns;     /* all that the start-up budget charges to it */
+    int64_t startup_ns;     /* its part of Process.startup */
     int64_t lazy_bindings, bindings_to;
     int64_t fat_binaries,
         kernels_registered; /* UNKNOWN unless it registers with a shared runtime */
@@ -67,7 +67,7 @@ typedef struct {
 } Call;
 
 /* A stretch of the process's wall time. The pieces of a timeline touch and never overlap. */
-typedef struct {
+typedef struct Piece {
     int64_t start_ns, end_ns, cpu_ns, major_faults;
     Phase phase;
     bool estimated;
@@ -78,27 +78,12 @@ typedef struct {
 
 typedef ARRAY(Piece) Pieces;
 
-typedef struct {
-    Phase phase;
-    const Library *library;
-    Cost cost;
-    int64_t estimated_ns; /* the part of cost.wall_ns that is an estimate */
-} Share;
-
-/* A stretch of the timeline, added up. Both lists are sorted, largest first, and each sums to
- * total_ns. */
-typedef struct {
-    int64_t total_ns;
-    ARRAY(Share) shares; /* by phase and library */
-    ARRAY(Share) phases; /* by phase alone; `library` is the one with most of it, if there is one */
-} Budget;
-
 typedef enum {
     ENDS_WITH_WORK,
     ENDS_WITH_FIRST_CALL,
     ENDS_AT_MAIN,
     ENDS_UNFINISHED, /* the recording stops first */
-    ENDS_UNSEEN      /* the shim never ran: the budget is the whole run */
+    ENDS_UNSEEN      /* the shim never ran: start-up is the whole run */
 } Ending;
 
 typedef struct {
@@ -120,19 +105,20 @@ typedef struct {
     const Span *last; /* the same, or its last driver call */
     bool static_runtime;
     int64_t start_ns, end_ns;
-    Budget parts;
+
 } FirstCall;
 
-typedef struct {
+typedef struct Process {
     const Trace *trace;
     const Trace *launcher;   /* the file of the launcher that started this pid, or NULL */
     const Outcome *outcome;  /* NULL unless the launcher started it and saw it end */
     struct Catalog *catalog; /* what files_attach() asks, if its recording has one */
     const char *exe, *host;
     int64_t rank;
-    bool complete;       /* it was seen to exit or exec, and its file is whole */
-    const char *stopped; /* if not: where it was last seen, such as "in cuInit" */
-    Strings notes;       /* sentences on what is missing or estimated */
+    bool complete;        /* it was seen to exit or exec, and its file is whole */
+    const char *stopped;  /* if not: where it was last seen, such as "in cuInit" */
+    Strings notes;        /* sentences on what is missing */
+    Strings method_notes; /* on how it was recorded, and what is estimated */
 
     int64_t origin_ns; /* exec, or fork */
     bool origin_estimated;
@@ -151,8 +137,7 @@ typedef struct {
     Phase *span_phases; /* of each span's own time, by index */
     Site *sites;        /* by stack index */
     Pieces timeline;
-    Budget startup, before_main;
-    Budget later; /* from the end of start-up to the last stamp */
+    Tally startup; /* from origin_ns to startup_end_ns */
     FirstCall first_call;
     Eager eager;
     Python python;
@@ -163,7 +148,7 @@ typedef struct {
     int64_t exec_ns; /* or UNKNOWN */
     const Trace *launcher;
     bool is_last; /* of the programs that this pid ran */
-    bool skim;    /* leave the budgets, and each library's startup_ns, empty */
+    bool skim;    /* leave `startup`, and each library's startup_ns, empty */
 } Origin;
 
 /* Reads no file. Sites have only their library and offset until files_attach(). */
@@ -189,6 +174,12 @@ static inline const char *process_variable(const Process *process, const char *n
     return pairs_get(&process->trace->variables, name);
 }
 
+/* Whose a piece is, as far as spans tell. */
+Owner piece_owner(const Piece *piece);
+/* The moment that is this part of the piece. It has no node or process yet. */
+Moment piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns);
+/* Whether its recording stops before main, or inside a load, an import or other set-up. */
+bool process_is_stuck(const Process *process);
 /* The first library whose name starts so, or NULL. */
 const Library *process_find_library(const Process *process, const char *prefix);
 const Call *process_find_call(const Process *process, const char *name);

@@ -23,7 +23,9 @@ typedef struct {
 
 static bool is_wait_for_thread(const Sighting *sighting)
 {
-    return sighting->target && sighting->target->cause == CAUSE_THREAD;
+    return sighting->target
+               ? sighting->target->cause == CAUSE_THREAD && sighting->phase != PHASE_RANK_WAIT
+               : stack_spins_for_thread(sighting->stack);
 }
 
 /* A pool's threads spin for a while before they sleep. */
@@ -31,7 +33,8 @@ static bool is_at_work(const Sighting *sighting)
 {
     static const char *const idle[] = {"blas_thread_server", "__kmp_fork_barrier", NULL};
     const SampledStack *culprit = stack_culprit(sighting->stack);
-    return sighting->phase != PHASE_BLOCKED && !(culprit && stack_find(culprit, idle) == culprit);
+    return sighting->phase != PHASE_BLOCKED && !stack_spins_for_thread(sighting->stack) &&
+           !(culprit && stack_find(culprit, idle) == culprit);
 }
 
 /* Of a pool's threads only a few have stacks, and those speak for the rest. */
@@ -136,7 +139,7 @@ static void follow_to_workers(const Follower *follower, const Sighting *wait)
 static const SampledThread *named_thread(const Sighting *wait)
 {
     ARRAY_EACH (thread, &wait->thread->program->threads)
-        if ((*thread)->tid == wait->target->other && *thread != wait->thread)
+        if (wait->target && (*thread)->tid == wait->target->other && *thread != wait->thread)
             return *thread;
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/map.h"
+#include "base/text.h"
 #include "model/samples/losses.h"
 #include "model/samples/stack.h"
 #include "model/samples/thread.h"
@@ -12,7 +13,7 @@ enum {
     LAST_PERIOD_NS = 10 * MILLISECOND,
     /* Samples place time to within a period, which matters for a span that is shorter than this. */
     SHORT_SPAN_NS = 20 * MILLISECOND,
-    /* Less than one part in so many of a span is not worth turning it into an estimate. */
+    /* Less than one part in so many of a span is within the error of the samples. */
     LEAST_QUEUE_PART = 10
 };
 
@@ -88,7 +89,7 @@ void sampled_add_notes(const Sampled *sampled, Strings *notes)
 
 /* What a thread was doing in a stretch of its host's time. */
 static Sightings look_up(Arena *arena, const Sampled *sampled, const char *host, int64_t pid,
-                         int64_t tid, int64_t now_ns, int64_t end_ns)
+                         int64_t tid, int64_t now_ns, int64_t end_ns, bool followed)
 {
     char key[320];
     const Lives *lives = map_get(&sampled->lives, key_of(key, host, pid));
@@ -100,7 +101,8 @@ static Sightings look_up(Arena *arena, const Sampled *sampled, const char *host,
             int64_t last_ns = (*thread)->end_ns + (is_last ? LAST_PERIOD_NS : 0);
             if ((*thread)->tid != tid || last_ns <= now_ns || (*thread)->start_ns >= end_ns)
                 continue;
-            const Sightings *all = sightings_followed(life->sight, *thread);
+            const Sightings *all =
+                (followed ? sightings_followed : sightings_own)(life->sight, *thread);
             SIGHTINGS_BETWEEN(each, all, smaller(now_ns, (*thread)->end_ns - 1), end_ns)
             {
                 Sighting part = sighting_cut(each, now_ns, end_ns);
@@ -128,7 +130,7 @@ static Sightings look_at(Arena *arena, const Sampled *sampled, const Moment *mom
                       : node->pid;
     return look_up(arena, sampled, node->host, node->pid, tid,
                    moment->start_ns - node->shift_ns - margin_ns,
-                   moment->end_ns - node->shift_ns + margin_ns);
+                   moment->end_ns - node->shift_ns + margin_ns, true);
 }
 
 static void add_sighted(Sampled *sampled, Moments *moments, Moment moment, const Sighting *sighting)
@@ -138,6 +140,7 @@ static void add_sighted(Sampled *sampled, Moments *moments, Moment moment, const
     moment.phase = sighting->phase;
     moment.owner = sighting->owner;
     moment.estimated = true;
+    moment.queued_ns = sighting->queued ? moment_ns(&moment) : 0;
     moment.sighting = memcpy(ARENA_NEW(sampled->arena, Sighting), sighting, sizeof *sighting);
     *ARRAY_PUSH_HUGE(sampled->arena, moments) = moment;
 }
@@ -147,7 +150,7 @@ void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen)
     Arena scratch = {0};
     Sightings sightings = look_at(&scratch, sampled, moment, 0);
     /* In these the Python frames show only who asked for the work. */
-    bool is_native = moment->phase < PHASE_PROGRAM && moment->phase != PHASE_IMPORT &&
+    bool is_native = phase_is(moment->phase, TRAIT_SPANNED) && moment->phase != PHASE_IMPORT &&
                      moment->owner.kind != OWNER_PACKAGE;
     is_native |= moment->phase == PHASE_BYTECODE || moment->phase == PHASE_IMPORT_SEARCH;
     ARRAY_EACH (sighting, &sightings) {
@@ -159,54 +162,33 @@ void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen)
     arena_free(&scratch);
 }
 
-static int64_t time_in(const Sightings *sightings, Phase phase)
+static int64_t time_off_cpu(const Sightings *sightings, bool only_queued)
 {
     int64_t ns = 0;
     ARRAY_EACH (sighting, sightings)
-        ns += sighting->phase == phase ? sighting->end_ns - sighting->start_ns : 0;
+        if (sighting->queued || (!only_queued && sighting->target))
+            ns += sighting->end_ns - sighting->start_ns;
     return ns;
 }
 
 /* A short span knows its own time off the CPU. Samples around it say how much was in the run queue.
  */
-static Sightings queue_of_short_span(Arena *arena, const Sampled *sampled, const Moment *moment)
+static int64_t queued_in_span_ns(Arena *arena, const Sampled *sampled, const Moment *moment)
 {
     const Piece *piece = moment->piece;
-    Sightings around = look_at(arena, sampled, moment, SHORT_SPAN_NS / 2), queue = {0};
-    int64_t queue_ns = time_in(&around, PHASE_NO_CPU), wall_ns = piece->end_ns - piece->start_ns;
-    int64_t off_ns = figure_share(moment->end_ns - moment->start_ns,
-                                  larger(wall_ns - piece->cpu_ns, 0), wall_ns);
-    int64_t all_off_ns = queue_ns + time_in(&around, PHASE_BLOCKED) + time_in(&around, PHASE_READ);
-    ARRAY_EACH (sighting, &around)
-        if (sighting->phase == PHASE_NO_CPU && !queue.count) {
-            Sighting *part = memcpy(ARRAY_PUSH(arena, &queue), sighting, sizeof *sighting);
-            part->end_ns = moment->end_ns - moment->node->shift_ns;
-            part->start_ns =
-                part->end_ns - smaller(figure_share(off_ns, queue_ns, all_off_ns), queue_ns);
-        }
-    return queue;
+    int64_t ns = moment_ns(moment);
+    bool is_short = ns < SHORT_SPAN_NS && piece && known(piece->cpu_ns) && piece->cpu_ns >= 0;
+    Sightings seen = look_at(arena, sampled, moment, is_short ? SHORT_SPAN_NS / 2 : 0);
+    int64_t queued_ns = time_off_cpu(&seen, true);
+    if (is_short) {
+        int64_t wall_ns = piece->end_ns - piece->start_ns;
+        int64_t off_ns = figure_share(ns, larger(wall_ns - piece->cpu_ns, 0), wall_ns);
+        queued_ns = smaller(figure_share(off_ns, queued_ns, time_off_cpu(&seen, false)), queued_ns);
+    }
+    return queued_ns > ns / LEAST_QUEUE_PART ? smaller(queued_ns, ns) : 0;
 }
 
-/* Those sightings that take the place of the moment's own phase. */
-static Sightings replacements(Arena *arena, const Sampled *sampled, const Moment *moment)
-{
-    int64_t ns = moment->end_ns - moment->start_ns;
-    if (moment->phase == PHASE_FIRSTCALL || moment->phase > PHASE_UNSEEN)
-        return (Sightings){0};
-    if (moment->phase >= PHASE_PROGRAM)
-        return look_at(arena, sampled, moment, 0);
-    bool knows_cpu = moment->piece && known(moment->piece->cpu_ns) && moment->piece->cpu_ns >= 0;
-    Sightings all = ns < SHORT_SPAN_NS && knows_cpu ? queue_of_short_span(arena, sampled, moment)
-                                                    : look_at(arena, sampled, moment, 0);
-    Sightings queue = {0};
-    bool is_worth_it = time_in(&all, PHASE_NO_CPU) > ns / LEAST_QUEUE_PART;
-    ARRAY_EACH (sighting, &all)
-        if (is_worth_it && sighting->phase == PHASE_NO_CPU)
-            *ARRAY_PUSH(arena, &queue) = *sighting;
-    return queue;
-}
-
-/* The span of a sleep is exact, so all of it that was not in the run queue is that sleep. If no
+/* The span of a sleep is exact, so all of it is that sleep. If no
  * sample fell in it, they have nothing to add. */
 static void fit_to_sleep(Sightings *sightings)
 {
@@ -216,12 +198,12 @@ static void fit_to_sleep(Sightings *sightings)
             each->end_ns - each->start_ns > sleep.end_ns - sleep.start_ns)
             sleep = *each;
     sightings->count = sleep.target ? sightings->count : 0;
-    ARRAY_EACH (each, sightings)
-        if (each->phase != PHASE_NO_CPU) {
-            sleep.start_ns = each->start_ns;
-            sleep.end_ns = each->end_ns;
-            *each = sleep;
-        }
+    ARRAY_EACH (each, sightings) {
+        sleep.queued = each->queued;
+        sleep.start_ns = each->start_ns;
+        sleep.end_ns = each->end_ns;
+        *each = sleep;
+    }
 }
 
 static void add_rest(Sampled *sampled, Moments *moments, Moment moment, int64_t start_ns,
@@ -240,7 +222,12 @@ Moments sampled_divide(Sampled *sampled, const Moments *moments)
     Moments divided = {0};
     ARRAY_EACH (moment, moments) {
         Arena scratch = {0};
-        Sightings sightings = replacements(&scratch, sampled, moment);
+        Sightings sightings = {0};
+        Moment rest = *moment;
+        if (phase_is(moment->phase, TRAIT_OPEN))
+            sightings = look_at(&scratch, sampled, moment, 0);
+        else if (phase_is(moment->phase, TRAIT_SPANNED))
+            rest.queued_ns = queued_in_span_ns(&scratch, sampled, moment);
         if (moment->phase == PHASE_PROGRAM && span_is(moment->span, ROLE_SLEEP))
             fit_to_sleep(&sightings);
         int64_t now_ns = moment->start_ns, shift_ns = moment->node->shift_ns;
@@ -249,15 +236,46 @@ Moments sampled_divide(Sampled *sampled, const Moments *moments)
             add_sighted(sampled, &divided, *moment, sighting);
             now_ns = sighting->end_ns + shift_ns;
         }
-        add_rest(sampled, &divided, *moment, now_ns, moment->end_ns);
+        add_rest(sampled, &divided, rest, now_ns, moment->end_ns);
         arena_free(&scratch);
     }
     return divided;
 }
 
+Sightings sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node, int64_t start_ns,
+                               int64_t end_ns, bool followed)
+{
+    return look_up(arena, sampled, node->host, node->pid, node->pid, start_ns - node->shift_ns,
+                   end_ns - node->shift_ns, followed);
+}
+
+static int64_t first_sample_in(const SampledProgram *program, const char *name)
+{
+    int64_t first_ns = INT64_MAX;
+    ARRAY_EACH (thread, &program->threads)
+        ARRAY_EACH (sample, &(*thread)->samples)
+            for (const SampledStack *frame = sample->stack; frame && sample->ns < first_ns;
+                 frame = frame->caller)
+                first_ns = strstr(frame->function->name, name) ? sample->ns : first_ns;
+    return first_ns;
+}
+
+int64_t sampled_first_in(const Sampled *sampled, const Node *subject, const char *name)
+{
+    int64_t own_ns = INT64_MAX, any_ns = INT64_MAX;
+    ARRAY_EACH (seen, &sampled->programs) {
+        if (!text_equal(seen->host, subject->host))
+            continue;
+        int64_t *ns = seen->program->pid == subject->pid ? &own_ns : &any_ns;
+        *ns = smaller(*ns, first_sample_in(seen->program, name));
+    }
+    return own_ns < INT64_MAX ? own_ns : any_ns < INT64_MAX ? any_ns : UNKNOWN;
+}
+
 static bool may_be_for_process(const Sighting *sighting)
 {
-    Cause cause = sighting->phase == PHASE_BLOCKED ? sighting->target->cause : CAUSE_RUNNING;
+    Cause cause = sighting->phase == PHASE_BLOCKED && sighting->target ? sighting->target->cause
+                                                                       : CAUSE_RUNNING;
     return cause == CAUSE_OTHER ||
            (cause >= CAUSE_SLEEP && cause <= CAUSE_SIGNAL && cause != CAUSE_NAME_LOOKUP);
 }
@@ -267,7 +285,7 @@ SampledWaits sampled_waits(Sampled *sampled, const char *host, int64_t pid, int6
 {
     Arena scratch = {0};
     SampledWaits waits = {0};
-    Sightings sightings = look_up(&scratch, sampled, host, pid, pid, start_ns, end_ns);
+    Sightings sightings = look_up(&scratch, sampled, host, pid, pid, start_ns, end_ns, true);
     ARRAY_EACH (each, &sightings)
         if (may_be_for_process(each))
             *ARRAY_PUSH(sampled->arena, &waits) =

@@ -3,12 +3,14 @@
  */
 #pragma once
 
-#include "model/wait/wait.h"
+#include "model/moment.h"
+#include "model/tree/tree.h"
 #include "recording/samples.h"
 
 /* What a thread was seen doing for a stretch of time. */
 typedef struct Sighting {
-    Phase phase; /* from PHASE_COMPUTE to PHASE_NO_CPU */
+    Phase phase; /* one with TRAIT_SAMPLED */
+    bool queued; /* it was ready to do that, and had no CPU */
     Owner owner;
     const SampledThread *thread;
     const SampledStack *stack;   /* or NULL */
@@ -16,6 +18,8 @@ typedef struct Sighting {
     int64_t start_ns, end_ns;    /* on its host's clock */
     int64_t bytes;               /* read in that time */
 } Sighting;
+
+typedef ARRAY(Sighting) Sightings;
 
 typedef struct Sampled Sampled;
 
@@ -27,12 +31,20 @@ bool sampled_any(const Sampled *sampled);
 void sampled_add_notes(const Sampled *sampled, Strings *notes);
 
 /* The same stretch of time, with moments of PHASE_PROGRAM and PHASE_UNSEEN divided by what samples
- * saw, and with PHASE_NO_CPU taken out of the others. Parts keep the rest of their moment. What no
+ * saw, and with the queued_ns of the others set. Parts keep the rest of their moment. What no
  * sample covers stays as it was. */
 Moments sampled_divide(Sampled *sampled, const Moments *moments);
 /* Appends what samples saw within a moment of any phase, as moments with a sighting. They may leave
  * gaps. A wait for another thread is followed to what that one was doing. */
 void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen);
+
+/* What a node's first thread was doing, on its host's clock. If `followed`, a wait for another
+ * thread is replaced by what that one was doing. */
+Sightings sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node, int64_t start_ns,
+                               int64_t end_ns, bool followed);
+/* The first sample in a function whose name holds this text: of the subject, or else of any process
+ * on its host. UNKNOWN if there is none. */
+int64_t sampled_first_in(const Sampled *sampled, const Node *subject, const char *name);
 
 /* A stretch in which a process did nothing but wait, perhaps for another one. */
 typedef struct {

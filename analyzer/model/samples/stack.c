@@ -1,5 +1,7 @@
 #include "model/samples/stack.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 
 static CodeKind kind_of(const SampledStack *frame)
@@ -86,8 +88,11 @@ const char *stack_frame_name(Arena *arena, const SampledStack *frame)
 {
     const SampledFile *file = frame->function->file;
     const char *name = text_basename(file->path);
+    const char *function = frame->function->name, *in_module = strstr(function, "_MOD_");
+    if (in_module && text_starts_with(function, "__"))
+        return in_module + strlen("_MOD_");
     if (!is_top_level(frame))
-        return *frame->function->name ? frame->function->name : name;
+        return text_equal(function, "MAIN__") ? "the main program" : *function ? function : name;
     if (text_equal(name, "__init__.py") && name > file->path + 1) {
         const char *slash = memrchr(file->path, '/', (size_t)(name - 1 - file->path));
         name = slash ? slash + 1 : file->path;
@@ -121,10 +126,94 @@ Owner stack_native_owner(Arena *arena, const SampledStack *stack, const char *ex
 
 bool stack_is_telling(const SampledStack *frame)
 {
-    const char *name = frame->function->name;
+    const char *name = frame->function->name, *path = frame->function->file->path;
     return kind_of(frame) == CODE_NATIVE
-               ? *name && !is_runtime_name(name)
+               ? *name && !is_runtime_name(name) && !strstr(path, "/lib-dynload/")
                : kind_of(frame) == CODE_SCRIPT || kind_of(frame) == CODE_PACKAGE;
+}
+
+bool stack_reaches_root(const SampledStack *stack)
+{
+    static const char *const roots[] = {"_start", "__libc_start", "start_thread",
+                                        "clone",  "__clone",      NULL};
+    for (; stack; stack = stack->caller)
+        if (begins_with_any(stack->function->name, roots) ||
+            (!stack->caller && (code_is_python(kind_of(stack)) || kind_of(stack) == CODE_RUNTIME ||
+                                text_equal(stack->function->name, "main"))))
+            return true;
+    return false;
+}
+
+/* MPI_Init has a span of its own, and MPI_File calls are the program's own input and output. */
+static bool waits_for_ranks(const SampledStack *frame)
+{
+    static const char *const calls[] = {"MPI_", "mpi_", "ompi_", "nccl", "pnccl", NULL};
+    static const char *const others[] = {"MPI_Init",  "mpi_init",    "MPI_File",     "mpi_file",
+                                         "MPI_Wtime", "mpi_wtime",   "MPI_Pack",     "MPI_Unpack",
+                                         "MPI_Type",  "MPI_Session", "ncclCommInit", "ncclGet",
+                                         NULL};
+    static const char *const torch_calls[] = {"init_process_group",
+                                              "new_group",
+                                              "barrier",
+                                              "monitored_barrier",
+                                              "broadcast",
+                                              "all_reduce",
+                                              "all_gather",
+                                              "all_to_all",
+                                              "gather",
+                                              "scatter",
+                                              "reduce",
+                                              "recv",
+                                              "send",
+                                              NULL};
+    const SampledFile *file = frame->function->file;
+    const char *name = frame->function->name;
+    if (code_is_python(file->kind))
+        return begins_with_any(name, torch_calls) &&
+               text_ends_with(file->path, "/torch/distributed/distributed_c10d.py");
+    name += (*name == 'P' || *name == 'p') && name[1] != 'n';
+    if (!begins_with_any(name, calls) || begins_with_any(name, others))
+        return false;
+    const char *library = text_basename(file->path);
+    /* A program's own mpi_setup is no call of MPI. Open MPI's Fortran calls are ompi_NAME_f. */
+    return *name == 'M' || text_starts_with(library, "libnccl") ||
+           (text_starts_with(library, "libmpi") && (*name != 'o' || text_ends_with(name, "_f")) &&
+            !text_starts_with(name, "ompi_init") && !text_starts_with(name, "ompi_file"));
+}
+
+const SampledStack *stack_rank_wait(const SampledStack *stack)
+{
+    const SampledStack *found = NULL;
+    for (const SampledStack *frame = stack; frame; frame = frame->caller) {
+        /* A call that imports a module, or calls back into the user's script, is at work. */
+        if (!found && code_is_python(kind_of(frame)) && (frame->line || is_top_level(frame)))
+            return NULL;
+        found = waits_for_ranks(frame) ? frame : found;
+    }
+    return found;
+}
+
+const char *stack_rank_wait_name(Arena *arena, const SampledStack *stack)
+{
+    const SampledStack *call = stack_rank_wait(stack);
+    const char *name = call->function->name, *mpi = strcasestr(name, "mpi_");
+    if (!mpi || code_is_python(kind_of(call)))
+        return name + text_starts_with(name, "pnccl");
+    /* PMPI_Bcast, mpi_bcast_ and ompi_bcast_f are all MPI_Bcast. */
+    char *plain = arena_printf(arena, "MPI_%s", mpi + strlen("mpi_"));
+    size_t length = strlen(plain);
+    while (plain[length - 1] == '_' && length > strlen("MPI_"))
+        plain[--length] = '\0';
+    if (text_ends_with(plain, "_f"))
+        plain[length - strlen("_f")] = '\0';
+    plain[strlen("MPI_")] = (char)toupper((unsigned char)plain[strlen("MPI_")]);
+    return plain;
+}
+
+bool stack_spins_for_thread(const SampledStack *stack)
+{
+    static const char *const runtimes[] = {"libgomp", "libomp.", "libiomp", NULL};
+    return stack && begins_with_any(text_basename(stack->function->file->path), runtimes);
 }
 
 const SampledStack *stack_script(const SampledStack *stack)

@@ -6,7 +6,8 @@
 #include "model/samples/stack.h"
 
 enum {
-    /* How many samples away one may be, to speak for time that had none of its kind. */
+    /* A stretch with no sample of its own borrows the nearest sample of the same state, if that is
+     * at most this many samples away. */
     NEAR_BLOCKED = 8,
     NEAR_RUNNING = 2
 };
@@ -71,8 +72,9 @@ static Phase phase_of(const Builder *builder, const SampledTarget *target)
 static Owner owner_of(const Builder *builder, const Sighting *sighting)
 {
     const SampledTarget *target = sighting->target;
-    if (sighting->phase == PHASE_NO_CPU)
-        return (Owner){0};
+    if (sighting->phase == PHASE_RANK_WAIT)
+        return (Owner){OWNER_FUNCTION, stack_rank_wait_name(builder->sight->arena, sighting->stack),
+                       NULL};
     if (target && *target->peer)
         return (Owner){OWNER_PEER, target->peer, NULL};
     if (target && *target->path)
@@ -82,6 +84,7 @@ static Owner owner_of(const Builder *builder, const Sighting *sighting)
     return stack_owner(builder->sight->arena, sighting->stack, builder->thread->program->exe);
 }
 
+/* PHASE_NO_CPU stands for computing that had to wait for a CPU. */
 static void add(Builder *builder, int64_t ns, Phase phase, const SampledStack *stack,
                 const SampledTarget *target)
 {
@@ -89,10 +92,14 @@ static void add(Builder *builder, int64_t ns, Phase phase, const SampledStack *s
     Sighting *last = sightings->count ? &sightings->items[sightings->count - 1] : NULL;
     if (ns <= 0)
         return;
-    if (!last || last->phase != phase || last->stack != stack || last->target != target) {
+    bool queued = phase == PHASE_NO_CPU;
+    phase = stack_rank_wait(stack) ? PHASE_RANK_WAIT : queued ? PHASE_COMPUTE : phase;
+    if (!last || last->phase != phase || last->queued != queued || last->stack != stack ||
+        last->target != target) {
         int64_t start_ns = last ? last->end_ns : builder->thread->start_ns;
         last = ARRAY_PUSH(builder->sight->arena, sightings);
-        *last = (Sighting){phase, {0}, builder->thread, stack, target, start_ns, start_ns, 0};
+        *last =
+            (Sighting){phase, queued, {0}, builder->thread, stack, target, start_ns, start_ns, 0};
         last->owner = owner_of(builder, last);
     }
     last->end_ns += ns;

@@ -3,8 +3,6 @@
 
 #include "model/samples/sampled.h"
 
-typedef ARRAY(Sighting) Sightings;
-
 /* One launcher's samples, and what has been made of each thread so far, by its index. */
 typedef struct {
     Arena *arena;

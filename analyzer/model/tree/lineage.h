@@ -13,7 +13,7 @@ Processes lineage_build(Arena *arena, const Source *source, Trace **traces, size
 /* The same for the pid whose files begin at `first_file`. Adds a line to `problems` for each file
  * that cannot be read. */
 Processes lineage_read(Arena *arena, const Source *source, size_t first_file, Strings *problems);
-/* The same without the budgets, which take a quarter of the time. */
+/* The same without Process.startup, which takes a quarter of the time. */
 Processes lineage_skim(Arena *arena, const Source *source, size_t first_file, Strings *problems);
 /* Whether `before` handed its pid on to `after` by exec. */
 bool lineage_follows(const Process *before, const Process *after);

@@ -24,7 +24,8 @@ static int by_start(const void *left, const void *right)
 static int by_pid(const void *left, const void *right)
 {
     const Node *a = *(Node *const *)left, *b = *(Node *const *)right;
-    return a->pid != b->pid ? ORDER(a->pid, b->pid) : by_start(left, right);
+    int order = a->pid != b->pid ? ORDER(a->pid, b->pid) : strcmp(a->host, b->host);
+    return order ? order : by_start(left, right);
 }
 
 static void index_nodes(Arena *arena, ProcessTree *tree)
@@ -80,6 +81,8 @@ static Node *add_unrecorded(Arena *arena, ProcessTree *tree, const Node *beside,
                    .duty = DUTY_HELPER,
                    .kind = path ? program_kind_by_name(path) : beside->kind,
                    .session = beside->session,
+                   .directory = beside->directory,
+                   .batch_id = beside->batch_id,
                    .real_time_ns = beside->real_time_ns + (start_ns - beside->start_ns)};
     return node;
 }
@@ -195,24 +198,50 @@ static bool could_adopt(const Node *node, const Node *orphan)
     return node->launched || known(orphan->rank) || orphan->kind == KIND_LAUNCHER;
 }
 
-/* The latest launcher that was running, or else the command that `firstcall run` was running. */
-static Node *find_adopter(const Nodes *adopters, const Node *orphan)
+/* The list of those that may adopt within one directory or batch job: for one rank, or for any. */
+static Nodes *adopters_in(Arena *scratch, Map *lists, const char *group, int64_t rank)
 {
+    char key[64];
+    snprintf(key, sizeof key, "%p %lld", (const void *)group, (long long)rank);
+    void **list = map_at(scratch, lists, key);
+    return *list = *list ? *list : ARENA_NEW(scratch, Nodes);
+}
+
+/* The latest launcher that was running, or else the command that `firstcall run` was running. */
+static Node *find_adopter(Arena *scratch, Map *lists, const Node *orphan)
+{
+    const char *groups[] = {orphan->directory, orphan->batch_id};
+    const int64_t ranks[] = {UNKNOWN, orphan->rank};
     Node *found = NULL;
-    ARRAY_EACH (node, adopters)
-        if (could_adopt(*node, orphan) &&
-            (!found || (*node)->kind == KIND_LAUNCHER || found->kind != KIND_LAUNCHER))
-            found = *node;
+    for (size_t group = 0; group < 1U + (orphan->batch_id != NULL); group++) {
+        for (size_t rank = 0; rank < 1U + (known(orphan->rank) && !orphan->launched); rank++) {
+            const Nodes *adopters = adopters_in(scratch, lists, groups[group], ranks[rank]);
+            ARRAY_EACH (node, adopters) {
+                int order =
+                    !found ? 1
+                           : ORDER((*node)->kind == KIND_LAUNCHER, found->kind == KIND_LAUNCHER);
+                if ((order > 0 || (!order && (*node)->start_ns >= found->start_ns)) &&
+                    could_adopt(*node, orphan))
+                    found = *node;
+            }
+        }
+    }
     return found;
 }
 
 static void find_parents(Arena *arena, ProcessTree *tree)
 {
     Arena scratch = {0};
-    Nodes adopters = {0};
-    ARRAY_EACH (node, &tree->nodes)
-        if ((*node)->launched || ((*node)->kind == KIND_LAUNCHER && !(*node)->forked))
-            *ARRAY_PUSH(&scratch, &adopters) = *node;
+    Map adopters = {0};
+    ARRAY_EACH (each, &tree->nodes) {
+        Node *node = *each;
+        int64_t rank = node->kind == KIND_LAUNCHER ? UNKNOWN : node->rank;
+        if (!node->launched && (node->kind != KIND_LAUNCHER || node->forked))
+            continue;
+        *ARRAY_PUSH(&scratch, adopters_in(&scratch, &adopters, node->directory, rank)) = node;
+        if (node->batch_id)
+            *ARRAY_PUSH(&scratch, adopters_in(&scratch, &adopters, node->batch_id, rank)) = node;
+    }
     ARRAY_EACH (each, &tree->nodes) {
         Node *node = *each;
         if (node->before)
@@ -221,8 +250,8 @@ static void find_parents(Arena *arena, ProcessTree *tree)
         if (!node->parent && parent && was_there(parent, node->start_ns) &&
             !tree_descends(parent, node))
             node->parent = parent;
-        if (!node->parent)
-            node->parent = find_adopter(&adopters, node);
+        if (!node->parent && adopters.count)
+            node->adopted = (node->parent = find_adopter(&scratch, &adopters, node)) != NULL;
         if (node->parent)
             node->start_ns = larger(node->start_ns, smaller(node->parent->seen_ns, node->seen_ns));
     }

@@ -94,7 +94,7 @@ void tree_add(Arena *arena, ProcessTree *tree, const Processes *processes, size_
             .start_ns = process->origin_ns,
             .seen_ns = trace->start_ns,
             .cpu_ns = cpu_of(process),
-            .startup_ns = process->startup.total_ns,
+            .startup_ns = process->startup_end_ns - process->origin_ns,
             .forked = trace->forked,
             .complete = process->complete,
             .called_main = known(trace->main_ns),
@@ -153,18 +153,15 @@ const Node *tree_find(const ProcessTree *tree, const char *host, int64_t pid, in
     size_t low = 0, high = tree->by_pid.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (tree->by_pid.items[middle]->pid < pid)
+        const Node *node = tree->by_pid.items[middle];
+        int order = node->pid != pid ? ORDER(node->pid, pid) : strcmp(node->host, host);
+        if (order < 0 || (!order && node->start_ns <= at_ns))
             low = middle + 1;
         else
             high = middle;
     }
-    const Node *found = NULL;
-    for (; low < tree->by_pid.count && tree->by_pid.items[low]->pid == pid; low++) {
-        const Node *node = tree->by_pid.items[low];
-        if (node->start_ns <= at_ns && text_equal(node->host, host))
-            found = node;
-    }
-    return found;
+    const Node *found = low ? tree->by_pid.items[low - 1] : NULL;
+    return found && found->pid == pid && text_equal(found->host, host) ? found : NULL;
 }
 
 const Node *tree_root(const Node *node)
@@ -186,4 +183,22 @@ bool tree_descends(const Node *node, const Node *ancestor)
     while (node && node != ancestor)
         node = tree_above(node);
     return node != NULL;
+}
+
+bool tree_is_below_rank(const ProcessTree *tree, const Node *node)
+{
+    while (node && node != tree->subject && !node->is_peer)
+        node = tree_above(node);
+    return node != NULL;
+}
+
+int64_t tree_launcher_time(const Node *node, const char *fact)
+{
+    for (; node; node = tree_above(node)) {
+        const Trace *launcher = node->process ? node->process->launcher : NULL;
+        int64_t ns = launcher ? pairs_number(&launcher->facts, fact) : UNKNOWN;
+        if (known(ns))
+            return ns + node->shift_ns;
+    }
+    return UNKNOWN;
 }

@@ -39,6 +39,8 @@ typedef struct Node {
     bool launched;    /* `firstcall run` started its pid */
     bool running;     /* still, so its end is the moment of the report */
     bool earlier;     /* of another run in the same directory */
+    bool adopted;     /* its parent is only inferred from the time at which it began */
+    bool is_peer;     /* one of ProcessTree.peers */
     bool is_interpreter, is_one_liner;
     Duty duty;
     ProgramKind kind;
@@ -47,6 +49,8 @@ typedef struct Node {
     const char *stopped;   /* its Process's */
     const char *exec_path; /* what it went on to exec: NULL if nothing, "" if that is not known */
     ARRAY(ChildEvent) events;
+    /* Only nodes that have one of these in common may be joined by time. NULL within one run. */
+    const char *directory, *batch_id;
     const char *file;  /* NULL for a static program, which only its parent's file shows */
     size_t first_file; /* in the Source, of those with its pid */
     Process *process;  /* NULL until the wait has needed it */
@@ -56,10 +60,11 @@ typedef ARRAY(Node *) Nodes;
 
 typedef struct {
     const Source *source;
-    Nodes nodes; /* in the order that they began */
-    Nodes by_pid;
+    Nodes nodes;  /* in the order that they began */
+    Nodes by_pid; /* and then by host */
     Node *subject;
-    bool partial;                   /* it leaves out a job's other ranks */
+    Nodes peers;  /* other ranks of the subject's job, to which its wait may pass */
+    bool partial; /* it leaves out a job's other ranks */
     ARRAY(const Trace *) launchers; /* the launchers' own files, which hold the samples */
 } ProcessTree;
 
@@ -87,3 +92,9 @@ const Node *tree_root(const Node *node);
 const Node *tree_last(const Node *node);
 /* Whether `ancestor` is the node, or lies above it. */
 bool tree_descends(const Node *node, const Node *ancestor);
+
+/* Whether it is the subject or a peer, or lies below one. */
+bool tree_is_below_rank(const ProcessTree *tree, const Node *node);
+/* A time that the nearest launcher above the node noted as a fact, on the tree's clock; or UNKNOWN.
+ */
+int64_t tree_launcher_time(const Node *node, const char *fact);

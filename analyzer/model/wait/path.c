@@ -103,15 +103,6 @@ static void add(Walk *walk, Family *family, Moment moment)
     arena_free(&scratch);
 }
 
-Owner piece_owner(const Piece *piece)
-{
-    if (piece->package && (phase_is_import(piece->phase) || !piece->library))
-        return piece->phase == PHASE_FIRSTCALL ? (Owner){0}
-                                               : (Owner){OWNER_PACKAGE, piece->package, NULL};
-    const Library *library = piece->library;
-    return library ? (Owner){OWNER_LIBRARY, library->label, library->path} : (Owner){0};
-}
-
 /* After its last stamp, a process that was not seen to end stayed where it was. */
 static Moment after_last_stamp(const Node *node)
 {
@@ -158,9 +149,10 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
         add_part(walk, (Moment){.node = node, .process = process, .phase = PHASE_EXEC}, now_ns,
                  start_ns);
         now_ns = smaller(larger(piece->end_ns + shift_ns, start_ns), to_ns);
-        add(walk, &family,
-            (Moment){start_ns, now_ns, node, process, piece, piece->span, piece->phase,
-                     piece_owner(piece), .estimated = piece->estimated});
+        Moment moment = piece_moment(piece, start_ns, now_ns);
+        moment.node = node;
+        moment.process = process;
+        add(walk, &family, moment);
     }
     if (now_ns >= to_ns)
         return;
@@ -201,6 +193,15 @@ Moments path_find(Arena *arena, const ProcessTree *tree, Sampled *sampled)
         walk_pid(&walk, *node, now_ns, end_ns, 0);
         now_ns = end_ns;
     }
+    arena_free(&scratch);
+    return walk.moments;
+}
+
+Moments path_of_peer(Arena *arena, const Node *peer, Sampled *sampled, int64_t end_ns)
+{
+    Arena scratch = {0};
+    Walk walk = {arena, &scratch, peer, sampled, {0}};
+    walk_pid(&walk, peer, peer->start_ns, smaller(tree_last(peer)->end_ns, end_ns), 0);
     arena_free(&scratch);
     return walk.moments;
 }

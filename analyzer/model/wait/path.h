@@ -7,6 +7,9 @@
 /* From the start of the subject's oldest ancestor to the last that was seen of any of them. */
 Moments path_find(Arena *arena, const ProcessTree *tree, Sampled *sampled);
 
+/* The same for another rank of the job, from its own start to `end_ns` at most. */
+Moments path_of_peer(Arena *arena, const Node *peer, Sampled *sampled, int64_t end_ns);
+
 /* A stretch in which a child had something to do, while its parent had not. */
 typedef struct {
     const Node *child;

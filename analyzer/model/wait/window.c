@@ -58,6 +58,10 @@ static bool parse_until(const char *text, Window *window, Error *error)
         window->until = UNTIL_FILE;
         return *window->target || FAIL(error, "--until file: needs a path after the colon");
     }
+    if ((window->target = after_prefix(text, "function"))) {
+        window->until = UNTIL_FUNCTION;
+        return *window->target || FAIL(error, "--until function: needs a name after the colon");
+    }
     const char *port = after_prefix(text, "port");
     if (port) {
         char *end;
@@ -71,8 +75,8 @@ static bool parse_until(const char *text, Window *window, Error *error)
     window->number = duration_read_time(text);
     return window->number > 0 ||
            FAIL(error,
-                "--until takes auto, gpu-work, main, exit, a time such as 30s, output:REGEX, "
-                "port:N or file:PATH, not '%s'",
+                "--until takes auto, gpu-work, main, exit, a time such as 30s, function:NAME, "
+                "output:REGEX, port:N or file:PATH, not '%s'",
                 text);
 }
 
@@ -87,7 +91,9 @@ bool window_parse(const char *from, const char *until, Window *window, Error *er
 
 const char *window_end_key(EndKind kind)
 {
-    static const char *const keys[] = {[END_SET_UP] = "set-up",
+    static const char *const keys[] = {[END_STEADY] = "steady-work",
+                                       [END_FUNCTION] = "function",
+                                       [END_SET_UP] = "set-up",
                                        [END_GPU_WORK] = "gpu-work",
                                        [END_FIRST_CALL] = "first-cuda-call",
                                        [END_MAIN] = "main",

@@ -1,5 +1,4 @@
-/* Where a wait begins and ends: what --from and --until choose, and the one definition of the
- * default end. A Window owns no memory. */
+/* Where a wait begins and ends: what --from and --until choose. A Window owns no memory. */
 #pragma once
 
 #include "model/process/process.h"
@@ -16,6 +15,7 @@ typedef enum {
     UNTIL_MAIN,
     UNTIL_EXIT,
     UNTIL_TIME,
+    UNTIL_FUNCTION,
     /* Only a launcher can see these three happen. */
     UNTIL_OUTPUT,
     UNTIL_PORT,
@@ -28,21 +28,29 @@ typedef struct {
     bool from_given;
     Until until;
     const char *text;   /* the value of --until, or NULL */
-    const char *target; /* the regular expression or the path */
+    const char *target; /* the regular expression, the path, or part of a function's name */
     int64_t number;     /* nanoseconds, or the port */
 } Window;
 
 /* Reads the values of the two options, either of which may be NULL. */
 bool window_parse(const char *from, const char *until, Window *window, Error *error);
 
+static inline bool window_needs_launcher(const Window *window)
+{
+    return window->until == UNTIL_OUTPUT || window->until == UNTIL_PORT ||
+           window->until == UNTIL_FILE;
+}
+
 /* What a wait ended with. */
 typedef enum {
-    END_SET_UP, /* the last piece of set-up work: `span`, if it has one */
+    END_STEADY,
+    END_SET_UP, /* the last set-up work, before --patience ran out */
     END_GPU_WORK,
     END_FIRST_CALL,
     END_MAIN,
     END_EXIT,
     END_TIME,
+    END_FUNCTION,
     END_SIGHTED,    /* the output, port or file */
     END_UNFINISHED, /* the recording stops first */
     END_UNSEEN      /* the shim never ran, so it is the whole run */
@@ -50,25 +58,9 @@ typedef enum {
 
 typedef struct {
     EndKind kind;
-    int64_t ns; /* on the process's clock */
-    const Span *span;
+    int64_t ns;
 } WindowEnd;
 
-/* A stretch in which the process waited for a child that was compiling, or was itself starting. */
-typedef struct {
-    int64_t start_ns, end_ns; /* on the process's clock */
-} ChildStretch;
-
-typedef ARRAY(ChildStretch) ChildStretches; /* in order */
-
-/* The end that UNTIL_AUTO gives. END_EXIT and END_UNFINISHED come with the process's last stamp. */
-WindowEnd window_end_with(const Process *process, const ChildStretches *children);
-/* The same with no regard to its children. */
-WindowEnd window_end_of(const Process *process);
-/* One process's end under any window. What only a wait can know is taken as its last stamp. */
-WindowEnd window_end_in(const Process *process, const Window *window);
-/* The end of Process.startup: the first GPU work, or else the first CUDA call, or else main. */
-WindowEnd window_end_at_gpu_work(const Process *process);
 /* In JSON. */
 const char *window_end_key(EndKind kind);
 

@@ -1,0 +1,56 @@
+#include "compare/ends.h"
+
+enum {
+    /* So many of a side's runs may have another kind of end. A median passes over them. */
+    MOST_ODD_PERCENT = 25
+};
+
+/* Calls of MPI may or may not be frequent enough to be seen in a loop. */
+static SteadySign kind_of(const Timing *sample)
+{
+    return sample->sign == SIGN_RANKS ? SIGN_TURNS : sample->sign;
+}
+
+static bool mostly_ends_by(const Side *side, SteadySign sign)
+{
+    size_t odd = 0;
+    ARRAY_EACH (sample, &side->samples)
+        odd += kind_of(sample) != sign;
+    return 100 * odd <= MOST_ODD_PERCENT * side->samples.count;
+}
+
+static bool knows_whole_runs(const Side *side)
+{
+    ARRAY_EACH (sample, &side->samples)
+        if (!known(sample->measures[MEASURE_AFTER]))
+            return false;
+    return true;
+}
+
+static const Side *with_whole_runs(Arena *arena, const Side *side)
+{
+    Side *whole = ARENA_NEW(arena, Side);
+    *whole = *side;
+    whole->samples = (__typeof__(whole->samples)){0};
+    whole->counts_whole_run = true;
+    ARRAY_EACH (sample, &side->samples) {
+        Timing *copy = ARRAY_PUSH(arena, &whole->samples);
+        *copy = *sample;
+        copy->parts = sample->run_parts;
+        figure_add(&copy->measures[MEASURE_WAIT], sample->measures[MEASURE_AFTER]);
+        copy->measures[MEASURE_AFTER] = 0;
+    }
+    return whole;
+}
+
+Ends ends_align(Arena *arena, const Side **a, const Side **b)
+{
+    for (SteadySign sign = SIGN_NONE; sign <= SIGN_TURNS; sign++)
+        if (mostly_ends_by(*a, sign) && mostly_ends_by(*b, sign))
+            return ENDS_ALIKE;
+    if (!knows_whole_runs(*a) || !knows_whole_runs(*b))
+        return ENDS_UNLIKE;
+    *a = with_whole_runs(arena, *a);
+    *b = with_whole_runs(arena, *b);
+    return ENDS_MOVED;
+}
