@@ -24,6 +24,7 @@ typedef struct {
     const struct Node *program;
     const struct Sighting *sighting; /* the samples that it was made from, or NULL */
     int64_t queued_ns;               /* of it, the work was ready to run and had no CPU */
+    const struct ScriptLine *line;   /* of a job script, that spent it; or NULL */
     const char *others_in;           /* the call in which other ranks waited for this, or NULL */
 } Moment;
 

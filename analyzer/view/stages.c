@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "model/samples/stack.h"
+#include "model/wait/lines.h"
 #include "view/words.h"
 
 enum {
@@ -138,8 +139,27 @@ const char *view_steady_work(Arena *arena, const Wait *wait)
                        : "a loop";
 }
 
+static const char *script_stage_name(Arena *arena, const Wait *wait, const Stage *stage,
+                                     const ScriptLine *line)
+{
+    Arena scratch = {0};
+    LineUse use = {0};
+    Moments moments = moments_between(&wait->run, stage->start_ns, stage->end_ns);
+    ARRAY_EACH (moment, &moments)
+        if (script_line_equal(moment->line, line))
+            line_use_add(&scratch, &use, moment, moment_ns(moment));
+    const LineProgram *program = line_use_main_program(&use);
+    const char *what = line->calls ? line->calls : program ? program->first->name : NULL;
+    arena_free(&scratch);
+    return arena_printf(arena, "%s%s (%s)", what ? "running " : "the shell's own work",
+                        what ? what : "", script_line_text(arena, line, false));
+}
+
 const char *view_stage_name(Arena *arena, const Wait *wait, const Stage *stage)
 {
+    const ScriptLine *line = lines_majority(&wait->run, stage->start_ns, stage->end_ns);
+    if (line && stage->kind != STAGE_STEADY)
+        return script_stage_name(arena, wait, stage, line);
     const char *function = has_name(stage->function) ? function_name(arena, stage->function) : NULL;
     if (stage->kind == STAGE_STEADY)
         return arena_printf(

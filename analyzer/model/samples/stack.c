@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "bash.h"
 
 static CodeKind kind_of(const SampledStack *frame)
 {
@@ -55,7 +56,8 @@ static const SampledStack *native_culprit(const SampledStack *frame)
 
 static bool is_top_level(const SampledStack *frame)
 {
-    return text_equal(frame->function->name, "<module>");
+    return text_equal(frame->function->name, "<module>") ||
+           text_equal(frame->function->name, BASH_TOP_LEVEL);
 }
 
 static const SampledStack *python_culprit(const SampledStack *stack)

@@ -130,6 +130,7 @@ static void join_spawned(Arena *arena, ProcessTree *tree, Node *parent, const Ch
         return;
     child->parent = parent;
     child->parent_pid = parent->pid;
+    child->fork_line = spawn->line;
     child->start_ns = smaller(child->seen_ns, start_ns);
 }
 

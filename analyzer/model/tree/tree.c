@@ -33,9 +33,14 @@ static void keep_events(Arena *arena, const Trace *trace, Node *node)
         const Span *span = *each;
         bool is_spawn = span_is(span, ROLE_SPAWN);
         if ((is_spawn || span_is(span, ROLE_WAIT)) && span->result > 0 && !span->open)
-            *ARRAY_PUSH(arena, &node->events) = (ChildEvent){
-                is_spawn,     span->result, span->start_ns,
-                span->end_ns, span->status, *span->text ? arena_strdup(arena, span->text) : NULL};
+            *ARRAY_PUSH(arena, &node->events) =
+                (ChildEvent){is_spawn,
+                             span->result,
+                             span->start_ns,
+                             span->end_ns,
+                             span->status,
+                             *span->text ? arena_strdup(arena, span->text) : NULL,
+                             script_line_of(arena, span->place)};
     }
 }
 
@@ -70,6 +75,7 @@ static void keep_ending(Arena *arena, const Process *process, Node *node)
     if (known(trace->exec_ns)) {
         const char *path = process_fact(process, "exec_path");
         node->exec_path = arena_strdup(arena, path ? path : "");
+        node->exec_line = script_line_of(arena, trace->exec_place);
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/process/program.h"
 #include "model/tree/lineage.h"
+#include "model/tree/script.h"
 
 /* How far a program came. */
 typedef enum {
@@ -17,7 +18,8 @@ typedef enum {
 typedef struct {
     bool is_spawn;
     int64_t pid, start_ns, end_ns, wait_status;
-    const char *program; /* or NULL */
+    const char *program;    /* or NULL */
+    const ScriptLine *line; /* or NULL */
 } ChildEvent;
 
 /* One program that one pid ran: from its fork or exec to its exec or exit. */
@@ -48,6 +50,8 @@ typedef struct Node {
     int64_t session, real_time_ns;
     const char *stopped;   /* its Process's */
     const char *exec_path; /* what it went on to exec: NULL if nothing, "" if that is not known */
+    /* The line of a bash that forked its pid, and its own at which it execed; or NULL. */
+    const ScriptLine *fork_line, *exec_line;
     ARRAY(ChildEvent) events;
     /* Only nodes that have one of these in common may be joined by time. NULL within one run. */
     const char *directory, *batch_id;

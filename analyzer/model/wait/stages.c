@@ -81,15 +81,23 @@ static int family_of(const Moment *moment)
     return phase_is(phase, TRAIT_SET_UP) ? PHASE_CONTEXT : PHASE_PROGRAM;
 }
 
+static bool continues(const Moment *first, const Moment *next)
+{
+    if (next->phase == PHASE_FIRSTCALL)
+        return true;
+    if (first->line || next->line)
+        return script_line_equal(first->line, next->line);
+    return family_of(next) == family_of(first) &&
+           (!next->program || text_equal(next->program->name, first->program->name));
+}
+
 static void add_moments(Cutter *cutter, StageKind kind, int64_t start_ns, int64_t end_ns)
 {
     Moments moments = moments_between(cutter->course->moments, start_ns, end_ns);
     const Moment *first = moments.items;
     ARRAY_EACH (moment, &moments) {
         const Moment *next = moment + 1 < moments.items + moments.count ? moment + 1 : NULL;
-        if (next && (next->phase == PHASE_FIRSTCALL ||
-                     (family_of(next) == family_of(first) &&
-                      (!next->program || text_equal(next->program->name, first->program->name)))))
+        if (next && continues(first, next))
             continue;
         add(cutter, (Stage){larger(first->start_ns, start_ns), smaller(moment->end_ns, end_ns),
                             kind, .in_wait = false});
@@ -106,7 +114,7 @@ static void add_all(Cutter *cutter)
     int64_t gone_ns = larger(subject->end_ns, course->leaving_ns);
     add_moments(cutter, STAGE_SCRIPTS, INT64_MIN, subject->start_ns);
     add(cutter, (Stage){subject->start_ns, main_ns, STAGE_LOADING, .in_wait = false});
-    if (course->calls)
+    if (course->calls && subject->kind != KIND_SHELL)
         add_calls(cutter, course->calls, (Stage){.kind = STAGE_PROGRAM}, 0);
     else
         add_moments(cutter, STAGE_PROGRAM, main_ns, course->leaving_ns);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/wait/end.h"
+#include "model/wait/lines.h"
 #include "model/wait/path.h"
 #include "model/wait/ranks.h"
 
@@ -134,6 +135,7 @@ const Wait *wait_build(Arena *arena, const ProcessTree *tree, Window window, Err
     cut_at_end(arena, wait);
     if (tree->peers.count && sampled_any(wait->sampled))
         wait->run = ranks_follow(arena, tree, wait->sampled, &wait->run, wait->end_ns);
+    lines_assign(arena, tree, wait->sampled, &wait->run);
     wait->moments = moments_between(&wait->run, wait->start_ns, wait->end_ns);
     wait->later_moments = moments_between(&wait->run, wait->end_ns, wait->run_end_ns);
     wait->tally = tally_in_depth(arena, &wait->moments, wait->sampled);
