@@ -55,6 +55,10 @@ const Term recording_variables[] = {
 const Term command_variables[] = {
     {"`FIRSTCALL_SHIM`", "The path of `libfirstcall.so`. The default is to look in `../lib`, "
                          "`../lib64` and `../lib/firstcall`, from where the command is."},
+    {"`FIRSTCALL_IMAGE_WAYS`",
+     "For an image's `run` script: which of `fuse`, `apptainer` and `copy` "
+     "it may use. The default is all three."},
+    {"`FIRSTCALL_IMAGE`", "Set by that script for a command that runs from the image."},
     {"`TMPDIR`", "Where commands keep their scratch files. The default is `/tmp`."},
     {"`COLUMNS`", "The width of text output. The default is the terminal's, or else 100."},
     {"`NO_COLOR`", "If not empty, text output has no colour. Nor has it with `TERM=dumb`, or off a "
@@ -99,6 +103,14 @@ static const CommandFacts facts[] = {
      "Measure what each remedy saves:\n"
      "    firstcall try -- ./app input.dat",
      NULL, "try.md"},
+    {"image",
+     "Record a start, pack its software, and run the job from the image:\n"
+     "    firstcall run -o slow -- python train.py\n"
+     "    firstcall image -o packed slow\n"
+     "    srun packed/run python train.py",
+     "The exit status is 0 if an image was made, 1 if there was nothing to put in one, and 2 for "
+     "bad\nusage or bad input.",
+     "image.md"},
     {"inspect",
      "Check on a login node whether a program's device code suits an H100:\n"
      "    firstcall inspect --arch sm_90 ./app",

@@ -15,6 +15,7 @@ BENCH_PROGRAMS := $(BENCH)/stopwatch $(BENCH)/host_calls $(SAMPLES)/loader-dynam
 bench-build: $(BENCH_PROGRAMS)
 bench: $(if $(PREBUILT),,all) bench-build ## measure firstcall's cost beside its peers' (PETSC_DIR=DIR adds PETSc)
 	@BUILD='$(abspath $(BUILD))' tests/bench/overhead.sh
+	@$(MAKE) --no-print-directory bench-image
 
 $(BENCH)/stopwatch $(BENCH)/host_calls: $(BENCH)/%: $(BENCH_SOURCE)/%.c
 	@mkdir -p $(@D)

@@ -7,3 +7,6 @@ $(BUILD)/tests/slow_mount: tests/mount/slow_mount.c
 	$(CC) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(WARNINGS) $(WERROR) -O2 $< -lfuse3 -pthread -o $@
 
 TEST_NEEDS += $(SLOW_MOUNT)
+
+.PHONY: slow-mount
+slow-mount: $(SLOW_MOUNT)

@@ -129,6 +129,18 @@ static int on_mkdir(const char *path, mode_t mode)
     return note("change", path, mkdirat(folder, ask(path), mode));
 }
 
+static int on_chmod(const char *path, mode_t mode, struct fuse_file_info *file)
+{
+    (void)file;
+    return note("change", path, fchmodat(folder, ask(path), mode, 0));
+}
+
+static int on_truncate(const char *path, off_t size, struct fuse_file_info *file)
+{
+    ask(path);
+    return file ? note("change", path, ftruncate((int)file->fh, size)) : -ENOSYS;
+}
+
 static int on_unlink(const char *path)
 {
     return note("change", path, unlinkat(folder, ask(path), 0));
@@ -152,7 +164,9 @@ int main(int argc, char **argv)
                                                       .write = on_write,
                                                       .mkdir = on_mkdir,
                                                       .unlink = on_unlink,
-                                                      .rename = on_rename};
+                                                      .rename = on_rename,
+                                                      .chmod = on_chmod,
+                                                      .truncate = on_truncate};
     for (int option; (option = getopt(argc, argv, "d:sn")) != -1;) {
         delay_us = option == 'd' ? (useconds_t)strtoul(optarg, NULL, 10) : delay_us;
         saturated |= option == 's';

@@ -233,3 +233,17 @@ batch() {
     eventually is_collected
     assert_equal "$(files_in "$CLUSTER/tree")" "$waiting"
 }
+
+@test "sbcast sends an image to the nodes that cannot mount it, and each unpacks it once" {
+    need mksquashfs unsquashfs
+    mkdir -p software/lib scratch
+    echo packed >software/lib/word
+    firstcall run -q -o recording -- true
+    firstcall image -o packed --with software recording
+    capture inside env TMPDIR="$PWD/scratch" FIRSTCALL_IMAGE_WAYS=copy timeout 60 srun -N 2 -n 4 packed/run sh -c \
+        'echo $SLURMD_NODENAME $(stat -f -c %T software) $(cat software/lib/word) $(readlink /proc/self/ns/user); sleep 2'
+    assert_equal "$status$stderr" 0
+    assert_equal "$(sort <<<"$output" | uniq -c | awk '{ print $1, $2, $3, $4 }' | xargs)" "2 node1 tmpfs packed 2 node2 tmpfs packed"
+    assert_contains "$(cat "$CLUSTER"/slurmd-node2.log)" "sbcast"
+    assert_equal "$(ls -A scratch)" ""
+}
