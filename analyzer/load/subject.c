@@ -1,7 +1,9 @@
-/* The choice goes by what programs are and in which order they came. Lifetimes count only where
- * they differ several times over, so that the same command gives the same choice each time. */
+/* Each candidate gets a sort key, and the greatest wins. The key goes by what programs are and in
+ * which order they came. Lifetimes count only where they differ several times over, so that the
+ * same command gives the same choice each time. */
 #include "load/subject.h"
 
+#include "base/map.h"
 #include "base/text.h"
 
 #define TRIVIAL_LIFE_NS (50 * MILLISECOND)
@@ -67,48 +69,101 @@ static Likelihood likelihood_of(const Node *node)
     return is_tool && !is_typed(node) ? LIKELY_TOOL : LIKELY_OWN;
 }
 
-/* Whether `helper`, which used the GPU, only came before the real work of `program`. */
-static bool is_prelude(const Node *helper, const Node *program)
+typedef struct {
+    Likelihood likelihood;
+    bool is_own_master;  /* no other candidate runs it as a helper */
+    bool is_substantial; /* it is not far briefer than another that is as likely */
+    /* Of programs that use CUDA the first counts, since its start is the user's wait. Of others the
+     * last does, since the earlier ones prepare for it; but of several runs of that, the first. */
+    int64_t place, run;
+} Key;
+
+/* What the keys of a run's candidates depend on. */
+typedef struct {
+    int64_t longest_ns[LIKELY_GPU_WORK + 1]; /* of a master, by likelihood */
+    Map last_runs;                           /* by command */
+} Field;
+
+/* A constructor that forks may leave main to the child. */
+static bool has_handed_over(const Node *node)
 {
-    int64_t after_ns = program->end_ns - larger(helper->end_ns, program->start_ns);
-    bool trivial = life_ns(helper) < TRIVIAL_LIFE_NS;
-    if (likelihood_of(program) < LIKELY_TOOL || after_ns <= 0 ||
-        text_equal(helper->command, program->command))
-        return false;
-    if (program->progress >= helper->progress)
-        return trivial || after_ns >= SEVERAL_TIMES * life_ns(helper);
-    return trivial && after_ns >= larger(NOTICEABLE_NS, MANY_TIMES * life_ns(helper));
+    ARRAY_EACH (child, &node->children)
+        if ((*child)->forked && (*child)->called_main && !node->called_main)
+            return true;
+    return false;
 }
 
-/* `next` began after `best`. */
-static bool replaces(const Node *next, const Node *best)
+/* A program's children are its helpers, unless they come further, or it is a tool that runs
+ * programs. */
+static bool is_own_master(const Node *node)
 {
-    Likelihood offered = likelihood_of(next), held = likelihood_of(best);
-    if (!offered || !held)
-        return offered > held;
-    if (next->forked && next->called_main && next->parent == best && !best->called_main)
-        return true;
-    if (offered > held && offered >= LIKELY_CUDA)
-        return !is_prelude(next, best);
-    if (held >= LIKELY_CUDA)
-        return !tree_descends(next, best) && is_prelude(best, next);
-    /* A program's children are its helpers, unless it is a tool that runs programs. */
-    if (held >= LIKELY_TOOL && tree_descends(next, best))
-        return is_part_of_system(best) && offered == LIKELY_OWN;
-    if (offered != held)
-        return offered > held;
-    if (text_equal(next->command, best->command))
+    Likelihood own = likelihood_of(node);
+    if (has_handed_over(node))
         return false;
-    return is_typed(next) ||
-           life_ns(best) < larger(TRIVIAL_LIFE_NS / 2, MANY_TIMES * life_ns(next));
+    for (const Node *above = tree_above(node); above; above = tree_above(above)) {
+        Likelihood its = has_handed_over(above) ? LIKELY_NEVER : likelihood_of(above);
+        if (its >= LIKELY_TOOL &&
+            (own >= LIKELY_CUDA ? its >= own : !(is_part_of_system(above) && own == LIKELY_OWN)))
+            return false;
+    }
+    return true;
+}
+
+static Key key_of(const Field *field, const Node *node)
+{
+    Likelihood likelihood = likelihood_of(node);
+    int64_t longest_other_ns = 0;
+    for (Likelihood other = LIKELY_TOOL; other < likelihood; other++)
+        longest_other_ns = larger(longest_other_ns, field->longest_ns[other]);
+    /* A moment's look at the GPU, as by a query of its name, does not make the program. */
+    if (likelihood >= LIKELY_CUDA && life_ns(node) < TRIVIAL_LIFE_NS &&
+        longest_other_ns >= larger(NOTICEABLE_NS, MANY_TIMES * life_ns(node)) && tree_above(node) &&
+        likelihood_of(tree_above(node)) < LIKELY_TOOL)
+        likelihood = LIKELY_TYPED;
+    bool is_master = is_own_master(node), uses_cuda = likelihood >= LIKELY_CUDA;
+    int64_t longest_ns = field->longest_ns[likelihood];
+    const Node *last_run = map_get(&field->last_runs, node->command);
+    return (Key){is_master || uses_cuda || likelihood < LIKELY_TYPED ? likelihood : LIKELY_TYPED,
+                 is_master,
+                 uses_cuda ? SEVERAL_TIMES * life_ns(node) > longest_ns
+                           : is_typed(node) || longest_ns < larger(TRIVIAL_LIFE_NS / 2,
+                                                                   MANY_TIMES * life_ns(node)),
+                 uses_cuda ? -node->start_ns : last_run->start_ns, -node->start_ns};
+}
+
+static int key_order(const Key *a, const Key *b)
+{
+    int order = ORDER(a->likelihood, b->likelihood);
+    order = order ? order : ORDER(a->is_own_master, b->is_own_master);
+    order = order ? order : ORDER(a->is_substantial, b->is_substantial);
+    order = order ? order : ORDER(a->place, b->place);
+    return order ? order : ORDER(a->run, b->run);
 }
 
 static Node *best_of(const ProcessTree *tree)
 {
+    Arena scratch = {0};
+    Field field = {0};
+    Nodes candidates = {0};
+    ARRAY_EACH (each, &tree->nodes) {
+        Node *node = *each;
+        if (!node->file || node->earlier)
+            continue;
+        *map_at(&scratch, &field.last_runs, node->command) = *ARRAY_PUSH(&scratch, &candidates) =
+            node;
+        int64_t *longest_ns = &field.longest_ns[likelihood_of(node)];
+        *longest_ns = is_own_master(node) ? larger(*longest_ns, life_ns(node)) : *longest_ns;
+    }
     Node *best = NULL;
-    ARRAY_EACH (node, &tree->nodes)
-        if ((*node)->file && !(*node)->earlier && (!best || replaces(*node, best)))
+    Key best_key = {0};
+    ARRAY_EACH (node, &candidates) {
+        Key key = key_of(&field, *node);
+        if (!best || key_order(&key, &best_key) > 0) {
             best = *node;
+            best_key = key;
+        }
+    }
+    arena_free(&scratch);
     return best;
 }
 
@@ -132,7 +187,8 @@ static int64_t keep_one_launch(ProcessTree *tree, int64_t launch_pid)
 }
 
 /* With no launcher, the commands of one script are separate roots, and so are runs on other days.
- * One that came as far, or that is in another session, makes those that had ended before it old. */
+ * A root begins a new run if the last one had ended before it, and its program is as likely a
+ * subject as that one's or is in another session. */
 static bool begins_new_run(const Node *next, const Node *best)
 {
     const Node *root = tree_root(next), *old_root = tree_root(best);
@@ -151,7 +207,7 @@ Node *subject_choose(ProcessTree *tree, int64_t launch_pid, int64_t *other_runs)
         bool is_new = best && begins_new_run(*node, best);
         *other_runs += is_new;
         latest_root = is_new ? tree_root(*node) : latest_root;
-        best = !best || is_new || replaces(*node, best) ? *node : best;
+        best = !best || is_new || likelihood_of(*node) >= likelihood_of(best) ? *node : best;
     }
     ARRAY_EACH (node, &tree->nodes)
         (*node)->earlier |= latest_root && tree_root(*node)->seen_ns < latest_root->seen_ns;

@@ -8,13 +8,13 @@
 static void report(Arena *arena, const Source *source)
 {
     Run run;
-    Rosters jobs = {0};
+    SiteJobs jobs = {0};
     Error error;
     if (!load_source(arena, source, &(Selection){.may_survey = true}, &run, &jobs, &error))
         return;
     Document document = {arena, .command = "report"};
     if (!run.subject) {
-        const Survey *survey = survey_build(arena, source, &jobs, &(Selection){0});
+        const Survey *survey = survey_build(arena, &jobs, &(Selection){0});
         if (survey->jobs.count)
             view_survey(&document, &run, survey, SIZE_MAX);
     } else {

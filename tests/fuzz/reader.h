@@ -14,28 +14,34 @@ enum {
     READER_MOST_FILES = 4
 };
 
-static inline void require_sound_budget(const Budget *budget)
+static inline void require_sound_tally(const Tally *tally)
 {
     int64_t shares_ns = 0, phases_ns = 0;
-    ARRAY_EACH (share, &budget->shares) {
-        REQUIRE(share->cost.wall_ns >= 0 && share->estimated_ns <= share->cost.wall_ns);
-        shares_ns += share->cost.wall_ns;
+    ARRAY_EACH (share, &tally->shares) {
+        REQUIRE(share->ns >= 0 && share->estimated_ns <= share->ns);
+        shares_ns += share->ns;
     }
-    ARRAY_EACH (share, &budget->phases)
-        phases_ns += share->cost.wall_ns;
-    REQUIRE(shares_ns == budget->total_ns && phases_ns == budget->total_ns);
+    ARRAY_EACH (share, &tally->phases)
+        phases_ns += share->ns;
+    REQUIRE(shares_ns == tally->total_ns && phases_ns == tally->total_ns);
 }
 
 static inline void require_sound_wait(const Wait *wait)
 {
-    int64_t now_ns = wait->start_ns, shares_ns = 0;
+    int64_t now_ns = wait->start_ns;
     ARRAY_EACH (moment, &wait->moments) {
         REQUIRE(moment->start_ns == now_ns && moment->end_ns > now_ns);
         now_ns = moment->end_ns;
     }
-    ARRAY_EACH (share, &wait->shares)
-        shares_ns += share->ns;
-    REQUIRE(now_ns == wait->end_ns && shares_ns == wait->total_ns);
+    REQUIRE(now_ns == wait->end_ns && wait->tally.total_ns == wait->total_ns);
+    require_sound_tally(&wait->tally);
+    require_sound_tally(&wait->later);
+    now_ns = wait->start_ns;
+    ARRAY_EACH (stage, &wait->stages) {
+        REQUIRE(stage->start_ns == now_ns && stage->end_ns > now_ns);
+        now_ns = stage->end_ns;
+    }
+    REQUIRE(now_ns == wait->run_end_ns);
 }
 
 static inline void print_report(Arena *arena, const Run *run, size_t choice)
@@ -51,7 +57,7 @@ static inline void print_report(Arena *arena, const Run *run, size_t choice)
     const Format *format = &formats[choice % COUNT_OF(formats)];
     Document document = {arena, .command = "report",
                          .timelines = format->draws_timelines ? json_array() : NULL};
-    Findings findings = rules_apply_to_wait(arena, run->wait);
+    Findings findings = rules_apply(arena, run->wait);
     view_report(&document, run, &findings, (ReportOptions){8, format->print != render_text});
     FILE *out = fopen("/dev/null", "we");
     REQUIRE(out && document.blocks.count);
@@ -83,9 +89,7 @@ static inline const Process *reader_read(Arena *arena, Bytes bytes, Error *error
         REQUIRE(*error->message);
         return NULL;
     }
-    require_sound_budget(&run->subject->startup);
-    require_sound_budget(&run->subject->before_main);
-    require_sound_budget(&run->subject->later);
+    require_sound_tally(&run->subject->startup);
     require_sound_wait(run->wait);
     print_report(arena, run, bytes.size);
     return run->subject;

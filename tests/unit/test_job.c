@@ -70,7 +70,7 @@ static void hosts_match_as_in_slurm_and_in_a_shell(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (selection_takes(&(Selection){.hosts = cases[i].list},
-                            &(Summary){.host = cases[i].host}) != cases[i].taken)
+                            &(Summary){.node.host = cases[i].host}) != cases[i].taken)
             fail_msg("%s against %s", cases[i].list, cases[i].host);
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "findings/rules.h"
 #include "load/run.h"
+#include "unit/synthetic.h"
 
 enum {
     PIECES = 40
@@ -24,37 +25,36 @@ static int64_t length_of(const Piece *piece)
     return piece->end_ns - piece->start_ns;
 }
 
-static Process random_process(Arena *arena)
+static const Wait *wait_of_constructors(Arena *arena, int count, int64_t most_ms)
 {
-    Process process = {0};
-    for (int64_t i = 0, at_ns = 0; i < PIECES; i++) {
-        Piece *piece = ARRAY_PUSH(arena, &process.timeline);
-        *piece = (Piece){at_ns, at_ns + 1 + random_below(50 * MILLISECOND),
-                         .phase = (Phase)random_below(PHASE_COUNT)};
-        at_ns = piece->end_ns;
-    }
-    process.startup_end_ns = random_below(process.timeline.items[PIECES - 1].end_ns);
-    return process;
+    Synthetic recording = {.arena = arena};
+    SyntheticProcess *process = synthetic_preloaded(&recording, "/home/app", 0);
+    for (int i = 0; i < count; i++)
+        synthetic_constructors(process, "/lib/libpart.so",
+                               count > 1 ? 1 + random_below(most_ms) : most_ms);
+    synthetic_mark(process, MARK_MAIN);
+    synthetic_exit(process);
+    return synthetic_load(&recording, count > 1 ? "500ms" : NULL, NULL)->wait;
 }
 
-/* What the findings cost is exactly what has gone from the pieces, and none is overdrawn. */
+/* What the findings cost is exactly what has gone from the moments, and none is overdrawn. */
 static void assert_books_balance(const Review *review)
 {
-    const Process *process = review->process;
-    int64_t gone_ns = 0, cost_ns = 0, startup_ns = 0;
-    for (size_t i = 0; i < process->timeline.count; i++) {
-        const Piece *piece = &process->timeline.items[i];
-        assert_in_range(review->balances[i].left_ns, 0, length_of(piece));
+    const Wait *wait = review->wait;
+    int64_t gone_ns = 0, cost_ns = 0, wait_ns = 0;
+    for (size_t i = 0; i < wait->run.count; i++) {
+        const Moment *moment = &wait->run.items[i];
+        assert_in_range(review->ledger[i].left_ns, 0, moment_ns(moment));
         gone_ns +=
-            piece->phase == PHASE_FIRSTCALL ? 0 : length_of(piece) - review->balances[i].left_ns;
+            moment->phase == PHASE_FIRSTCALL ? 0 : moment_ns(moment) - review->ledger[i].left_ns;
     }
     ARRAY_EACH (finding, &review->findings) {
-        assert_in_range(finding->startup_ns, 0, finding->cost_ns);
+        assert_in_range(finding->wait_ns, 0, finding->cost_ns);
         cost_ns += finding->cost_ns;
-        startup_ns += finding->startup_ns;
+        wait_ns += finding->wait_ns;
     }
     assert_int_equal(cost_ns, gone_ns);
-    assert_true(startup_ns <= process->startup_end_ns - process->origin_ns);
+    assert_true(wait_ns <= wait->total_ns);
 }
 
 static void overlapping_claims_never_overdraw(void **state)
@@ -63,13 +63,13 @@ static void overlapping_claims_never_overdraw(void **state)
     for (unsigned round = 0; round < 300; round++) {
         seed = round;
         Arena arena = {0};
-        Process process = random_process(&arena);
-        Review review = review_start(&arena, &arena, &process);
+        const Wait *wait = wait_of_constructors(&arena, PIECES, 50);
+        Review review = review_start(&arena, &arena, wait, wait->start_ns);
         /* All are staked before any is accepted, and some stake a piece twice. */
         Claim claims[8] = {0};
         for (size_t i = 0; i < COUNT_OF(claims) * PIECES; i++)
             claim_part(&review, &claims[i % COUNT_OF(claims)],
-                       &process.timeline.items[random_below(PIECES)],
+                       &wait->subject->timeline.items[random_below(PIECES)],
                        random_below(60 * MILLISECOND));
         for (size_t i = 0; i < COUNT_OF(claims); i++) {
             int64_t limit_ns = random_below(claims[i].ns);
@@ -86,17 +86,17 @@ static void a_trifle_is_left_for_later_rules(void **state)
 {
     (void)state;
     Arena arena = {0};
-    Piece piece = {0, SECOND, .phase = PHASE_CONSTRUCTORS};
-    Process process = {.timeline = {&piece, 1, 1}, .startup_end_ns = SECOND};
-    Review review = review_start(&arena, &arena, &process);
+    const Wait *wait = wait_of_constructors(&arena, 1, 1000);
+    const Piece *piece = wait->subject->timeline.items;
+    Review review = review_start(&arena, &arena, wait, wait->start_ns);
     Claim trifle = {0}, first = {0}, second = {0};
-    claim_part(&review, &trifle, &piece, 49 * MILLISECOND);
+    claim_part(&review, &trifle, piece, 49 * MILLISECOND);
     assert_null(review_add(&review, FINDING_RELOCATION, NULL, &trifle));
-    claim_part(&review, &first, &piece, 600 * MILLISECOND);
+    claim_part(&review, &first, piece, 600 * MILLISECOND);
     assert_int_equal(review_add(&review, FINDING_JIT_CACHE, NULL, &first)->cost_ns,
                      600 * MILLISECOND);
-    claim_piece(&review, &second, &piece);
-    claim_share(&review, &second, &piece, FINDING_JIT_CACHE);
+    claim_piece(&review, &second, piece);
+    claim_share(&review, &second, piece, FINDING_JIT_CACHE);
     const Finding *finding = review_add(&review, FINDING_PTX_JIT, NULL, &second);
     assert_int_equal(finding->cost_ns, 400 * MILLISECOND);
     assert_int_equal(finding->shared_ns, 600 * MILLISECOND);
@@ -104,8 +104,9 @@ static void a_trifle_is_left_for_later_rules(void **state)
 }
 
 /* Stretches pieces, adds waits and faults, and calls libraries unused. */
-static void bend(Process *process)
+static void bend(Node *node)
 {
+    Process *process = node->process;
     int64_t shift_ns = 0, startup_end_ns = process->startup_end_ns;
     ARRAY_EACH (piece, &process->timeline) {
         int64_t extra_ns = random_below(4) ? 0 : random_below(SECOND);
@@ -115,6 +116,7 @@ static void bend(Process *process)
         piece->cpu_ns = random_below(length_of(piece));
         piece->major_faults = random_below(3) ? 0 : random_below(100);
     }
+    node->end_ns += shift_ns;
     process->references_known = random_below(2);
     ARRAY_EACH (library, &process->libraries)
         library->unreferenced = process->references_known && random_below(2);
@@ -128,12 +130,13 @@ static size_t check_recording(const char *path, unsigned round)
     assert_true(run_load(&arena, path, &run, &error));
     seed = round;
     if (round)
-        bend(run.subject);
-    Review review = review_start(&arena, &arena, run.subject);
+        bend(run.tree.subject);
+    const Wait *wait = wait_build(&arena, &run.tree, run.window, &error);
+    Review review = review_start(&arena, &arena, wait, wait->start_ns);
     Findings findings = rules_finish(&review);
     assert_books_balance(&review);
     ARRAY_EACH (finding, &findings) {
-        assert_true(finding->summary && finding->evidence && finding->advice);
+        assert_true(finding->summary && finding->evidence);
         assert_true(finding == findings.items || finding->cost_ns <= finding[-1].cost_ns);
     }
     arena_free(&arena);

@@ -11,6 +11,7 @@ enum {
 };
 
 static Arena arena;
+static Run run;
 
 static int free_arena(void **state)
 {
@@ -21,7 +22,6 @@ static int free_arena(void **state)
 
 static Process *load(const char *name)
 {
-    Run run;
     Error error;
     assert_true(run_load(&arena, arena_printf(&arena, "tests/fixtures/%s", name), &run, &error));
     return run.subject;
@@ -29,7 +29,8 @@ static Process *load(const char *name)
 
 static const Finding *find(const Process *process, const char *id)
 {
-    Findings findings = rules_apply(&arena, process);
+    assert_ptr_equal(process, run.subject);
+    Findings findings = rules_apply(&arena, wait_build(&arena, &run.tree, run.window, &(Error){0}));
     ARRAY_EACH (finding, &findings)
         if (text_equal(finding_name(finding->id), id))
             return finding;

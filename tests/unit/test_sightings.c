@@ -16,11 +16,20 @@ static const Sightings *sight(Arena *arena, SampledThread *thread)
     return sightings_own(&(Sight){arena, &samples, &own, NULL}, thread);
 }
 
+static int64_t queued_ns_of(const Sightings *sightings)
+{
+    int64_t ns = 0;
+    ARRAY_EACH (each, sightings)
+        ns += each->queued ? each->end_ns - each->start_ns : 0;
+    return ns;
+}
+
 static int64_t time_of(const Sightings *sightings, Phase phase, const char *owner)
 {
     int64_t ns = 0;
     ARRAY_EACH (each, sightings)
-        if (each->phase == phase && (!owner || strcmp(each->owner.name, owner) == 0))
+        if (each->phase == phase && !each->queued &&
+            (!owner || strcmp(each->owner.name, owner) == 0))
             ns += each->end_ns - each->start_ns;
     return ns;
 }
@@ -43,7 +52,7 @@ static void late_queue_time_goes_back_to_where_it_passed(void **state)
     Sample *last = add(&arena, &thread, 5 * MILLISECOND);
     *last = (Sample){last->ns, 5 * MILLISECOND, 0, 40 * MILLISECOND, .stack = &stacks[0]};
     const Sightings *sightings = sight(&arena, &thread);
-    assert_int_equal(time_of(sightings, PHASE_NO_CPU, NULL), 40 * MILLISECOND);
+    assert_int_equal(queued_ns_of(sightings), 40 * MILLISECOND);
     assert_int_equal(time_of(sightings, PHASE_COMPUTE, "fill"), 5 * MILLISECOND);
     arena_free(&arena);
 }
@@ -68,7 +77,7 @@ static void a_long_system_call_is_not_blamed_on_the_function_before_it(void **st
 static void time_that_a_hypervisor_took_is_not_blamed_on_the_next_sleep(void **state)
 {
     (void)state;
-    static const SampledTarget sleep = {CAUSE_SLEEP, 0, "nanosleep", "", "", ""};
+    static const SampledTarget sleep = {CAUSE_SLEEP, 0, "nanosleep", "", "", "", ""};
     Arena arena = {0};
     SampledThread thread = {0};
     for (int i = 0; i < 4; i++) {
@@ -91,7 +100,7 @@ static void any_samples_give_sightings_that_fill_the_life_of_the_thread(void **s
     (void)state;
     SampledTarget targets[CAUSE_COUNT];
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        targets[cause] = (SampledTarget){cause, 0, "", cause % 2 ? "/data" : "", "", ""};
+        targets[cause] = (SampledTarget){cause, 0, "", cause % 2 ? "/data" : "", "", "", ""};
     for (unsigned round = 1; round <= 300; round++) {
         Arena arena = {0};
         SampledThread thread = {0};
@@ -116,7 +125,7 @@ static void any_samples_give_sightings_that_fill_the_life_of_the_thread(void **s
             now_ns = each->end_ns;
         }
         assert_int_equal(now_ns, thread.end_ns);
-        assert_true(time_of(sightings, PHASE_NO_CPU, NULL) <= queue_ns);
+        assert_true(queued_ns_of(sightings) <= queue_ns);
         arena_free(&arena);
     }
 }

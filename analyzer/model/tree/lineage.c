@@ -17,7 +17,8 @@ static int by_pid_and_time(const void *left, const void *right)
 {
     const Trace *a = *(Trace *const *)left, *b = *(Trace *const *)right;
     int order = by_pid(a, b);
-    return order ? order : ORDER(a->start_ns, b->start_ns);
+    order = order ? order : ORDER(a->start_ns, b->start_ns);
+    return order ? order : ORDER(b->mode == MODE_LAUNCHER, a->mode == MODE_LAUNCHER);
 }
 
 /* When `before` handed its pid on to `trace` by exec; UNKNOWN if they are mere namesakes. */
