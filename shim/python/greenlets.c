@@ -81,6 +81,7 @@ static Action resume(Call *call)
             span->serial = kept->serial;
             span->stack_pointer = kept->stack_pointer;
             span->text = kept->text;
+            span->flags = SPAN_RESUMED;
         }
         inner = kept->inner;
         kept->inner = first_free;

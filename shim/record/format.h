@@ -114,7 +114,8 @@ typedef enum {
     SPAN_UNWATCHED = 1,  /* on a beginning: a call whose return the shim cannot see */
     SPAN_END_UNSEEN = 2, /* on an end: the stamp is the last moment that the span was seen open */
     SPAN_FIRST = 4,      /* the first call of its entry point */
-    SPAN_DROPS_SHIM = 8  /* on an end: the child's environment lacks the shim or its directory */
+    SPAN_DROPS_SHIM = 8, /* on an end: the child's environment lacks the shim or its directory */
+    SPAN_RESUMED = 128   /* on a beginning: it continues a span that its greenlet had left */
 } SpanFlag;
 
 typedef enum {

@@ -79,7 +79,7 @@ static void add_to_package(Builder *builder, Import *import)
     Package *package = package_for(builder, import);
     if (!(import->package = package))
         return;
-    package->modules += !import->missing;
+    package->modules += !import->missing && !(import->span->flags & SPAN_RESUMED);
     package->compiled += import->compiled;
     figure_add(&package->self_ns, import->self_ns);
     figure_add(&package->find_ns, import->find_ns);
