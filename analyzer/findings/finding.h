@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/figure.h"
-#include "model/owner.h"
+#include "model/moment.h"
 
 typedef enum {
     FINDING_NONE,
@@ -48,6 +48,7 @@ typedef struct {
 
 typedef struct {
     FindingId id;
+    const char *cause;    /* the id of its entry in the table of known causes, or NULL */
     Owner owner;          /* see finding_owner() */
     const char *library;  /* the path of the library at fault, or NULL */
     int64_t cost_ns;      /* the wall time that the cure could save, or UNKNOWN */
@@ -55,16 +56,18 @@ typedef struct {
     const char *summary;  /* what the time "went to", for a report's first sentence; may be NULL */
     bool after_startup;   /* most of the cost lies after start-up */
     const char *evidence; /* whole sentences */
-    const char *advice;   /* whole sentences */
+    const char *advice;   /* whole sentences; NULL if no cure is known */
     const char *command;  /* a shell line or a flag to paste, or NULL */
     Actor actor;
     Remedy remedy;
     bool finished;         /* command_finish() has seen it */
+    bool advised;          /* known_advise() has seen it */
     bool saves_nothing;    /* the cure only shows where the time really goes */
     int64_t wait_ns;       /* the part of cost_ns that lies within the wait */
     const char *where;     /* the user's own FILE:LINE that led there, or NULL */
     const char *others_in; /* the call in which other ranks waited meanwhile, or NULL */
     int64_t rank;          /* that they waited for, if they did */
+    const Moment *longest; /* that it took time from, or NULL. It lives as long as the wait */
     /* Time that this cure would save too, but that the finding of that id has counted. */
     FindingId shared_with;
     int64_t shared_ns;

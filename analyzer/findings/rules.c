@@ -1,6 +1,7 @@
 #include "findings/rules.h"
 
 #include "findings/command.h"
+#include "findings/known/advise.h"
 
 static const struct {
     Rule *apply;
@@ -29,6 +30,7 @@ Findings rules_finish(Review *review)
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].reads_wait || review->process->libraries.count > 0)
             rules[i].apply(review);
+    known_advise(review->arena, &review->findings, review->wait);
     CommandLine line = command_of(review->process, review->wait);
     ARRAY_EACH (finding, &review->findings)
         command_finish(review->arena, finding, &line);

@@ -86,4 +86,8 @@ void where_locate(Review *review, Finding *finding, const Claim *claim)
 {
     find_line(review, finding, claim);
     find_rank(finding, claim);
+    const Stake *largest = claim->stakes.items;
+    ARRAY_EACH (stake, &claim->stakes)
+        largest = stake->ns > largest->ns ? stake : largest;
+    finding->longest = largest ? largest->moment : NULL;
 }

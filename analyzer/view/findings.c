@@ -94,6 +94,7 @@ void view_findings(Document *document, const Findings *findings, const Finding *
     ARRAY_EACH (finding, findings) {
         json_t *object = append_object(list);
         set_text(object, "id", finding_name(finding->id));
+        set_text(object, "cause", finding->cause);
         Owner owner = finding_owner(finding);
         set_text(object, "owner_kind", owner_kind_key(owner.kind));
         set_text(object, "owner", owner.name);
@@ -105,7 +106,7 @@ void view_findings(Document *document, const Findings *findings, const Finding *
         set_text(object, "where", finding->where);
         set_figure(object, "rank", finding->others_in ? finding->rank : UNKNOWN);
         set_text(object, "evidence", finding->evidence);
-        set_text(object, "advice", finding->advice);
+        set_text(object, "advice", finding->advice ? finding->advice : "");
         set_text(object, "command", finding->command);
         set_text(object, "actor", actors[finding->actor].key);
     }

@@ -119,7 +119,7 @@ static void note_lock(int descriptor)
 
 static void note_try(Thread *thread, int descriptor, bool failed)
 {
-    struct stat status;
+    struct stat status = {0};
     if (SYSTEM_CALL(SYS_newfstatat, descriptor, "", &status, AT_EMPTY_PATH))
         return;
     int64_t now_ns = thread->entered_ns;

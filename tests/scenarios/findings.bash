@@ -17,7 +17,7 @@ silent() {
 # Every finding is whole, and they are in order.
 sound() {
     assert_jq "$(findings_in "$1")" '(map(.cost_ns) | . == (sort | reverse)),
-        all(.[]; (.evidence | endswith(".")) and (.advice | endswith("."))),
+        all(.[]; (.evidence | endswith(".")) and (.advice | . == "" or endswith("."))),
         all(.[]; .cost_ns > 0 or .shared_ns > 0)'
 }
 
@@ -76,6 +76,7 @@ expected_of() {
     transfer-bound) echo "$(blames transfer-bound), $(says '^300 copies.*no kernel was launched')" ;;
     python-bytecode) echo "$(says '^Python compiled 40 modules'), $(begins 'PYTHONDONTWRITEBYTECODE= ')" ;;
     python-search) says 'sys.path, which has 3[0-9]{2} entries' ;;
+    known-cause) echo '.cause == "find-library"' ;;
     python-import) echo '.owner == "plots"' ;;
     kernel-cache) echo ".owner == \"jax\", $(says '^JAX compiled'), (.command | contains(\"JAX_COMPILATION_CACHE_DIR=\"))" ;;
     cupy-cache) echo "$(says '^CuPy compiled [0-9]+ kernels'), $(begins 'env -u CUPY_CACHE_IN_MEMORY ')" ;;

@@ -2,8 +2,10 @@
 
 #include "base/keyed.h"
 #include "base/text.h"
+#include "findings/command.h"
 #include "findings/job/rank_review.h"
 #include "findings/job/rules.h"
+#include "findings/known/advise.h"
 #include "findings/rules.h"
 #include "model/process/files.h"
 
@@ -136,6 +138,7 @@ static void refer_to_cause(Inquiry *inquiry, const Rank *rank, Finding *finding)
                                             finding->summary, cause->summary);
         if (!rank->slow_library && !rank->slow_package && finding_owner(cause).kind)
             finding->owner = finding_owner(cause);
+        finding->advised = false;
         finding->advice = arena_printf(
             inquiry->arena,
             "Cure that rank's own finding, %s. The report with --rank %lld has the detail.",
@@ -191,6 +194,9 @@ Findings run_findings(Arena *arena, const Run *run, size_t most_ranks)
     ARRAY_EACH (each, &cases)
         add_case(&inquiry, each, &findings);
     add_job_findings(&inquiry, &findings);
+    known_advise(arena, &findings, NULL);
+    ARRAY_EACH (finding, &findings)
+        command_finish(arena, finding, &(CommandLine){.in_job = true});
     ARRAY_SORT(&findings, by_cost);
     return findings;
 }

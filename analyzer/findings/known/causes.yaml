@@ -18,7 +18,7 @@ causes:
         unless:
           - sampled: [http_get, xet_get, _download_to_tmp_and_move]
           - variable: "HF_HUB_OFFLINE=[1TtYy]*"
-        advice: Nothing was downloaded, so the files are in its cache. Have it use them without asking.
+        advice: Nothing was downloaded, so the files are in its cache. Have it use them, and not ask for newer ones.
         set: {HF_HUB_OFFLINE: 1}
       - advice: >
           Run it once where the hub can be reached, such as on a login node, which fills the cache.
@@ -56,7 +56,8 @@ causes:
   - id: python-gc
     when:
       doing: computing
-      function: [collect_with_callback, gc_collect_main, gc_collect_generations, _PyGC_Collect, _Py_RunGC]
+      function: [gc_collect_main, _PyGC_Collect, _Py_RunGC, collect_with_callback, "collect.constprop*",
+                 visit_decref, visit_reachable, dict_traverse, list_traverse]
     unless:
       - function: [gc_collect, gc_collect_impl, "Py_Finalize*", PyGC_Collect, _PyGC_CollectNoFail]
       - package: "*"
@@ -145,11 +146,11 @@ causes:
   # The filelock package, and any other loop around flock, lockf or fcntl
   - id: polled-lock
     when:
-      doing: sleeping
-      lock: "*"
+      - {doing: sleeping, lock: "*"}
+      - {doing: sleeping, code: "*/filelock/*"}
     owner: "{lock}"
-    summary: waiting for the lock {lock}
-    evidence: It slept for {time} between tries of the lock {lock}. That was held by {holder}.
+    summary: waiting for a lock
+    evidence: It slept for {time} between tries of a lock. The file is {lock}. It was held by {holder}.
     advice: >
       Start after the holder has finished, or give each job its own copy of what the lock guards, such
       as a cache directory.
@@ -183,7 +184,8 @@ causes:
   - id: r-package
     when:
       phase: [compute, kernel]
-      innermost: "*/libR.so"
+      code: "*/libR.so"
+      innermost: &r-itself ["*/libR.so", "*/methods.so", "*/libtirpc*", "*/libz.*", "*/liblzma*", "*/libpcre*"]
       last_opened: "*/libs/*.so"
     unless:
       last_opened: [methods, utils, stats, graphics, grDevices, tools]
@@ -193,15 +195,13 @@ causes:
       R code ran for {time} once the package {last_opened} had begun to load. That is the package's
       set-up, and whatever the script did next.
     advice: "`system.time(library({last_opened}))` times the package alone, and `Rprof()` the rest."
-    saves_nothing: yes
 
   - id: r-code
-    when: {phase: [compute, kernel], innermost: "*/libR.so"}
+    when: {phase: [compute, kernel], code: "*/libR.so", innermost: *r-itself}
     owner: R code
     summary: R code
     evidence: R code ran for {time}.
     advice: "`Rprof()` shows which functions."
-    saves_nothing: yes
 
   - id: java-code
     when: {phase: [compute, kernel], library: libjvm.so, program: "java*"}
@@ -210,7 +210,6 @@ causes:
     summary: Java code
     evidence: Java code and the JVM ran for {time}.
     advice: "`java -XX:StartFlightRecording=filename=start.jfr` shows which methods."
-    saves_nothing: yes
 
   - id: julia-code
     when: {phase: [compute, kernel], program: "julia*"}
@@ -218,8 +217,7 @@ causes:
     owner: Julia code
     summary: Julia code
     evidence: Julia code ran for {time}.
-    advice: Julia's `Profile` module shows which functions, and `@time_imports` which packages.
-    saves_nothing: yes
+    advice: The `Profile` module shows which functions, and `@time_imports` which packages.
 
   - id: octave-code
     when: {phase: [compute, kernel], innermost: "*/liboctinterp*"}
@@ -227,7 +225,6 @@ causes:
     summary: Octave code
     evidence: Octave code ran for {time}.
     advice: "`profile on` and `profshow` show which functions."
-    saves_nothing: yes
 
 advice:
   # Lmod's manual. `module restore` is not advised: it evaluates every module file again.
@@ -265,6 +262,17 @@ advice:
     advice: Build once before the job, and have the script run what was built.
   - when: {finding: [slow-wrapper, child-process], owner: sleep}
     advice: Remove the sleep, or wait for the thing itself, such as a file or a port.
+
+  # Whoever installed a package cannot change how its libraries start, plan or compile.
+  - when:
+      - finding: [slow-constructor, library-handle, runtime-compile]
+        library_at_fault: ["*/site-packages/*", "*/dist-packages/*", "*/libtorch*"]
+      - finding: runtime-compile
+        library_at_fault: "*/libcudnn*"
+    replace: yes
+    who: user
+    saves_nothing: yes
+    advice: "None: only the makers of {owner} can change that."
 
   # Python's manual, "multiprocessing"; PyTorch's, "DataLoader"
   - when:

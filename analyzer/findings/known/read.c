@@ -189,7 +189,7 @@ static bool read_cures(Reader *reader, YamlNode *node, YamlNode *const *fields, 
 static bool tests_a_finding(const AnyOf *any)
 {
     ARRAY_EACH (all, any)
-        if (all->items[0].property <= PROPERTY_CAUSE)
+        if (all->items[0].property <= PROPERTY_AT_FAULT)
             return true;
     return false;
 }
@@ -213,7 +213,7 @@ static bool read_cause(Reader *reader, YamlNode *node, KnownTable *table)
         return false;
     if (tests_a_finding(&cause.test.when) || tests_a_finding(&cause.test.unless))
         return is_fine(reader, fields[WHEN],
-                       "only advice can test 'finding' or 'cause'; move this under 'advice:'");
+                       "only advice can test a finding; move this under 'advice:'");
     ARRAY_EACH (earlier, &table->causes)
         if (text_equal(earlier->id, cause.id))
             return is_fine(reader, fields[ID], "an earlier cause has this id");

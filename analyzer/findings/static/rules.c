@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "findings/command.h"
 #include "findings/cures.h"
+#include "findings/known/advise.h"
 
 Findings inspect_findings(Arena *arena, const Inspection *inspection)
 {
@@ -14,6 +15,7 @@ Findings inspect_findings(Arena *arena, const Inspection *inspection)
     Findings findings = {0};
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         rules[i](arena, inspection, &findings);
+    known_advise(arena, &findings, NULL);
     const TreeLibrary *root = inspection->tree.libraries.items[0];
     CommandLine line = {0};
     if (root->facts->is_program)

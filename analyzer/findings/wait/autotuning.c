@@ -122,6 +122,12 @@ static void review_cudnn(Review *review)
             : "set `torch.backends.cudnn.benchmark = False`, or pad the inputs to fewer shapes");
 }
 
+static bool is_too_old_to_keep(const Process *process)
+{
+    const Package *triton = python_find_package(&process->python, "triton");
+    return triton && triton->version && strverscmp(triton->version, "3.4") < 0;
+}
+
 static void review_triton(Review *review)
 {
     Arena *arena = review->arena;
@@ -158,8 +164,14 @@ static void review_triton(Review *review)
         finding->advice = "Run it again: " TRITON_KEEPS " is set, so the next run will be faster.";
         return;
     }
-    finding->advice = "Have it keep the choices in its cache (Triton 3.4 or later), or give "
-                      "@triton.autotune fewer configurations.";
+    if (is_too_old_to_keep(tuning.process)) {
+        finding->advice =
+            "Give @triton.autotune fewer configurations, or take Triton 3.4 or later, "
+            "which can keep the choices.";
+        return;
+    }
+    finding->advice =
+        "Have it keep the choices in its cache, or give @triton.autotune fewer configurations.";
     finding_set_variable(arena, finding, TRITON_KEEPS, "1");
 }
 

@@ -84,25 +84,6 @@ static const char *by_cause_and_owner(Arena *scratch, const Moment *seen)
                : NULL;
 }
 
-/* These sleep until a lock file has gone. */
-static void advise_on_lock_file(Finding *finding, const SampledStack *stack)
-{
-    for (; stack; stack = stack->caller) {
-        const SampledFile *file = stack->function->file;
-        if (text_ends_with(file->path, "/torch/utils/file_baton.py"))
-            finding->advice =
-                "PyTorch is waiting for another process to build an extension. If none "
-                "is, a killed build has left a file named `lock` under "
-                "TORCH_EXTENSIONS_DIR (~/.cache/torch_extensions): remove it.";
-        else if (text_equal(file->package, "filelock"))
-            finding->advice = words[CAUSE_LOCK].advice;
-        else
-            continue;
-        finding->actor = ACTOR_USER;
-        return;
-    }
-}
-
 static void describe_target(Review *review, Finding *finding, const SampledTarget *target)
 {
     Arena *arena = review->arena;
@@ -147,8 +128,6 @@ static void describe(Review *review, Finding *finding, const Heap *heap)
     sighted_say_place(review, finding, heap);
     finding->advice = words[cause].advice;
     finding->actor = words[cause].actor;
-    if (sighting && cause == CAUSE_SLEEP)
-        advise_on_lock_file(finding, sighting->stack);
 }
 
 /* Within CUDA's own calls, waiting is usual. */

@@ -4,20 +4,6 @@
 #include "findings/rules.h"
 #include "findings/wait/programs.h"
 
-static const char *advice_on(const ProgramGroup *group)
-{
-    if (group->kind == KIND_COMPILER)
-        return "Keep what it compiles, in a directory that outlives the job, or compile ahead of "
-               "time.";
-    if (text_equal(group->name, "sleep"))
-        return "Remove the sleep, or wait for the thing itself, such as a file or a port.";
-    if (group->first->forked)
-        return "These are copies of the program. --pid reports on what one of them did.";
-    return group->count > 1 ? "Ask once and keep the answer, or give one run all the work."
-                            : "Keep its answer between runs, or start it early and let it run "
-                              "beside the rest of the start.";
-}
-
 void rule_child_process(Review *review)
 {
     Arena *arena = review->arena;
@@ -35,7 +21,6 @@ void rule_child_process(Review *review)
                                ? arena_printf(arena, "waiting for %s runs of %s",
                                               text_count(arena, group->count), group->name)
                                : arena_printf(arena, "waiting for %s", group->name);
-        finding->advice = advice_on(group);
         finding->actor = wait->tree->subject->is_interpreter ? ACTOR_USER : ACTOR_BUILDER;
     }
 }

@@ -24,7 +24,9 @@ static void advise_on_threads(Review *review, Finding *finding, const Crowd *cro
     finding_say(arena, &finding->advice,
                 "Start no more than %s in each process, or ask for more CPUs.",
                 text_counted(arena, each, "thread", "threads"));
-    if (has_thread_pool(process))
+    /* Where the pools are that small already, the threads are the program's own. */
+    const char *limit = process_variable(process, "OMP_NUM_THREADS");
+    if (has_thread_pool(process) && (!limit || !*limit || strtoll(limit, NULL, 10) > each))
         finding_set_variable(arena, finding, "OMP_NUM_THREADS",
                              arena_printf(arena, "%lld", (long long)each));
 }

@@ -51,14 +51,6 @@ static bool is_polling(const Moment *seen)
     return polling_call(seen->sighting->stack) != NULL;
 }
 
-static bool fills_weights(const Moment *seen)
-{
-    for (const SampledStack *frame = seen->sighting->stack; frame; frame = frame->caller)
-        if (text_ends_with(frame->function->file->path, "/torch/nn/init.py"))
-            return true;
-    return false;
-}
-
 static void advise(Review *review, Finding *finding, const Heap *heap)
 {
     const SampledStack *culprit = stack_culprit(heap->longest->sighting->stack);
@@ -69,19 +61,6 @@ static void advise(Review *review, Finding *finding, const Heap *heap)
                     "That is a wait that keeps a CPU busy, and no work of its own.");
         finding->advice = "Look at what it waits for: another rank, thread, or the GPU.";
         finding->saves_nothing = true;
-    } else if (time_where(heap, fills_weights) > heap->ns / 2) {
-        finding->advice =
-            "This fills weights with random numbers on the CPU. Build the model under "
-            "`with torch.device(\"cuda\"):`, or on the \"meta\" device if a "
-            "checkpoint then replaces them.";
-    } else if (time_where(heap, is_in_kernel) > heap->ns / 2) {
-        finding->advice = "Time in the kernel is mostly the first touch of new memory, or many "
-                          "small system calls. Touch less memory at the start, or use huge pages; "
-                          "`strace -c` counts the calls.";
-    } else {
-        finding->advice =
-            "If the result is the same in every run, keep it in a file. Otherwise put "
-            "the work off until it is needed, or share it among threads.";
     }
 }
 

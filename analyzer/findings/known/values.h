@@ -1,0 +1,15 @@
+/* The values that each property has in a scene. Only scene.c uses it. */
+#pragma once
+
+#include "findings/known/scene.h"
+
+/* It is shown the values in turn, until one fits. With no patterns, the first does. */
+typedef struct {
+    const Strings *patterns;
+    const char *found;
+} Search;
+
+/* Whether the value, which may be NULL or empty, fits. */
+bool search_offer(Search *search, const char *value);
+/* Whether any value of the property fits. The two that a stack has are left to the caller. */
+bool values_search(const Scene *scene, Property property, Search *search);
