@@ -32,6 +32,8 @@ static const char *script_line(Arena *arena, const Wait *wait, const Node *node,
 
 const char *where_of(Arena *arena, const Wait *wait, const Moment *moment)
 {
+    if (moment->line)
+        return script_line_text(arena, moment->line, true);
     const Node *node = moment->node;
     const char *line =
         moment->program ? NULL : script_line(arena, wait, node, moment->start_ns, moment->end_ns);

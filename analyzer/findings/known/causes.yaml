@@ -263,6 +263,22 @@ advice:
   - when: {finding: [slow-wrapper, child-process], owner: sleep}
     advice: Remove the sleep, or wait for the thing itself, such as a file or a port.
 
+  # Conda's manual, "Managing environments", on the scripts in activate.d
+  - when: {finding: slow-wrapper, script: "*/activate.d/*"}
+    replace: yes
+    advice: >
+      A package of the environment runs that script at every 'conda activate'. Remove the package if the
+      job does not need it. Or move the script out of activate.d, and set in the job script those of its
+      variables that the program needs.
+  # Bash's manual, "Bash Startup Files"
+  - when:
+      finding: slow-wrapper
+      script: ["*/.bashrc", "*/.bash_profile", "*/.bash_login", "*/.profile", /etc/profile, /etc/bashrc]
+    replace: yes
+    advice: >
+      Every login shell runs that, in every job. If jobs do not need it, put it inside
+      'if [[ $- == *i* ]]; then ...; fi', so that only interactive shells run it.
+
   # Whoever installed a package cannot change how its libraries start, plan or compile.
   - when:
       - finding: [slow-constructor, library-handle, runtime-compile]

@@ -177,6 +177,11 @@ static bool search_moment(const Scene *scene, Property property, Search *search)
             search, vocabulary_kind((moment->program ? moment->program : moment->node)->kind));
     case PROPERTY_PARENT:
         return offer_names(search, parent_of(moment->node));
+    case PROPERTY_SCRIPT:
+        for (const ScriptLine *line = moment->line; line; line = line->from)
+            if (search_offer(search, line->file))
+                return true;
+        return false;
     case PROPERTY_HOST:
         return search_offer(search, moment->node->host);
     case PROPERTY_PEER:

@@ -1,9 +1,10 @@
-/* slow-wrapper: time before the program exists, by what the script or launcher ran. The table of
- * known causes has the advice on each kind of program. */
+/* slow-wrapper: time before the program exists, by the script's line or by what was run. The table
+ * of known causes has the advice on each kind of program. */
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/rules.h"
 #include "findings/wait/programs.h"
+#include "findings/wait/script_lines.h"
 
 static void add(Review *review, const ProgramGroup *group, const Claim *claim)
 {
@@ -23,6 +24,7 @@ static void add(Review *review, const ProgramGroup *group, const Claim *claim)
 void rule_slow_wrapper(Review *review)
 {
     const Wait *wait = review->wait;
+    script_lines_review(review);
     const Claim *claims = programs_claims(review, PHASE_WRAPPER);
     for (size_t i = 0; i < wait->programs.count; i++) {
         const ProgramGroup *group = &wait->programs.items[i];

@@ -99,7 +99,9 @@ void line_use_add(Arena *arena, LineUse *use, const Moment *moment, int64_t ns)
     ARRAY_EACH (each, &use->programs)
         program = text_equal(each->first->name, moment->program->name) ? each : program;
     if (!program)
-        *(program = ARRAY_PUSH(arena, &use->programs)) = (LineProgram){.first = moment->program};
+        *(program = ARRAY_PUSH(arena, &use->programs)) =
+            (LineProgram){.first = moment->program, .longest = moment};
+    program->longest = moment_ns(moment) > moment_ns(program->longest) ? moment : program->longest;
     program->ns += ns;
     program->runs += program->last != moment->program;
     program->last = moment->program;

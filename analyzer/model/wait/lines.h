@@ -12,6 +12,7 @@ const ScriptLine *lines_majority(const Moments *moments, int64_t start_ns, int64
 
 typedef struct {
     const Node *first, *last;
+    const Moment *longest;
     int64_t ns, runs;
 } LineProgram;
 
