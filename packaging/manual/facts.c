@@ -53,6 +53,9 @@ const Term recording_variables[] = {
 };
 
 const Term command_variables[] = {
+    {"`FIRSTCALL_CAUSES`", "The site's own file of known causes and advice. The default is "
+                           "`../etc/firstcall/causes.yaml` from where the command is, or else "
+                           "`/etc/firstcall/causes.yaml`."},
     {"`FIRSTCALL_SHIM`", "The path of `libfirstcall.so`. The default is to look in `../lib`, "
                          "`../lib64` and `../lib/firstcall`, from where the command is."},
     {"`FIRSTCALL_IMAGE_WAYS`",

@@ -118,6 +118,9 @@ pasted() {
     record out -- "$PYTHON" -c 'from triton.runtime import autotuner; autotuner.Autotuner().run()'
     finding out.json autotuning ".owner == \"triton\", .cost_ns > 150e6, $(says '^Triton timed 4 configurations')"
     pasted autotuning
+    echo '__version__ = "3.2.0"' >triton/__init__.py
+    record out -- "$PYTHON" -c 'from triton.runtime import autotuner; autotuner.Autotuner().run()'
+    finding out.json autotuning '.command == null, (.advice | contains("Triton 3.4"))'
 }
 
 @test "recorded on a GPU: missing bytecode leads, and its cost is within 20% of what the cure saved" {

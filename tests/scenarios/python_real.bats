@@ -57,7 +57,7 @@ PYTHON
 gevent.joinall([gevent.spawn(__import__, name) for name in ("heavy", "light")], raise_error=True)
 other = greenlet.greenlet(__import__); other.switch("left"); time.sleep(0.4); other.switch()'
     assert_jq "$("$JQ" '.processes[0].packages | INDEX(.name)' out.json)" \
-        '.heavy.self_ns >= 400e6, .light.self_ns < 200e6, .left.self_ns < 200e6'
+        '.heavy.self_ns >= 400e6, .light.self_ns < 200e6, .left.self_ns < 200e6, .heavy.module_count == 1'
 }
 
 # compiling_is_seen SPEC...

@@ -59,6 +59,7 @@ static void add_findings(Builder *builder, Arena *scratch, const Job *job, const
         entry->library = kept(arena, finding->library);
         entry->example =
             (Finding){.id = finding->id,
+                      .cause = finding->cause,
                       .owner = {owner.kind, kept(arena, owner.name), kept(arena, owner.library)},
                       .library = entry->library,
                       .cost_ns = finding->cost_ns,

@@ -56,7 +56,7 @@ static void describe(Arena *arena, const Samples *samples, unsigned missing, Str
          "/proc/loadavg does not give the latest pid here, so only the command's first thread was "
          "sampled.",
          NULL},
-        {MISSING_PYTHON, "Python's frames were not read: the sampler knows CPython 3.8 to 3.14.",
+        {MISSING_PYTHON, "Python's frames were not read: the sampler knows CPython 3.8 and later.",
          NULL},
         {MISSING_THREADS, "The command had too many processes or threads to sample them all.",
          NULL},
