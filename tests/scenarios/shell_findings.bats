@@ -46,10 +46,11 @@ blames() {
     assert_jq "$("$FIRSTCALL" report -f json run)" 'any(.findings[]; .where // "" | test("setup.sh:"))'
 }
 
-@test "the lines of an installed script are not the user's" {
+@test "the lines of an installed script, and of a sourced pipe, are not the user's" {
     mkdir bin
     printf '#!/bin/bash\nsleep 0.3\n:\n' >bin/tool && chmod +x bin/tool
-    printf '\n./bin/tool\n"$APP" free\n:\n' >job.sh
+    printf '\n./bin/tool\n. <(echo sleep 0.3)\n"$APP" free\n:\n' >job.sh
     record run -- bash job.sh
     blames job.sh:2 sleep
+    blames job.sh:3 sleep
 }

@@ -26,7 +26,8 @@ const ScriptLine *script_line_of(Arena *arena, const SampledStack *frames)
         return NULL;
     for (; top && !is_top_level(top); top = top->caller)
         functions[count++] = top;
-    if (!top || !top->line)
+    /* Nobody can open the file of `source <(...)`. */
+    if (!top || !top->line || text_starts_with(top->function->file->path, "/dev/"))
         return top ? script_line_of(arena, top->caller) : NULL;
     const SampledStack *own = top;
     while (count && is_own_function(functions[count - 1], top))
