@@ -1,6 +1,7 @@
 #include "model/wait/stages.h"
 
 #include "base/text.h"
+#include "model/wait/lines.h"
 
 enum {
     MOST_IN_WAIT = 6,
@@ -170,7 +171,14 @@ static bool is_importing(const Cutter *cutter, const Stage *stage)
     return ns > stage_ns(stage) / 2;
 }
 
-/* A script's import lines are one stage, and so are two stretches of one call. */
+static bool share_line(const Cutter *cutter, const Stage *a, const Stage *b)
+{
+    const ScriptLine *line = lines_majority(cutter->course->moments, a->start_ns, a->end_ns);
+    return line &&
+           script_line_equal(line, lines_majority(cutter->course->moments, b->start_ns, b->end_ns));
+}
+
+/* A script's import lines are one stage, and so are two stretches of one call or line. */
 static Stages join_alike(const Cutter *cutter, const Stages *stages)
 {
     Stages joined = {0};
@@ -181,7 +189,7 @@ static Stages join_alike(const Cutter *cutter, const Stages *stages)
                                     &(Callee){stage->function, stage->script});
         bool has_no_call =
             !stage->function || text_equal(stage->function->function->name, "<module>");
-        if (is_same ||
+        if (is_same || (last && share_line(cutter, last, stage)) ||
             (last && has_no_call && is_importing(cutter, last) && is_importing(cutter, stage)))
             absorb(last, stage);
         else
