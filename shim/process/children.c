@@ -11,9 +11,9 @@
 enum {
     PLACES = 64, /* a child that execs after so many more were forked goes unnamed */
     NAME_BYTES = 476,
-    /* A program counts as brief once this many more of its runs were brief than were not. */
+    /* A program counts as brief once this many of its runs were. On a busy machine, many are not.
+     */
     BRIEF_RUNS = 16,
-    MOST_BRIEF_RUNS = 32,
     PROGRAMS = 64,
     PIPELINE = 8,
     LONG_NS = 100 * 1000 * 1000 /* after such a run, the count begins again */
@@ -106,8 +106,7 @@ static void count_run(uint32_t hash, int64_t run_ns)
 {
     Program *program = &programs[hash % PROGRAMS];
     uint32_t runs = program->hash == hash && run_ns < LONG_NS ? program->brief_runs : 0;
-    *program =
-        (Program){hash, run_ns < BRIEF_NS ? runs + (runs < MOST_BRIEF_RUNS) : runs - (runs > 0)};
+    *program = (Program){hash, runs + (run_ns < BRIEF_NS && runs < BRIEF_RUNS)};
 }
 
 /* A shell waits for a pipeline's children, which were its last few. */
