@@ -96,6 +96,9 @@ Strings differences_warn(Arena *arena, const Side *a, const Side *b, const Diffe
     const Side *sides[] = {a, b};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const char *name = i ? "B" : "A";
+        const Strings *damage = &sides[i]->typical.tree.damage;
+        if (damage->count)
+            WARN("Part of the recording of %s is lost or damaged: %s.", name, damage->items[0]);
         side_warn(arena, sides[i], name, warnings);
         warn_of_failure(arena, sides[i], name, warnings);
         warn_of_cold(arena, sides[i], sides[!i], name, warnings);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "findings/baselines.h"
-#include "findings/command.h"
 
 int64_t sharing_alone_ns(int64_t quickest_ns, int64_t slowest_ns, int64_t count)
 {
@@ -19,15 +18,27 @@ void sharing_claim(Review *review, Claim *claim, int64_t ns)
     claim->estimated = true;
 }
 
+/* The daemon takes the typed command's GPUs. A list that a script or srun sets on the way to the
+ * program would be in the machine's numbers, and no longer in the daemon's. */
+static bool keeps_gpu_list(const CommandLine *line)
+{
+    const char *list = pairs_get(line->after, "CUDA_VISIBLE_DEVICES");
+    bool in_new_step = !text_equal(pairs_get(line->before, "SLURM_STEP_ID"),
+                                   pairs_get(line->after, "SLURM_STEP_ID"));
+    return text_equal(list, pairs_get(line->before, "CUDA_VISIBLE_DEVICES")) &&
+           (!list || !in_new_step || text_starts_with("0,1,2,3,4,5,6,7", list));
+}
+
 /* The daemon gets a directory of its own, so that no other user's is met or stopped. It sees only
  * the job's GPUs, and numbers them anew for its clients, which must then have no list of their own.
  */
-void sharing_advise_mps(Arena *arena, const Strings *typed, Finding *finding)
+void sharing_advise_mps(Arena *arena, const CommandLine *line, Finding *finding)
 {
+    const Strings *typed = &line->typed;
     finding_say(arena, &finding->advice,
                 "If they must share, MPS lets their work overlap, but a fault in one may then end "
                 "the others.");
-    if (!command_can_be_repeated(arena, typed)) {
+    if (!command_can_be_repeated(arena, typed) || !keeps_gpu_list(line)) {
         finding_say(arena, &finding->advice,
                     "Ask the site how jobs get it: it needs a daemon on each host.");
         return;

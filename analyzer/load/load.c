@@ -4,6 +4,7 @@
 #include "load/choice.h"
 #include "load/family.h"
 #include "load/ranks.h"
+#include "model/tree/damage.h"
 
 typedef struct {
     Arena *arena;
@@ -192,6 +193,13 @@ static bool find_rosters(Load *load)
                 load->selection->job);
 }
 
+static bool note_damage(const Load *load)
+{
+    load->run->tree.source = load->scan.source;
+    damage_find(load->arena, &load->run->tree, &load->scan.problems);
+    return true;
+}
+
 bool load_source(Arena *arena, const Source *source, const Selection *selection, Run *run,
                  SiteJobs *site, Error *error)
 {
@@ -204,7 +212,7 @@ bool load_source(Arena *arena, const Source *source, const Selection *selection,
     ARRAY_EACH (note, &source->notes)
         add_note(&load, *note);
     if (!load.scan.summaries.count)
-        return load_all(&load);
+        return load_all(&load) && note_damage(&load);
     if (!find_rosters(&load))
         return false;
     /* One file was asked for by name, so the rest of its job is not missing. */
@@ -212,7 +220,8 @@ bool load_source(Arena *arena, const Source *source, const Selection *selection,
         load.rosters.count = 0;
     if (!selection->must_survey && !(selection->may_survey && !selection->ranks &&
                                      !selection->pid && choice_is_tree(&load.rosters)))
-        return load_latest(&load);
+        return load_latest(&load) && note_damage(&load);
+    note_damage(&load);
     run_note_skipped(arena, &load.scan.problems, &run->notes);
     family_find(arena, &load.scan.summaries, &load.rosters);
     *site = (SiteJobs){load.scan, load.rosters};

@@ -124,8 +124,8 @@ static bool read_packed(Arena *arena, Packed packed, Source *source, Error *erro
         if (!bundle_unpack(arena, packed, &members, &archives, error))
             return false;
         if (!source->damage && !gzip_is_sound(packed))
-            source->damage = arena_printf(arena, "%s fails its checksum, so it is damaged",
-                                          text_basename(source->path));
+            source->damage =
+                arena_printf(arena, "%s fails its checksum", text_basename(source->path));
         const char *top = find_top(arena, &members, &count);
         if (top)
             return take_bundle(arena, &members, top, source, error);

@@ -69,10 +69,10 @@ void view_bundle(Document *document, const char *name, const Scan *scan, size_t 
     view_files(document, source, rows);
     document_add(document, BLOCK_PARAGRAPH,
                  "It has paths, function names and the loader's, CUDA's and the launcher's "
-                 "variables, and none of "
-                 "the program's code or data. %s",
-                 source->redacted
-                     ? "User names, host names, home directories and arguments are replaced."
-                     : "It also has user names, host names, home directories and arguments, which "
-                       "--redact replaces.");
+                 "variables, and none of the program's code or data. %s %s",
+                 source->has_values ? "It has the values of arguments."
+                                    : "The values of arguments are left out.",
+                 source->redacted ? "User names, host names and home directories are replaced."
+                                  : "It has user names, host names and home directories, which "
+                                    "--redact replaces.");
 }

@@ -3,6 +3,7 @@
 #include "base/values.h"
 #include "view/findings.h"
 #include "view/job.h"
+#include "view/wait.h"
 
 #define HOUR (3600 * SECOND)
 
@@ -140,7 +141,8 @@ static void view_advice(Document *document, const Survey *survey, size_t rows)
 void view_survey(Document *document, const Run *run, const Survey *survey, size_t rows)
 {
     Arena *arena = document->arena;
-    const char *answer = headline(arena, survey);
+    const char *answer = headline(arena, survey), *damage = view_damage(arena, &run->tree, NULL);
+    answer = damage ? arena_printf(arena, "%s %s", damage, answer) : answer;
     document->json = value_root(document->command);
     set_text(document->json, "summary", answer);
     json_t *root = set_object(document->json, "survey");

@@ -6,6 +6,8 @@
 
 /* In wait_lead.c. The answer, in a few sentences. `job` may be NULL. */
 const char *view_wait_lead(Arena *arena, const Wait *wait, const Job *job, const Verdict *verdict);
+/* A sentence on what is lost of the recording, less `told`, which may be NULL; or NULL. */
+const char *view_damage(Arena *arena, const ProcessTree *tree, const char *told);
 /* In wait_trouble.c. What it says of a program or ranks that failed, hung or were stopped; or "".
  */
 const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,

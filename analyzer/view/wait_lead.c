@@ -106,7 +106,7 @@ static void say_answer(Arena *arena, Strings *sentences, const Wait *wait, const
     case VERDICT_NOTHING:
         say(arena, sentences, arena_printf(arena, "Start-up took %s.", total));
         if (!verdict->end_is_doubtful && !verdict->failed && !verdict->may_go_on &&
-            !(job && job->failed.count))
+            !wait->tree->damage.count && !(job && job->failed.count))
             say(arena, sentences,
                 job && job->missing.count ? "The recorded ranks have nothing to fix."
                                           : "There is nothing to fix.");

@@ -85,6 +85,22 @@ static const char *failed_ranks_sentence(Arena *arena, const Job *job)
                      : "");
 }
 
+const char *view_damage(Arena *arena, const ProcessTree *tree, const char *told)
+{
+    Strings untold = {0};
+    ARRAY_EACH (damage, &tree->damage)
+        if (!text_equal(*damage, told))
+            *ARRAY_PUSH(arena, &untold) = *damage;
+    if (!untold.count)
+        return NULL;
+    int64_t others = (int64_t)untold.count - 1;
+    return arena_printf(
+        arena, "Part of the recording is lost or damaged: %s%s.", untold.items[0],
+        others ? arena_printf(arena, ", and %s damaged too",
+                              text_counted(arena, others, "other file is", "other files are"))
+               : "");
+}
+
 const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,
                               const Verdict *verdict)
 {
@@ -92,6 +108,11 @@ const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,
     bool has_stuck_ranks = verdict->kind == VERDICT_STUCK_RANKS,
          has_failed_ranks = job && job->failed.count;
     const Node *failed = has_stuck_ranks || has_failed_ranks ? NULL : verdict->failed;
+    bool tells_own = verdict->is_stuck && !has_stuck_ranks;
+    const char *damage =
+        view_damage(arena, wait->tree, tells_own ? wait->subject->trace->damage : NULL);
+    if (damage)
+        *ARRAY_PUSH(arena, &sentences) = damage;
     if (has_failed_ranks)
         *ARRAY_PUSH(arena, &sentences) = failed_ranks_sentence(arena, job);
     if (has_stuck_ranks || verdict->is_stuck)

@@ -22,9 +22,10 @@ enum {
 typedef struct {
     char names[48];
     char code_options[4];  /* letters of the options after which no script follows */
-    char value_options[4]; /* and of those that take a value */
+    char value_options[8]; /* and of those that take a value */
     char flags[24];        /* and of those that take none */
     char module_option;
+    char long_value_options[96];
 } InterpreterOptions;
 
 /* Whether a word that stands where a script may is one. Unless `is_certain`, it may also be the
@@ -35,6 +36,7 @@ typedef struct {
     const InterpreterOptions *interpreter; /* while its script may still follow; else NULL */
     ScriptTest *is_script;
     bool is_certain, after_option, wants_value, wants_module, options_ended;
+    size_t attached_module; /* where it begins in a word such as -mpip; else 0 */
 } ArgumentScan;
 
 static inline bool allowed_is_lower(char letter)
@@ -81,9 +83,12 @@ static inline bool allowed_among(const char *names, const char *word, size_t len
 static inline const InterpreterOptions *allowed_interpreter(const char *name)
 {
     static const InterpreterOptions interpreters[] = {
-        {"python pypy", "c", "WX", "bBdEiIOPqRsSuvx", 'm'},
-        {"ash bash csh dash fish ksh sh tcsh zsh", "cs", "oO", "aefhilmnpuvxBCE", 0},
-        {"julia lua luajit node perl R Rscript ruby tclsh", "eE", "I", "w", 0},
+        {"python pypy", "c", "WX", "bBdEiIOPqRsSuvx", 'm', "--check-hash-based-pycs"},
+        {"ash bash csh dash fish ksh sh tcsh zsh", "cs", "oO", "aefhilmnpuvxBCE", 0,
+         "--init-file --rcfile"},
+        {"julia", "eE", "CHJLpt", "iq", 0,
+         "--cpu-target --load --machine-file --output-ji --output-o --procs --sysimage --threads"},
+        {"lua luajit node perl R Rscript ruby tclsh", "eE", "I", "w", 0, ""},
     };
     for (size_t i = 0; i < sizeof interpreters / sizeof *interpreters; i++)
         if (allowed_among(interpreters[i].names, name, allowed_span(name, "0123456789.")))
@@ -141,6 +146,7 @@ static inline size_t allowed_interpreter_options(ArgumentScan *scan, const char 
         scan->interpreter = NULL;
     if (takes_module && allowed_is_module(word + at + 1)) {
         scan->wants_module = !word[at + 1];
+        scan->attached_module = scan->wants_module ? 0 : at + 1;
         return allowed_span(word, "");
     }
     scan->wants_value = takes_value && !word[at + 1];
@@ -173,7 +179,9 @@ static inline size_t allowed_bytes(ArgumentScan *scan, const char *word)
         scan->options_ended = !word[2];
         if (allowed_among("--args --eval --print", word, allowed_span(word, "=")))
             scan->interpreter = NULL;
-        scan->is_certain &= scan->options_ended || !scan->after_option;
+        scan->wants_value =
+            scan->interpreter && allowed_among(scan->interpreter->long_value_options, word, length);
+        scan->is_certain &= scan->options_ended || !scan->after_option || scan->wants_value;
         return allowed_long_name(word);
     }
     bool is_script = scan->interpreter && scan->is_script(word, scan->is_certain);

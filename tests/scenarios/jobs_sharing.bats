@@ -71,6 +71,9 @@ SCRIPT
     capture bash -c "$(cure)"'; echo "$? ${CUDA_MPS_PIPE_DIRECTORY-unset}"'
     assert_equal "$(xargs <<<"$output")" "done done 3 unset"
     assert_equal "$(xargs <log) $(ls temporary)" "-d 0 ran all quit "
+    CUDA_VISIBLE_DEVICES=0,1 "$FIRSTCALL" run -q -o own-list -- env CUDA_VISIBLE_DEVICES=0 job "$CLIENT"
+    report_json own-list
+    assert_equal "$(cure)" null
     record_job unknown 2 "$CLIENT" to-device
     report_json unknown
     assert_equal "$(cure)" null

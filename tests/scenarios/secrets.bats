@@ -50,8 +50,8 @@ leaks() {
 pass_on() {
     mkdir -p out
     for format in html markdown trace; do
-        "$FIRSTCALL" report --all -f $format -o out/report.$format "$@"
-        "$FIRSTCALL" compare -f $format -o out/compare.$format "$1" "$@"
+        "$FIRSTCALL" report --all --details -f $format -o out/report.$format "$@"
+        "$FIRSTCALL" compare --details -f $format -o out/compare.$format "$1" "$@"
     done
     "$FIRSTCALL" bundle -o out/bundle.tgz "$@" >/dev/null
 }
@@ -61,9 +61,10 @@ commands_in() {
 }
 
 @test "no spelling of a secret that a script hands to a child is recorded" {
-    for _ in {1..300}; do
+    # Under timeout, since a brief program that a shell runs again and again leaves no file.
+    for _ in {1..250}; do
         draw_command
-        printf '%q ' "${WORDS[@]}"
+        printf '%q ' timeout 60 "${WORDS[@]}"
         echo
     done >job.sh
     cat >>job.sh <<'SCRIPT'
@@ -82,7 +83,7 @@ SCRIPT
     FIRSTCALL_TREE=$PWD/tree LD_PRELOAD=$SHIM bash job.sh --token=s3cr37 2>/dev/null
     shopt -s globstar
     local run=(run/*.fcr) tree=(tree/**/*.fcr)
-    ((${#run[@]} > 300 && ${#tree[@]} > 300))
+    ((${#run[@]} > 250 && ${#tree[@]} > 250))
     assert_equal "$(leaks "${run[@]}" "${tree[@]}")" ""
 }
 
@@ -112,6 +113,8 @@ python3 -mjson.tool|python3 -mjson.tool
 python3 missing.py job.py|python3 ... ...
 node --title x job.py|node --title ... job.py
 bash -euo pipefail script|bash -euo ... script
+bash --rcfile job.py script|bash --rcfile ... script
+julia -t 4 job.py|julia -t ... job.py
 wrapper shell.posix activate base|/bin/sh $PWD/bin/wrapper shell.posix activate ...
 CASES
 }
@@ -123,9 +126,11 @@ CASES
     assert_equal "$(leaks out/*)" ""
     assert_contains "$(cat out/report.markdown)" 'sh script `--key` ...'
     assert_jq "$("$FIRSTCALL" report -f json out/bundle.tgz)" '.wait.until == "output:..."'
+    assert_contains "$("$FIRSTCALL" bundle --list out/bundle.tgz | tr '\n' ' ')" "values of arguments are left out"
     "$FIRSTCALL" report --until output:s3cr37-ready -o again.md run
     pass_on run --keep-arguments
     assert_contains "$(cat out/report.markdown)" 'sh script `--key` s3cr37'
+    assert_contains "$("$FIRSTCALL" bundle --list out/bundle.tgz | tr '\n' ' ')" "It has the values of arguments"
     assert_equal "$(commands_in out/bundle.tgz)" "sh script --key s3cr37"
 }
 
@@ -146,7 +151,7 @@ CASES
 @test "try and compare --exec pass on no typed value or setting" {
     local command=(KEY=s3cr37 LD_BIND_NOW=1 "$SAMPLES/bind-now" --token s3cr37)
     "$FIRSTCALL" try -n 2 -o try.html -- "${command[@]}"
-    "$FIRSTCALL" compare -n 2 -o compare.md -e "${command[*]}" -e "tool s3cr37 >/dev/null"
+    "$FIRSTCALL" compare --details -n 2 -o compare.md -e "${command[*]}" -e "tool s3cr37 >/dev/null"
     assert_equal "$(leaks try.html compare.md)" ""
     assert_contains "$(cat compare.md)" "KEY=... LD_BIND_NOW=1 "
 }

@@ -138,13 +138,17 @@ static void advise_spreading(Review *review, const Job *job, const Rank *rank, F
 }
 
 /* The command that was typed, if it ran on the job's only host. */
-static Strings typed_beside(Arena *arena, const Job *job, const Rank *rank)
+static CommandLine typed_beside(Review *review, const Job *job, const Rank *rank)
 {
+    Arena *arena = review->scratch;
     const Summary *launch = summary_launch(rank->summary);
     bool is_beside = launch && !roster_same_launch(launch, rank->summary) &&
                      job->hosts.count == 1 && !job->missing.count && !job->sample;
     const Process *process = is_beside ? scan_reload(arena, job->source, launch) : NULL;
-    return process && process->launcher ? process->launcher->arguments : (Strings){0};
+    if (!process || !process->launcher)
+        return (CommandLine){0};
+    return (CommandLine){process->launcher->arguments, &process->launcher->variables,
+                         .after = &review->process->trace->variables};
 }
 
 static void advise(Review *review, const Job *job, const Crowd *crowd, Finding *finding)
@@ -155,7 +159,7 @@ static void advise(Review *review, const Job *job, const Crowd *crowd, Finding *
         finding->advice = "Run fewer ranks on each GPU.";
     } else {
         finding->advice = "Run one rank on each GPU.";
-        Strings typed = typed_beside(review->scratch, job, crowd->slowest);
+        CommandLine typed = typed_beside(review, job, crowd->slowest);
         sharing_advise_mps(review->arena, &typed, finding);
     }
 }

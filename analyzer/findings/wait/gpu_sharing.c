@@ -97,5 +97,5 @@ void rule_gpu_sharing(Review *review)
                  : "Let fewer processes use CUDA, and keep those for many tasks.";
     CommandLine line = command_of(process, review->wait);
     if (idle <= 0 && own.device->mps <= 0)
-        sharing_advise_mps(arena, &line.typed, finding);
+        sharing_advise_mps(arena, &line, finding);
 }

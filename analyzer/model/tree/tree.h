@@ -70,6 +70,7 @@ typedef struct {
     Nodes peers;  /* other ranks of the subject's job, to which its wait may pass */
     bool partial; /* it leaves out a job's other ranks */
     ARRAY(const Trace *) launchers; /* the launchers' own files, which hold the samples */
+    Strings damage;                 /* what is lost of the recording, as clauses: see damage.h */
 } ProcessTree;
 
 /* Adds the programs of one pid. They are kept only if `keep`, and may otherwise be freed. */

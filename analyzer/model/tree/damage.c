@@ -1,0 +1,64 @@
+#include "model/tree/damage.h"
+
+#include <sys/wait.h>
+
+#include "base/text.h"
+
+/* A program that leaves by a system call of its own has no exit mark either, and loses no time. */
+#define LEAST_LOST_NS (50 * MILLISECOND)
+
+static int64_t lost_ns(const Node *node)
+{
+    return node->end_ns - node->shift_ns - node->process->trace->last_ns;
+}
+
+/* A process that is killed writes no exit mark, but one that exits does. */
+static bool stops_early(const Node *node)
+{
+    const Process *process = node->process;
+    return process->trace->mode != MODE_LAUNCHER && !process->complete && node->end_seen &&
+           known(node->wait_status) && WIFEXITED((int)node->wait_status) &&
+           !process_fact(process, "bypasses_libc") && lost_ns(node) >= LEAST_LOST_NS;
+}
+
+bool damage_hides_end(const Node *node)
+{
+    return node->process->trace->damage || stops_early(node);
+}
+
+/* A problem begins with its file's name or path, and the name with "HOST.PID.". */
+static bool is_of_earlier_run(Arena *scratch, const ProcessTree *tree, const char *problem)
+{
+    ARRAY_EACH (node, &tree->nodes)
+        if ((*node)->earlier && (*node)->file &&
+            strstr(problem,
+                   arena_printf(scratch, "%s.%lld.", (*node)->host, (long long)(*node)->pid)))
+            return true;
+    return false;
+}
+
+/* A file that is still being written may end anywhere. */
+static bool is_unfinished(const ProcessTree *tree, const char *problem)
+{
+    return tree->subject && tree->subject->running &&
+           (strstr(problem, " is cut short at ") || strstr(problem, " is empty"));
+}
+
+void damage_find(Arena *arena, ProcessTree *tree, const Strings *problems)
+{
+    if (tree->source && tree->source->damage)
+        *ARRAY_PUSH(arena, &tree->damage) = tree->source->damage;
+    ARRAY_EACH (problem, problems) {
+        Arena scratch = {0};
+        if (!is_unfinished(tree, *problem) && !is_of_earlier_run(&scratch, tree, *problem))
+            *ARRAY_PUSH(arena, &tree->damage) = *problem;
+        arena_free(&scratch);
+    }
+    ARRAY_EACH (each, &tree->nodes) {
+        const Node *node = *each;
+        if (node->process && !node->earlier && !node->process->trace->damage && stops_early(node))
+            *ARRAY_PUSH(arena, &tree->damage) = arena_printf(
+                arena, "%s, the file of %s, is cut short %s before that exited",
+                text_basename(node->file), node->name, text_duration(arena, lost_ns(node)));
+    }
+}
