@@ -30,12 +30,38 @@ static bool is_passed_on(const Format *format)
     return format->draws_timelines || format->print == render_markdown;
 }
 
-static bool reads_recordings(const Command *command)
+static bool has_option(const Command *command, const char *name)
 {
     const Option *option = command->options;
-    while (option->name && !text_equal(option->name, "keep-arguments"))
+    while (option->name && !text_equal(option->name, name))
         option++;
     return option->name != NULL;
+}
+
+/* It prints to the terminal, and keeps no second set of recordings. */
+static const char *with_details(Arena *arena, const Arguments *arguments)
+{
+    const Command *command = arguments->command;
+    Strings words = {0};
+    for (const Option *option = command->options; option->name; option++) {
+        if (text_equal(option->name, "format") || text_equal(option->name, "output") ||
+            text_equal(option->name, "keep"))
+            continue;
+        ARRAY_EACH (value, arguments_all(arguments, option->name)) {
+            *ARRAY_PUSH(arena, &words) = arena_printf(arena, "--%s", option->name);
+            if (option->value)
+                *ARRAY_PUSH(arena, &words) = *value;
+        }
+    }
+    bool needs_dashes = command->takes_program;
+    ARRAY_EACH (operand, &arguments->operands)
+        needs_dashes |= **operand == '-';
+    if (needs_dashes)
+        *ARRAY_PUSH(arena, &words) = "--";
+    ARRAY_EACH (operand, &arguments->operands)
+        *ARRAY_PUSH(arena, &words) = *operand;
+    return arena_printf(arena, "firstcall %s --details %s", command->name,
+                        text_shell_line(arena, &words));
 }
 
 Strings output_formats(Arena *arena, const char *command)
@@ -104,12 +130,15 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
     const char *command = arguments->command->name, *path = arguments_get(arguments, "output");
     const char *name = arguments_get(arguments, "format");
     name = name ? name : format_of_file(path);
-    *output =
-        (Output){find_format(name), text_equal(path, "-") ? NULL : path,
-                 arguments_get(arguments, "details") != NULL, reads_recordings(arguments->command)};
+    *output = (Output){find_format(name), text_equal(path, "-") ? NULL : path,
+                       .is_private = has_option(arguments->command, "keep-arguments"),
+                       .more = with_details(arena, arguments)};
     if (!output->format || !is_offered(output->format, command))
         return FAIL(error, "%s has no format '%s'; it has %s", command, name,
                     listed_formats(arena, command));
+    output->in_full =
+        arguments_get(arguments, "details") || !has_option(arguments->command, "details") ||
+        (output->format->print != render_text && output->format->print != render_markdown);
     if (output->is_private && is_passed_on(output->format) &&
         !arguments_get(arguments, "keep-arguments"))
         source_be_discreet(arguments_get(arguments, "until"));
@@ -118,7 +147,7 @@ bool output_choose(Arena *arena, const Arguments *arguments, Output *output, Err
 
 Document output_document(Arena *arena, const Arguments *arguments, const Output *output)
 {
-    return (Document){arena, .command = arguments->command->name,
+    return (Document){arena, .command = arguments->command->name, .in_full = output->in_full,
                       .timelines = output->format->draws_timelines ? json_array() : NULL,
                       .whole_timelines = output->format->print == render_trace};
 }
@@ -170,9 +199,7 @@ static bool print(const Output *output, const Document *document, Error *error)
 bool output_write(const Output *output, Document *document, Error *error)
 {
     document->in_full |= output->in_full;
-    if (!document->more && output->format->print == render_text)
-        document->more =
-            arena_printf(document->arena, "firstcall %s --details ...", document->command);
+    document->more = output->more;
     Document brief = render_brief(document, output->format->print);
     bool written = print(output, &brief, error);
     json_decref(document->json);

@@ -15,8 +15,9 @@
 typedef struct {
     const Format *format;
     const char *path; /* NULL for standard output */
-    bool in_full;     /* --details, or an option that asks for a table */
+    bool in_full;     /* --details, or a format or command that has no short reply */
     bool is_private;  /* it tells of a recording */
+    const char *more; /* the same command with --details, to paste */
 } Output;
 
 /* The names of the formats that a command offers, the default first. */

@@ -94,11 +94,6 @@ void report_make(Document *document, const Run *run, ReportOptions options)
     view_report(document, run, &findings, options);
 }
 
-const char *report_more(Arena *arena, const char *path)
-{
-    return arena_printf(arena, "firstcall report --details %s", text_shell_word(arena, path));
-}
-
 static const char *joined(Arena *arena, const Arguments *arguments, const char *name)
 {
     const Strings *values = arguments_all(arguments, name);
@@ -148,9 +143,7 @@ static int run_report(Arena *arena, const Arguments *arguments, Error *error)
         return EXIT_TROUBLE;
     }
     Document document = output_document(arena, arguments, &output);
-    document.in_full = arguments_get(arguments, "all") != NULL;
-    if (output.format->print == render_text)
-        document.more = report_more(arena, run.path);
+    document.in_full |= arguments_get(arguments, "all") != NULL;
     ReportOptions options = {arguments_get(arguments, "all") ? SIZE_MAX : REPORT_ROWS,
                              output.format->print != render_text};
     if (survey && document.whole_timelines) {

@@ -21,6 +21,3 @@ enum {
 bool report_read_selection(Arena *arena, const Arguments *arguments, Selection *selection,
                            Error *error);
 void report_make(Document *document, const Run *run, ReportOptions options);
-
-/* The line that prints the whole report on a recording. */
-const char *report_more(Arena *arena, const char *path);

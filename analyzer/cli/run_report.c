@@ -17,7 +17,9 @@ enum {
 
 static void print(Arena *arena, const Run *run)
 {
-    Document document = {arena, .command = "report", .more = report_more(arena, run->path)};
+    Document document = {arena, .command = "report",
+                         .more = arena_printf(arena, "firstcall report --details %s",
+                                              text_shell_word(arena, run->path))};
     report_make(&document, run, (ReportOptions){REPORT_ROWS, false});
     Document brief = render_brief(&document, render_text);
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ);

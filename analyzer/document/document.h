@@ -40,6 +40,9 @@ typedef struct {
     const char *phase;              /* its key, which picks the colour; may be NULL */
     int64_t part, estimated, whole; /* `estimated` is how much of `part` is an estimate */
     const char *cell;
+    /* A stage is drawn at its place in the run. `run` is 0 for any other bar. */
+    int64_t start, run;
+    bool uncounted; /* drawn hollow. Its `whole` is 0, so that text has no bar for it */
 } Bar;
 
 /* A numbered point in parts. As one text it reads "name (cost): evidence lead_in: advice". */
@@ -47,13 +50,15 @@ typedef struct {
     const char *name, *cost;                 /* the cost may be NULL */
     const char *evidence, *lead_in, *advice; /* the last two may be NULL */
     bool estimated;
+    const char *saving; /* a sentence on what the advice saves, for Markdown; or NULL */
 } Item;
 
-/* A reply in text fits on one screen. Blocks are left out from the last of these upwards, until it
- * does. Details are printed only on request, and the page and JSON have everything. */
+/* A reply in text fits on one screen. Blocks get its room in this order, and one that does not fit
+ * is left out. Details are printed only on request, and the page and JSON have everything. */
 typedef enum {
-    PRIORITY_ANSWER,
+    PRIORITY_ANSWER, /* with the first finding, and warnings: shortened at worst, never left out */
     PRIORITY_CAVEAT,
+    PRIORITY_TABLE,
     PRIORITY_SECOND_FINDING,
     PRIORITY_CONTEXT,
     PRIORITY_THIRD_FINDING,
@@ -94,7 +99,7 @@ typedef struct {
     const char *command; /* "report", "compare", ... */
     ARRAY(Block) blocks;
     Priority priority; /* of the blocks that are added next */
-    bool in_full;      /* --details: no block is left out */
+    bool in_full;      /* no block is left out: --details, or a format that has room */
     const char *more;  /* what to type for those that are, or NULL */
     ARRAY(Bar) bars;
     json_t *json;
@@ -115,6 +120,14 @@ const char *document_bar(Document *document, int64_t part, int64_t whole);
 const char *document_phase_bar(Document *document, Bar bar);
 /* NULL unless the cell came from one of those two. */
 const Bar *document_find_bar(const Document *document, const char *cell);
+
+/* An item's text may mark code with backticks. If such a span begins here, this is its length with
+ * both of them; otherwise 0. */
+static inline size_t document_code_length(const char *text)
+{
+    const char *end = *text == '`' && text[1] != ' ' ? strchr(text + 1, '`') : NULL;
+    return end && end > text + 1 && end[-1] != ' ' && end[1] != '`' ? (size_t)(end - text) + 1 : 0;
+}
 
 #define DOCUMENT_ROW(document, table, ...)                              \
     document_cells(document, table, (const char *const[]){__VA_ARGS__}, \

@@ -1,8 +1,10 @@
-// The flame graph of the wait, from the top down. A frame's width is its wall time.
+// The flame graph of the wait, from the top down. A frame's width is its wall time, and its colour
+// is its owner's: the package, script or library that holds the function.
 
 const FOLDED_LEVELS = 28;
 const LEAST_FRAME_PIXELS = 2;
 const LEAST_LABEL_PIXELS = 20;
+const OWNER_COLOURS = 8;
 
 /**
  * Turns rows with depths into a tree, and returns its root.
@@ -32,10 +34,21 @@ function frameLabel(frame) {
     return make("span", name, !name.endsWith(place) && make("small", ` ${place}`));
 }
 
+/**
+ * The owners that get a colour: those whose frames cover most of the graph.
+ * @param {Frame[]} frames
+ */
+function largestOwners(frames) {
+    const areas = new Map();
+    for (const {owner, ns} of frames) if (owner) areas.set(owner, (areas.get(owner) ?? 0) + ns);
+    return [...areas.keys()].sort((a, b) => areas.get(b) - areas.get(a)).slice(0, OWNER_COLOURS);
+}
+
 class FlameGraph {
     constructor(figure) {
         this.frames = data.timelines[figure.closest(".pane").dataset.timeline].flame;
         this.root = linkFrames(this.frames);
+        this.owners = largestOwners(this.frames);
         this.top = this.root;
         this.current = this.root;
         this.levels = FOLDED_LEVELS;
@@ -122,6 +135,7 @@ class FlameGraph {
             facts: [
                 ["took", this.timeText(frame.ns)],
                 ["mostly", frame.phase && phaseLabel(frame.phase)],
+                ["owner", frame.python && frame.owner],
                 [frame.python ? "Python file" : "library", frame.place],
             ],
         };
@@ -138,9 +152,28 @@ class FlameGraph {
         return this.matches(frame) ? frame.ns : sum(frame.children, (child) => this.matchedNs(child));
     }
 
+    /** @param {string | undefined} owner */
+    ownerClass(owner) {
+        const index = this.owners.indexOf(owner);
+        return `.owner-${!owner ? "none" : index < 0 ? "other" : index}`;
+    }
+
+    ownerLegend() {
+        const keys = [
+            ...this.owners.map((owner) => [this.ownerClass(owner), owner]),
+            [".owner-other", "other code"],
+            [".owner-none", "programs, phases and waits"],
+        ];
+        return legend(
+            keys
+                .filter(([look]) => this.graph.querySelector(look))
+                .map(([look, text]) => ({key: make(`span.swatch${look}`), text})),
+        );
+    }
+
     /** @param {Frame} frame */
     frameElement(frame, level, left, width) {
-        const look = `${phaseClass(frame.phase)}${this.matches(frame) ? ".match" : ""}`;
+        const look = `${this.ownerClass(frame.owner)}${this.matches(frame) ? ".match" : ""}`;
         const element = make(
             `div${look}${frame.depth < this.top.depth ? ".caller" : ""}`,
             {
@@ -180,7 +213,7 @@ class FlameGraph {
         graph.style.setProperty("--levels", `${Math.min(deepest, this.levels)}`);
         graph.classList.toggle("searching", this.search.value.trim() !== "");
         this.deeper.hidden = deepest <= this.levels;
-        this.key.replaceChildren(phaseLegend(graph));
+        this.key.replaceChildren(this.ownerLegend());
         this.status.textContent = graph.matches(".searching")
             ? `matches: ${this.timeText(this.matchedNs(this.root))}`
             : `${frameName(top)}: ${this.timeText(top.ns)}`;

@@ -59,6 +59,7 @@ interface Frame {
     ns: number;
     phase?: string;
     place?: string;
+    owner?: string;
     python?: boolean;
     parent?: Frame;
     children?: Frame[];

@@ -27,6 +27,19 @@ static void print_table(const Page *page, const Table *table)
     html_end_table(page);
 }
 
+/* What stands between backticks is code. */
+static void print_with_code(const Page *page, const char *text)
+{
+    for (const char *tick; (tick = strchr(text, '`'));) {
+        size_t length = document_code_length(tick);
+        html_text(page, arena_strndup(page->arena, text, (size_t)(tick - text) + !length));
+        if (length)
+            html_element(page, "code", NULL, arena_strndup(page->arena, tick + 1, length - 2));
+        text = tick + (length ? length : 1);
+    }
+    html_text(page, text);
+}
+
 static void print_item(const Page *page, const Block *block)
 {
     const Item *item = block->item;
@@ -40,12 +53,14 @@ static void print_item(const Page *page, const Block *block)
     if (item->cost)
         html_element(page, "span", item->estimated ? "cost estimate" : "cost", item->cost);
     fputs("</p>", page->out);
-    html_element(page, "p", NULL, item->evidence);
+    fputs("<p>", page->out);
+    print_with_code(page, item->evidence);
+    fputs("</p>", page->out);
     if (!item->advice)
         return;
     fputs("<p>", page->out);
     html_element(page, "strong", NULL, arena_printf(page->arena, "%s: ", item->lead_in));
-    html_text(page, item->advice);
+    print_with_code(page, item->advice);
     fputs("</p>", page->out);
 }
 

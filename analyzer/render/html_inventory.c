@@ -105,7 +105,7 @@ static void print_libraries(const Page *page, const json_t *timeline, const char
 static void print_branch(const Page *page, const json_t *row, int64_t whole_ns, bool opens)
 {
     Bar bar = {NULL, field_figure(row, "total_ns"), field_figure(row, "estimated_ns"), whole_ns,
-               NULL};
+               .cell = NULL};
     const char *below = field_text(row, "below");
     if (opens)
         fprintf(page->out, "<details%s><summary>", field_flag(row, "open") ? " open" : "");

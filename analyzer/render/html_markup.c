@@ -54,8 +54,22 @@ static void print_stretch(const Page *page, const Bar *bar, int width, const cha
                 bar->phase ? bar->phase : "none", kind, width / 10, width % 10);
 }
 
+static void print_stage(const Page *page, const Bar *bar)
+{
+    int start = per_mille(bar->start, bar->run), end = per_mille(bar->start + bar->part, bar->run);
+    fprintf(page->out,
+            "<span class=\"bar stage\"><i class=\"phase-%s%s\" "
+            "style=\"margin-left:%d.%d%%;width:%d.%d%%\"></i></span>",
+            bar->phase ? bar->phase : "none", bar->uncounted ? " uncounted" : "", start / 10,
+            start % 10, (end - start) / 10, (end - start) % 10);
+}
+
 void html_bar(const Page *page, const Bar *bar)
 {
+    if (bar->run) {
+        print_stage(page, bar);
+        return;
+    }
     int width = per_mille(bar->part, bar->whole);
     int estimated = width * per_mille(bar->estimated, bar->part) / 1000;
     fputs("<span class=\"bar\">", page->out);

@@ -20,6 +20,7 @@ enum {
 typedef enum {
     AT_LINE_START,
     IN_LINE,
+    IN_ITEM, /* where backticks mark code */
     IN_CELL
 } Place;
 
@@ -119,11 +120,25 @@ static const char *take_command(Arena *arena, char **rest, Place place)
     return arena_printf(arena, "%s%s", code_span(arena, command, place), strsep(rest, " "));
 }
 
+/* The same for code between backticks, as advice has it. */
+static const char *take_code(Arena *arena, char **rest)
+{
+    const char *start = *rest + strspn(*rest, "(");
+    size_t length = document_code_length(start);
+    if (!length || strcspn(start + length, " ") > strspn(start + length, ".,;:)"))
+        return NULL;
+    size_t end = (size_t)(start - *rest) + length + strcspn(start + length, " ");
+    const char *code = arena_strndup(arena, *rest, end);
+    *rest += end;
+    return code;
+}
+
 static const char *safe_text(Arena *arena, const char *text, Place place)
 {
     Strings words = {0};
     for (char *rest = arena_strdup(arena, text_printable(arena, text)); rest;) {
         const char *command = take_command(arena, &rest, place);
+        command = !command && place == IN_ITEM ? take_code(arena, &rest) : command;
         const char *word = command ? command : strsep(&rest, " ");
         if (!*word)
             continue;
@@ -202,10 +217,37 @@ static ptrdiff_t print_code(const Document *document, FILE *out, const Block *fi
     return end - first;
 }
 
+/* The cause, what to do, the lines to paste and what that saves. Returns how many of those lines
+ * followed the block. */
+static ptrdiff_t print_item(const Document *document, FILE *out, const Block *block, int number)
+{
+    Arena *arena = document->arena;
+    const Item *item = block->item;
+    int indent = fprintf(out, "%d. ", number);
+    const char *cause =
+        !item ? block->text
+              : arena_printf(arena, "%s%s: %s", item->name,
+                             item->cost ? arena_printf(arena, " (%s)", item->cost) : "",
+                             item->evidence);
+    fprintf(out, "%s\n", safe_text(arena, cause, item ? IN_ITEM : AT_LINE_START));
+    if (item && item->advice)
+        fprintf(out, "\n%*s%s: %s\n", indent, "", item->lead_in,
+                safe_text(arena, item->advice, IN_ITEM));
+    ptrdiff_t lines = 0;
+    if (block + 1 < document->blocks.items + document->blocks.count &&
+        block[1].kind == BLOCK_CODE) {
+        fputc('\n', out);
+        lines = print_code(document, out, block + 1, indent);
+    }
+    if (item && item->saving)
+        fprintf(out, "\n%*s%s\n", indent, "", safe_text(arena, item->saving, AT_LINE_START));
+    return lines;
+}
+
 void render_markdown(const Document *document, FILE *out)
 {
     Arena *arena = document->arena;
-    int item_number = 0, item_indent = 0;
+    int item_number = 0;
     ARRAY_EACH (block, &document->blocks) {
         bool follows = block != document->blocks.items;
         if (follows && !(block->kind == BLOCK_NOTE && block[-1].kind == BLOCK_NOTE))
@@ -223,14 +265,11 @@ void render_markdown(const Document *document, FILE *out)
                     safe_text(arena, block->text, AT_LINE_START));
             break;
         case BLOCK_ITEM:
-            item_indent = fprintf(out, "%d. ", ++item_number);
-            fprintf(out, "%s\n", safe_text(arena, block->text, AT_LINE_START));
+            block += print_item(document, out, block, ++item_number);
             break;
-        case BLOCK_CODE: {
-            int indent = follows && block[-1].kind == BLOCK_ITEM ? item_indent : 0;
-            block += print_code(document, out, block, indent) - 1;
+        case BLOCK_CODE:
+            block += print_code(document, out, block, 0) - 1;
             break;
-        }
         case BLOCK_TABLE:
             print_table(arena, out, block->table);
             break;

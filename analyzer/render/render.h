@@ -12,7 +12,8 @@ typedef struct {
     void (*print)(const Document *document, FILE *out);
 } Format;
 
-/* The document with only the blocks that this format prints by default. It shares the rest. */
+/* The document with only the blocks of a short reply, unless it is wanted in full. In text they fit
+ * one screen. It shares the rest. */
 Document render_brief(const Document *document, void (*print)(const Document *, FILE *));
 /* How many lines its text takes on a screen of 100 columns. */
 size_t render_text_lines(const Document *document);

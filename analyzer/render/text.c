@@ -25,6 +25,7 @@ typedef struct {
     FILE *out;
     size_t width;
     bool colour;
+    bool breaks_names; /* in tables, where a name would otherwise stick out past the width */
 } Page;
 
 static size_t page_width(FILE *out)
@@ -43,6 +44,18 @@ static bool wants_colour(FILE *out)
     return !(no_colour && *no_colour) && isatty(fileno(out)) && !text_equal(getenv("TERM"), "dumb");
 }
 
+/* Whether the space lies between a number and its unit. */
+static bool is_within_figure(const char *space)
+{
+    static const char *const units[] = {"ns", "us", "ms",           "s",         "B", "kB", "MB",
+                                        "GB", "TB", "node-seconds", "node-hours"};
+    size_t length = strcspn(space + 1, " .,;:)/");
+    for (size_t i = 0; isdigit((unsigned char)space[-1]) && i < COUNT_OF(units); i++)
+        if (length == strlen(units[i]) && text_starts_with(space + 1, units[i]))
+            return true;
+    return false;
+}
+
 /* The bytes to put on this line: up to the last space that fits, or else `fallback`. */
 static size_t line_length(const char *text, size_t width, size_t fallback)
 {
@@ -50,7 +63,7 @@ static size_t line_length(const char *text, size_t width, size_t fallback)
     if (!text[length])
         return length;
     size_t indent = strspn(text, " ");
-    while (length > indent && text[length] != ' ')
+    while (length > indent && (text[length] != ' ' || is_within_figure(text + length)))
         length--;
     return length > indent ? length : fallback;
 }
@@ -100,7 +113,8 @@ static size_t part_of_word(const char *word, size_t width)
 
 /* The text column to narrow next, or NULL: the widest that can wrap between words, or else the
  * last, since a row's first cells name it. */
-static size_t *column_to_narrow(const Table *table, size_t *widths, const size_t *words)
+static size_t *column_to_narrow(const Page *page, const Table *table, size_t *widths,
+                                const size_t *words)
 {
     size_t *widest = NULL, *last = NULL;
     for (size_t i = 0; i < table->column_count; i++) {
@@ -110,7 +124,7 @@ static size_t *column_to_narrow(const Table *table, size_t *widths, const size_t
         if (widths[i] > words[i] && (!widest || widths[i] > *widest))
             widest = last;
     }
-    return widest ? widest : last;
+    return widest || !page->breaks_names ? widest : last;
 }
 
 static void fit_columns(const Page *page, const Table *table, size_t *widths, const size_t *words)
@@ -118,7 +132,7 @@ static void fit_columns(const Page *page, const Table *table, size_t *widths, co
     size_t total = 0, *width;
     for (size_t i = 0; i < table->column_count; i++)
         total += widths[i] ? widths[i] + GAP : 0;
-    for (; total > page->width && (width = column_to_narrow(table, widths, words)); total--)
+    for (; total > page->width && (width = column_to_narrow(page, table, widths, words)); total--)
         --*width;
 }
 
@@ -213,11 +227,15 @@ static void print_blocks(const Document *document, Page page)
             break;
         }
     }
+    /* It is to be pasted, so it is never wrapped. */
+    if (document->more)
+        fprintf(out, "\nMore: %s\n", text_printable(page.arena, document->more));
 }
 
 void render_text(const Document *document, FILE *out)
 {
-    print_blocks(document, (Page){document->arena, out, page_width(out), wants_colour(out)});
+    print_blocks(document, (Page){document->arena, out, page_width(out), wants_colour(out),
+                                  document->in_full});
 }
 
 size_t render_text_lines(const Document *document)
@@ -227,7 +245,7 @@ size_t render_text_lines(const Document *document)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return 0;
-    print_blocks(document, (Page){document->arena, out, DEFAULT_WIDTH, false});
+    print_blocks(document, (Page){document->arena, out, DEFAULT_WIDTH, false, document->in_full});
     fclose(out);
     /* A terminal folds a line to paste that is too long for it. */
     for (char *rest = text; rest && *rest;) {

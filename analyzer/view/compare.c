@@ -38,7 +38,8 @@ static const char *activity_of(Arena *arena, const Contrast *cause)
     bool needs_object = (words->joint && !*words->joint) || cause->phase == PHASE_CHILD;
     if (!cause->owner.kind)
         return needs_object ? words->label : words->activity;
-    if (!cause->has_others || !words->joint || *words->joint == ',')
+    if (!cause->has_others || !words->joint || *words->joint == ',' ||
+        (cause->phase == PHASE_JIT && cause->owner.kind == OWNER_PACKAGE))
         return words_share(arena, cause->phase, &cause->owner);
     return arena_printf(arena, "%s, mostly%s %s", needs_object ? words->label : words->activity,
                         needs_object ? "" : words->joint, words_owner(arena, &cause->owner));
@@ -192,31 +193,40 @@ void view_comparison(Document *document, const Account *account)
     set_answer(arena, document->json, account, answer);
 
     document_add(document, BLOCK_LEAD, "%s", answer);
+    document->priority = PRIORITY_TABLE;
     view_slower_package(document, account);
+    document->priority = PRIORITY_ANSWER;
     if (verdict_is_decided(comparison->verdict))
         document_add(document, BLOCK_PARAGRAPH, "%s", loader_sentence(arena, account));
     view_threshold(document, account);
     view_after(document, comparison);
     view_warnings(document, &account->warnings);
+    document->priority = PRIORITY_TABLE;
     view_compared_phases(document, comparison);
+    document->priority = PRIORITY_CAVEAT;
     view_sampled_side(document, "A", comparison->a);
     view_sampled_side(document, "B", comparison->b);
     view_findings(document, &account->findings, NULL);
+    document->priority = PRIORITY_THIRD_FINDING;
+    if (!document->in_full)
+        view_sides_briefly(document, comparison->a, comparison->b);
     document->priority = PRIORITY_CONTEXT;
     view_scaling(document, &comparison->a->typical, &comparison->b->typical);
     document->priority = PRIORITY_DETAIL;
     view_compared_packages(document, account);
     view_compared_owners(document, comparison);
     view_differences(document, &account->differences);
+    view_side_stages(document, "A", comparison->a);
+    view_side_stages(document, "B", comparison->b);
 
-    Strings notes = {0};
     document_add(document, BLOCK_HEADING, "About these runs");
-    view_side(document, "a", "A", comparison->a, &notes);
-    view_side(document, "b", "B", comparison->b, &notes);
-    ARRAY_EACH (note, &comparison->notes)
-        *ARRAY_PUSH(arena, &notes) = *note;
-    *ARRAY_PUSH(arena, &notes) = method_note(arena, account);
-    view_notes(document, &notes);
+    view_side(document, "a", "A", comparison->a);
+    view_side(document, "b", "B", comparison->b);
+    view_side_notes(document, "A", comparison->a, comparison->b, "A and B");
+    view_side_notes(document, "B", comparison->b, comparison->a, NULL);
+    view_notes(document, PRIORITY_CONTEXT, &comparison->notes);
+    view_notes(document, PRIORITY_DETAIL,
+               &(Strings){(const char *[]){method_note(arena, account)}, 1, 0});
     view_wait_timeline(document, &comparison->a->typical, "A");
     view_wait_timeline(document, &comparison->b->typical, "B");
 }

@@ -7,7 +7,7 @@
 
 void view_comparison(Document *document, const Account *account);
 
-/* Its parts, in the other compare_*.c files. `try` shares the first six. */
+/* Its parts, in the other compare_*.c files. `try` shares the first seven. */
 
 /* "350 to 380 ms", or "" if there is no interval. */
 const char *view_interval(Arena *arena, Estimate estimate);
@@ -15,12 +15,19 @@ const char *view_interval(Arena *arena, Estimate estimate);
 bool view_adds_up(int64_t a_ns, int64_t b_ns, int64_t delta_ns);
 /* Sets NAME_ns, NAME_low_ns and NAME_high_ns. */
 void view_estimate(Arena *arena, json_t *object, const char *name, Estimate estimate);
-/* Adds a note on the side's runs, its object under `key`, and to `notes` what they lack. */
-void view_side(Document *document, const char *key, const char *name, const Side *side,
-               Strings *notes);
-/* These two add a block for each sentence, and the `warnings` or `notes` key. */
-void view_notes(Document *document, const Strings *notes);
+/* Adds a note on the side's runs, and its object under `key`. */
+void view_side(Document *document, const char *key, const char *name, const Side *side);
+/* These three add a block for each sentence, and add to the `notes` or `warnings` key. The first
+ * tells what the side's runs lack. What `other`, which may be NULL, lacks too is told under the
+ * name `both`, or not at all if that is NULL. */
+void view_side_notes(Document *document, const char *name, const Side *side, const Side *other,
+                     const char *both);
+void view_notes(Document *document, Priority priority, const Strings *notes);
 void view_warnings(Document *document, const Strings *warnings);
+/* One note that says what A and B are. */
+void view_sides_briefly(Document *document, const Side *a, const Side *b);
+/* The stages of the side's typical run, under a heading. */
+void view_side_stages(Document *document, const char *name, const Side *side);
 void view_compared_phases(Document *document, const Comparison *comparison);
 /* Adds a table only where it names an owner that the table of phases does not. */
 void view_compared_owners(Document *document, const Comparison *comparison);

@@ -2,10 +2,13 @@
 #include "base/values.h"
 #include "model/process/names.h"
 #include "view/compare.h"
+#include "view/notes.h"
+#include "view/stages.h"
 #include "view/words.h"
 
 enum {
-    SAMPLED_SHOWN = 3
+    SAMPLED_SHOWN = 3,
+    LONGEST_BRIEF_COMMAND = 80
 };
 
 const char *view_interval(Arena *arena, Estimate estimate)
@@ -52,11 +55,21 @@ void view_warnings(Document *document, const Strings *warnings)
         document_add(document, BLOCK_PARAGRAPH, "Warning: %s", *warning);
 }
 
-void view_notes(Document *document, const Strings *notes)
+static void append_notes(Document *document, const Strings *notes)
 {
-    set_value(document->json, "notes", value_texts(notes));
+    json_t *list = json_object_get(document->json, "notes");
+    list = list ? list : set_array(document->json, "notes");
+    ARRAY_EACH (note, notes)
+        json_array_append_new(list, value_text(*note));
+}
+
+void view_notes(Document *document, Priority priority, const Strings *notes)
+{
+    append_notes(document, notes);
+    document->priority = priority;
     ARRAY_EACH (note, notes)
         document_add(document, BLOCK_NOTE, "%s", *note);
+    document->priority = PRIORITY_DETAIL;
 }
 
 /* A run that was cut short has no whole. */
@@ -120,25 +133,87 @@ static const char *details_of(Arena *arena, const Side *side)
     return text_join(arena, &parts, "");
 }
 
-static void add_notes(Arena *arena, const Side *side, const char *name, Strings *notes)
+static void add_all(Arena *arena, Strings *notes, const Strings *more)
 {
-    const Process *process = side->typical.subject;
-    if (process->trace->mode == MODE_LAUNCHER || (!process->complete && !side->stopped))
-        ARRAY_EACH (note, &process->notes)
-            *ARRAY_PUSH(arena, notes) = arena_printf(arena, "%s: %s", name, *note);
-    ARRAY_EACH (note, &side->typical.notes)
-        *ARRAY_PUSH(arena, notes) = arena_printf(arena, "%s: %s", name, *note);
-    ARRAY_EACH (note, &side->typical.wait->notes)
-        *ARRAY_PUSH(arena, notes) = arena_printf(arena, "%s: %s", name, *note);
-    if (side->line && side->stopped && process->ending != ENDS_WITH_WORK &&
-        side->typical.wait->window.until <= UNTIL_GPU_WORK)
-        *ARRAY_PUSH(arena, notes) = arena_printf(
-            arena, "%s was stopped before any GPU work. If that comes later, raise --patience.",
-            name);
+    ARRAY_EACH (note, more)
+        *ARRAY_PUSH(arena, notes) = *note;
 }
 
-void view_side(Document *document, const char *key, const char *name, const Side *side,
-               Strings *notes)
+static Strings notes_on(Arena *arena, const Side *side)
+{
+    Strings notes = {0};
+    const Process *process = side->typical.subject;
+    if (process->trace->mode == MODE_LAUNCHER || (!process->complete && !side->stopped))
+        add_all(arena, &notes, &process->notes);
+    add_all(arena, &notes, &side->typical.notes);
+    add_all(arena, &notes, &side->typical.wait->notes);
+    return notes;
+}
+
+void view_side_notes(Document *document, const char *name, const Side *side, const Side *other,
+                     const char *both)
+{
+    Arena *arena = document->arena;
+    Strings own = notes_on(arena, side), others = other ? notes_on(arena, other) : (Strings){0};
+    Strings notes = {0}, told = {0};
+    ARRAY_EACH (note, &own) {
+        const char *who = name;
+        ARRAY_EACH (others_note, &others)
+            who = text_equal(*note, *others_note) ? both : who;
+        *ARRAY_PUSH(arena, &notes) = arena_printf(arena, "%s: %s", name, *note);
+        if (who)
+            *ARRAY_PUSH(arena, &told) = arena_printf(arena, "%s: %s", who, *note);
+    }
+    if (side->line && side->stopped && side->typical.subject->ending != ENDS_WITH_WORK &&
+        side->typical.wait->window.until <= UNTIL_GPU_WORK)
+        *ARRAY_PUSH(arena, &told) = *ARRAY_PUSH(arena, &notes) = arena_printf(
+            arena, "%s was stopped before any GPU work. If that comes later, raise --patience.",
+            name);
+    append_notes(document, &notes);
+    view_caveats(document, side->typical.wait, &told);
+}
+
+static const char *command_of(Arena *arena, const Side *side)
+{
+    const Run *run = &side->typical;
+    const Node *subject = run->tree.subject, *root = tree_root(subject);
+    return side->line ? side->line
+           : run->wait->window.from == FROM_LAUNCH && root != subject
+               ? root->command
+               : words_command(arena, run->subject);
+}
+
+/* Two recordings of one command, or of a long one, go by their paths. */
+void view_sides_briefly(Document *document, const Side *a, const Side *b)
+{
+    Arena *arena = document->arena;
+    const char *names[] = {command_of(arena, a), command_of(arena, b)};
+    bool is_long =
+        strlen(names[0]) > LONGEST_BRIEF_COMMAND || strlen(names[1]) > LONGEST_BRIEF_COMMAND;
+    if (!a->line && (is_long || text_equal(names[0], names[1]))) {
+        names[0] = a->typical.path;
+        names[1] = b->typical.path;
+    }
+    const Side *sides[] = {a, b};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        size_t runs = sides[i]->samples.count;
+        size_t length = text_bytes_within(names[i], LONGEST_BRIEF_COMMAND);
+        document_add(document, BLOCK_NOTE, "%c: %.*s%s%s", "AB"[i], (int)length, names[i],
+                     names[i][length] ? "..." : "",
+                     runs > 1 ? arena_printf(arena, ", %zu runs", runs) : "");
+    }
+}
+
+void view_side_stages(Document *document, const char *name, const Side *side)
+{
+    if (!side->typical.wait->stages.count)
+        return;
+    document_add(document, BLOCK_HEADING, "Stages of %s%s", name,
+                 side->samples.count > 1 ? ", in its typical run" : "");
+    view_stage_table(document, side->typical.wait);
+}
+
+void view_side(Document *document, const char *key, const char *name, const Side *side)
 {
     Arena *arena = document->arena;
     const Run *run = &side->typical;
@@ -147,16 +222,12 @@ void view_side(Document *document, const char *key, const char *name, const Side
     size_t runs = side->samples.count;
     bool is_whole = wait->window.from == FROM_LAUNCH;
     document_add(document, BLOCK_NOTE, "%s: %s, %stimed%s to %s%s.%s", name,
-                 side->line                    ? side->line
-                 : is_whole && root != subject ? root->command
-                                               : words_command(arena, run->subject),
-                 runs > 1 ? arena_printf(arena, "%zu runs, ", runs) : "",
+                 command_of(arena, side), runs > 1 ? arena_printf(arena, "%zu runs, ", runs) : "",
                  is_whole ? "" : " from exec",
                  side->counts_whole_run ? "exit" : words_wait_end(arena, wait),
                  root != subject ? arena_printf(arena, " in %s", subject->name) : "",
                  details_of(arena, side));
     set_side(arena, set_object(document->json, key), side);
-    add_notes(arena, side, name, notes);
 }
 
 void view_sampled_side(Document *document, const char *name, const Side *side)

@@ -4,6 +4,7 @@
 
 enum {
     CAUSES_SHOWN = 6,
+    PHASES_IN_BRIEF = 4,
     SMALL_PERCENT = 1,
     NOTABLE_PERCENT = 2
 };
@@ -55,7 +56,7 @@ static void add_row(Document *document, Table *table, const Comparison *comparis
     Arena *arena = document->arena;
     int64_t delta_ns = cause->delta.value;
     Bar bar = {label ? NULL : phase_words[cause->phase].key, delta_ns,
-               cause->estimated ? delta_ns : 0, comparison->whole.delta.value, NULL};
+               cause->estimated ? delta_ns : 0, comparison->whole.delta.value, .cell = NULL};
     bool has_bar = verdict_is_decided(comparison->verdict) && cause != &comparison->whole;
     DOCUMENT_ROW(document, table, label ? label : phase_words[cause->phase].label,
                  text_duration(arena, cause->a.value), text_duration(arena, cause->b.value),
@@ -87,7 +88,8 @@ static void add_total(Document *document, Table *table, const Comparison *compar
             document, table, "noise between runs", text_duration(document->arena, left.a.value),
             text_duration(document->arena, left.b.value), view_delta(document->arena, &left));
     add_row(document, table, comparison, "start-up", whole);
-    if (has_noise || !view_adds_up(whole->a.value, whole->b.value, whole->delta.value))
+    if (document->in_full &&
+        (has_noise || !view_adds_up(whole->a.value, whole->b.value, whole->delta.value)))
         document_add(document, BLOCK_NOTE,
                      "A and B are medians over runs. B - A is the median over pairs of runs, which "
                      "is steadier, so it is not quite B less A.");
@@ -98,8 +100,10 @@ void view_compared_phases(Document *document, const Comparison *comparison)
     Table *table = add_table(document, comparison);
     Contrast rest = {.delta = {0, UNKNOWN, UNKNOWN}};
     int64_t longer_ns = larger(comparison->whole.a.value, comparison->whole.b.value);
+    size_t rows = 0;
     ARRAY_EACH (phase, &comparison->phases) {
-        if (figure_share(larger(phase->a.value, phase->b.value), 100, longer_ns) >= SMALL_PERCENT)
+        if (figure_share(larger(phase->a.value, phase->b.value), 100, longer_ns) >= SMALL_PERCENT &&
+            (document->in_full || rows++ < PHASES_IN_BRIEF))
             add_row(document, table, comparison, NULL, phase);
         else
             add_figures(&rest, phase, 1);

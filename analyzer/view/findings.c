@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "base/values.h"
 
+enum {
+    DWARFED_TIMES = 50 /* a finding this much smaller than another is a detail */
+};
+
 static const struct {
     const char *key, *words;
 } actors[] = {
@@ -36,16 +40,34 @@ static const char *after_colon(Arena *arena, const char *sentence)
     return text;
 }
 
+static const char *saving_of(Arena *arena, const Finding *finding)
+{
+    if (!finding->advice || finding->saves_nothing || or_zero(finding->cost_ns) <= 0)
+        return NULL;
+    return arena_printf(arena, "That saves up to %s%s.", text_duration(arena, finding->cost_ns),
+                        finding->estimated ? ", by estimate" : "");
+}
+
+/* Where a library without symbols made the call, the user's own line says more. */
+static const char *evidence_of(Arena *arena, const Finding *finding)
+{
+    if (!finding->where || !strstr(finding->evidence, "+0x"))
+        return finding->evidence;
+    return arena_printf(arena, "%s Your own code led there at %s.", finding->evidence,
+                        text_basename(finding->where));
+}
+
 static void add_item(Document *document, const Finding *finding)
 {
     Arena *arena = document->arena;
     document_item(document,
                   (Item){.name = finding_name(finding->id),
                          .cost = cost_of(arena, finding),
-                         .evidence = finding->evidence,
+                         .evidence = evidence_of(arena, finding),
                          .lead_in = actors[finding->actor].words,
                          .advice = finding->advice ? after_colon(arena, finding->advice) : NULL,
-                         .estimated = finding->estimated});
+                         .estimated = finding->estimated,
+                         .saving = saving_of(arena, finding)});
     if (finding->command)
         document_add(document, BLOCK_CODE, "%s", finding->command);
 }
@@ -68,23 +90,66 @@ static Place place_of(const Finding *finding, const Finding *leading)
                                                                             : PLACE_NO_CURE;
 }
 
+/* Its owner is one call, or a rank, and not the whole library that it names. */
+static bool stands_alone(const Finding *finding)
+{
+    static const FindingId ids[] = {
+        FINDING_ASYNC_WAIT,     FINDING_TRANSFER_BOUND, FINDING_PINNED_CHURN,
+        FINDING_PINNED_POOL,    FINDING_STRAY_CONTEXT,  FINDING_FIRST_LAUNCH,
+        FINDING_LIBRARY_HANDLE, FINDING_STRAGGLER,      FINDING_LATE_RANK};
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        if (finding->id == ids[i])
+            return true;
+    return false;
+}
+
+/* Without costs, nothing says which of an owner's findings matters most. */
+static bool repeats(const Finding *finding, const Finding *shown)
+{
+    Owner owner = finding_owner(finding), shown_owner = finding_owner(shown);
+    if (!known(finding->cost_ns) || stands_alone(finding) || stands_alone(shown))
+        return false;
+    return (!finding->cost_ns && finding->shared_with == shown->id) ||
+           (owner.kind && owner_equal(&owner, &shown_owner));
+}
+
+static bool is_dwarfed(const Finding *finding, const Finding *shown)
+{
+    return known(finding->cost_ns) && !stands_alone(finding) &&
+           finding->cost_ns + finding->shared_ns < or_zero(shown->wait_ns) / DWARFED_TIMES;
+}
+
+/* Time with no cure is a stage of the run. It is a finding on the screen only if it is the answer.
+ */
+static bool is_news(const Finding *finding, const Finding *leading)
+{
+    Place place = place_of(finding, NULL);
+    return place != PLACE_PRICE &&
+           (place != PLACE_NO_CURE || finding == leading || !known(finding->cost_ns));
+}
+
 static void add_items(Document *document, const Findings *findings, const Finding *leading)
 {
     static const Priority priorities[] = {PRIORITY_ANSWER, PRIORITY_SECOND_FINDING,
                                           PRIORITY_THIRD_FINDING};
-    Priority before = document->priority;
-    size_t count = 0;
+    const Finding *shown[COUNT_OF(priorities)];
+    size_t earlier = 0, count = 0;
+    ARRAY_EACH (block, &document->blocks)
+        earlier += block->kind == BLOCK_ITEM && block->priority != PRIORITY_DETAIL;
     for (Place place = 0; place <= PLACE_PRICE; place++) {
         ARRAY_EACH (finding, findings) {
             if (place_of(finding, leading) != place)
                 continue;
-            bool is_price = place_of(finding, NULL) == PLACE_PRICE;
-            document->priority =
-                is_price || count >= COUNT_OF(priorities) ? PRIORITY_DETAIL : priorities[count++];
+            bool is_shown = earlier + count < COUNT_OF(priorities) && is_news(finding, leading);
+            for (size_t i = 0; i < count; i++)
+                is_shown &= !repeats(finding, shown[i]) && !is_dwarfed(finding, shown[i]);
+            document->priority = is_shown ? priorities[earlier + count] : PRIORITY_DETAIL;
+            if (is_shown)
+                shown[count++] = finding;
             add_item(document, finding);
         }
     }
-    document->priority = before;
+    document->priority = PRIORITY_DETAIL;
 }
 
 void view_findings(Document *document, const Findings *findings, const Finding *leading)

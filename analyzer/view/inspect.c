@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "view/findings.h"
+#include "view/notes.h"
 
 enum {
     MOST_NAMES_IN_LEAD = 3
@@ -94,8 +95,7 @@ static void add_caveats(Document *document, const Tree *tree)
                 arena_printf(arena, "The device code of %s was read only in part: %s.",
                              inspection_name(*library), code->problem);
     }
-    ARRAY_EACH (note, &notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
+    view_caveats(document, NULL, &notes);
     set_value(document->json, "notes", value_texts(&notes));
 }
 
@@ -140,13 +140,13 @@ Document view_inspect(Arena *arena, const Inspection *inspection, const Findings
         if ((*library)->facts)
             set_text(append_object(libraries), "path", (*library)->path);
     view_findings(&document, findings, NULL);
-    document.priority = PRIORITY_DETAIL;
     document.in_full = lists_probes;
     view_inspect_device_code(&document, inspection, libraries);
     view_inspect_tree(&document, tree, libraries);
     view_inspect_search(&document, tree, lists_probes);
     add_servers(&document, &inspection->servers);
     view_inspect_facts(&document, inspection, libraries);
+    document.priority = findings->count ? PRIORITY_DETAIL : PRIORITY_CONTEXT;
     document_add(&document, BLOCK_NOTE,
                  "Nothing was run or timed. 'firstcall run' measures constructors, dlopen and the "
                  "driver too.");

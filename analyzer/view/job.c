@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "model/process/names.h"
-
+#include "view/notes.h"
 #include "view/wait.h"
 #include "view/words.h"
 
@@ -91,7 +91,7 @@ void view_job(Document *document, const Run *run, const Findings *findings, Repo
     document_add(document, BLOCK_LEAD, "%s", answer);
     view_wait_reply(document, run->wait, &verdict, findings);
     Strings notes = notes_on(arena, run, typical);
-    view_wait_notes(document, &notes);
+    view_caveats(document, run->wait, &notes);
     if (job->ready_count > 1)
         document_add(
             document, BLOCK_PARAGRAPH, "The slowest of %s took %s to start, and the median one %s.",

@@ -4,7 +4,7 @@
 #include "base/values.h"
 #include "model/process/module.h"
 #include "model/process/names.h"
-
+#include "view/notes.h"
 #include "view/timeline.h"
 #include "view/wait.h"
 #include "view/words.h"
@@ -72,9 +72,9 @@ void view_report(Document *document, const Run *run, const Findings *findings,
     set_text(document->json, "summary", answer);
     document_add(document, BLOCK_LEAD, "%s", answer);
     view_wait_reply(document, wait, &verdict, findings);
-    view_wait_notes(document, &run->subject->notes);
-    view_wait_notes(document, &wait->notes);
-    view_wait_notes(document, &run->notes);
+    view_caveats(document, wait, &run->subject->notes);
+    view_caveats(document, wait, &wait->notes);
+    view_caveats(document, wait, &run->notes);
     document_add(document, BLOCK_HEADING, "The start, by phase");
     view_wait_budget(document, wait, &verdict);
     view_wait_detail(document, wait, options.rows);

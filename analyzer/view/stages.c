@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/values.h"
+#include "document/names.h"
 #include "model/samples/stack.h"
 #include "model/wait/lines.h"
 #include "view/words.h"
@@ -17,17 +18,19 @@ static const char *function_name(Arena *arena, const SampledStack *frame)
 {
     if (stack_rank_wait(frame))
         return stack_rank_wait_name(arena, frame);
-    const char *name = stack_frame_name(arena, frame);
+    const char *name = names_plain(arena, stack_frame_name(arena, frame));
     for (const char *next; strlen(name) > LONGEST_FUNCTION && (next = strpbrk(name, ":.")) &&
                            (!strchr(name, '<') || next < strchr(name, '<'));)
         name = next + strspn(next, ":.");
     return name;
 }
 
-/* A decorator's inner function, a module's top level and main say nothing. */
+/* A decorator's inner function, a module's top level, main and an interpreter's own functions
+ * say nothing. */
 static bool has_name(const SampledStack *frame)
 {
-    return frame && !strstr(frame->function->name, "<locals>") && *frame->function->name != '<' &&
+    return frame && !words_interpreted(frame->function->file->path) &&
+           !strstr(frame->function->name, "<locals>") && *frame->function->name != '<' &&
            !text_equal(frame->function->name, "main") &&
            !text_equal(frame->function->name, "MAIN__");
 }
@@ -103,7 +106,7 @@ static const char *activity_of(Arena *arena, const Wait *wait, const Stage *stag
     if (tally_trait_ns(tally, TRAIT_CUDA_FLOOR) > most_ns)
         return "starting CUDA";
 
-    if (stage->kind == STAGE_LOADING && top->phase != PHASE_CONSTRUCTORS &&
+    if (stage->kind == STAGE_LOADING && (top->phase != PHASE_CONSTRUCTORS || top->ns <= most_ns) &&
         phase_is(top->phase, TRAIT_LOADING))
         return "loading the program and its libraries";
     if (stage->kind == STAGE_EXIT && !phase_is(top->phase, TRAIT_SET_UP))
@@ -111,8 +114,11 @@ static const char *activity_of(Arena *arena, const Wait *wait, const Stage *stag
     bool says_more = top->ns > most_ns && top->phase != PHASE_FIRSTCALL &&
                      !phase_is(top->phase, TRAIT_ON_CPU | TRAIT_OPEN);
     Owner owner = top->owner;
-    owner.library = owner.kind == OWNER_FUNCTION ? NULL : owner.library;
-    if (owner.kind == OWNER_FUNCTION && text_starts_with(owner.name, "top level of "))
+    if (owner.kind == OWNER_FUNCTION && !words_interpreted(owner.library))
+        owner.library = NULL;
+    /* A private helper, such as importlib's _call_with_frames_removed, names no stage. */
+    if (owner.kind == OWNER_FUNCTION && !owner.library &&
+        (text_starts_with(owner.name, "top level of ") || *owner.name == '_'))
         owner = (Owner){0};
     return is_named && !says_more ? NULL : words_share(arena, top->phase, &owner);
 }
@@ -210,29 +216,72 @@ static const char *end_sentence(Arena *arena, const Wait *wait)
         sampled_any(wait->sampled) ? "" : " Without samples, only kernel launches can show it.");
 }
 
-void view_stages(Document *document, const Wait *wait)
+typedef struct {
+    int64_t start_ns, end_ns; /* since the wait's start */
+    const char *name;
+    bool in_wait;
+    const Share *top; /* its largest phase, or NULL */
+} StageRow;
+
+typedef ARRAY(StageRow) StageRows;
+
+/* Neighbours that would read alike are one row. */
+static StageRows rows_of(Arena *arena, const Wait *wait)
+{
+    StageRows rows = {0};
+    ARRAY_EACH (stage, &wait->stages) {
+        StageRow row = {stage->start_ns - wait->start_ns, stage->end_ns - wait->start_ns,
+                        names_plain(arena, view_stage_name(arena, wait, stage)), stage->in_wait,
+                        stage->tally.phases.items};
+        StageRow *last = rows.count ? &rows.items[rows.count - 1] : NULL;
+        if (!last || last->in_wait != row.in_wait || !text_equal(last->name, row.name)) {
+            *ARRAY_PUSH(arena, &rows) = row;
+            continue;
+        }
+        last->end_ns = row.end_ns;
+        if (row.top && (!last->top || row.top->ns > last->top->ns))
+            last->top = row.top;
+    }
+    return rows;
+}
+
+static void add_table(Document *document, const Wait *wait, const StageRows *rows)
 {
     static const Column columns[] = {
         {"from", COLUMN_NUMBER}, {"took", COLUMN_NUMBER}, {"", COLUMN_BAR}, {"", COLUMN_TEXT}};
     Arena *arena = document->arena;
-    json_t *list = set_array(document->json, "stages");
-    Table *table = wait->stages.count ? document_table(document, columns, COUNT_OF(columns)) : NULL;
-    ARRAY_EACH (stage, &wait->stages) {
-        const char *name = view_stage_name(arena, wait, stage);
-        int64_t ns = stage->end_ns - stage->start_ns;
-        json_t *object = append_object(list);
-        set_figure(object, "start_ns", stage->start_ns - wait->start_ns);
-        set_figure(object, "end_ns", stage->end_ns - wait->start_ns);
-        set_text(object, "name", name);
-        set_flag(object, "in_wait", stage->in_wait);
-        const Share *top = stage->tally.phases.items;
-        DOCUMENT_ROW(document, table, text_duration(arena, stage->start_ns - wait->start_ns),
-                     text_duration(arena, ns),
-                     stage->in_wait && top
-                         ? document_phase_bar(document, (Bar){phase_words[top->phase].key, ns,
-                                                              .whole = wait->total_ns})
-                         : NULL,
-                     stage->in_wait ? name : arena_printf(arena, "%s, not counted", name));
+    Table *table = rows->count ? document_table(document, columns, COUNT_OF(columns)) : NULL;
+    ARRAY_EACH (row, rows) {
+        int64_t ns = row->end_ns - row->start_ns;
+        Bar bar = {row->top && row->in_wait ? phase_words[row->top->phase].key : NULL,
+                   ns,
+                   .whole = row->in_wait ? wait->total_ns : 0,
+                   .start = row->start_ns,
+                   .run = rows->items[rows->count - 1].end_ns,
+                   .uncounted = !row->in_wait};
+        DOCUMENT_ROW(document, table, text_duration(arena, row->start_ns), text_duration(arena, ns),
+                     document_phase_bar(document, bar),
+                     row->in_wait ? row->name : arena_printf(arena, "%s, not counted", row->name));
     }
-    document_add(document, BLOCK_NOTE, "%s", end_sentence(arena, wait));
+}
+
+void view_stage_table(Document *document, const Wait *wait)
+{
+    StageRows rows = rows_of(document->arena, wait);
+    add_table(document, wait, &rows);
+}
+
+void view_stages(Document *document, const Wait *wait)
+{
+    StageRows rows = rows_of(document->arena, wait);
+    json_t *list = set_array(document->json, "stages");
+    ARRAY_EACH (row, &rows) {
+        json_t *object = append_object(list);
+        set_figure(object, "start_ns", row->start_ns);
+        set_figure(object, "end_ns", row->end_ns);
+        set_text(object, "name", row->name);
+        set_flag(object, "in_wait", row->in_wait);
+    }
+    add_table(document, wait, &rows);
+    document_add(document, BLOCK_NOTE, "%s", end_sentence(document->arena, wait));
 }

@@ -24,6 +24,8 @@ static json_t *add_frame(json_t *rows, const Flame *flame, int64_t depth)
     set_figure(row, "ns", flame->ns);
     if (flame->place)
         set_text(row, "place", flame->place);
+    if (flame->owner)
+        set_text(row, "owner", flame->owner);
     if (flame->python)
         set_flag(row, "python", true);
     return row;

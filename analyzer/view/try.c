@@ -4,6 +4,7 @@
 #include "base/values.h"
 #include "view/compare.h"
 #include "view/findings.h"
+#include "view/stages.h"
 #include "view/timeline.h"
 #include "view/wait.h"
 
@@ -160,17 +161,32 @@ static void view_lines(Document *document, const char *opening, const Cure *cure
         document_add(document, BLOCK_CODE, "%s", *line);
 }
 
-static void view_details(Document *document, const Trial *trial)
+/* Whether its row in the table leaves out something that the reader must know. */
+static bool needs_words(const Cure *cure)
 {
-    if (trial->cures.count)
+    return cure->rejected || cure_worked(cure);
+}
+
+static void view_tried(Document *document, const Trial *trial)
+{
+    static const Priority priorities[] = {PRIORITY_CAVEAT, PRIORITY_SECOND_FINDING,
+                                          PRIORITY_THIRD_FINDING};
+    size_t count = 0;
+    if (trial->cures.count && document->in_full)
         document_add(document, BLOCK_HEADING, "What was tried");
-    ARRAY_EACH (cure, &trial->cures)
-        document_item(document, (Item){cure_name(cure), NULL, cure->evidence, "Tried",
-                                       outcome_of(document->arena, cure), false});
+    ARRAY_EACH (cure, &trial->cures) {
+        document->priority = needs_words(cure) && count < COUNT_OF(priorities) ? priorities[count++]
+                                                                               : PRIORITY_DETAIL;
+        document_item(document, (Item){.name = cure_name(cure),
+                                       .evidence = cure->evidence,
+                                       .lead_in = "Tried",
+                                       .advice = outcome_of(document->arena, cure)});
+    }
+    document->priority = PRIORITY_CAVEAT;
     if (trial->together.rejected)
         document_add(document, BLOCK_PARAGRAPH, "Together: %s",
                      outcome_of(document->arena, &trial->together));
-    if (trial->others.count)
+    if (trial->others.count && document->in_full)
         document_add(document, BLOCK_HEADING, "Findings that cannot be tried this way");
     view_findings(document, &trial->others, NULL);
 }
@@ -185,24 +201,26 @@ void view_trial(Document *document, const Trial *trial)
 
     document_add(document, BLOCK_LEAD, "%s", answer);
     view_warnings(document, &trial->warnings);
+    document->priority = PRIORITY_TABLE;
     view_table(document, trial);
     if (trial->verdict == TRIAL_NO_CURE)
+        view_stage_table(document, trial->as_is->typical.wait);
+    document->priority = PRIORITY_DETAIL;
+    if (trial->verdict == TRIAL_NO_CURE)
         view_wait_budget(document, trial->as_is->typical.wait, &trial->report);
+    document->priority = PRIORITY_ANSWER;
     if (trial->advice)
         view_lines(document, "Put this in place of the command:", trial->advice);
     else if (trial->verdict == TRIAL_UNCLEAR)
         view_lines(document, "To try it yourself:", trial->promising);
     else if (trial->filled && trial->filled->remedy.cache_place)
         view_lines(document, "This keeps it in a lasting place:", trial->filled);
-    view_details(document, trial);
+    view_tried(document, trial);
 
-    Strings notes = {0};
-    document->priority = PRIORITY_DETAIL;
     document_add(document, BLOCK_HEADING, "About these runs");
-    view_side(document, "baseline", "The command", trial->as_is, &notes);
-    ARRAY_EACH (note, &trial->notes)
-        *ARRAY_PUSH(arena, &notes) = *note;
-    view_notes(document, &notes);
+    view_side(document, "baseline", "The command", trial->as_is);
+    view_side_notes(document, "The command", trial->as_is, NULL, NULL);
+    view_notes(document, PRIORITY_CONTEXT, &trial->notes);
     view_wait_timeline(document, &(trial->advice ? trial->advice->as_is : trial->as_is)->typical,
                        "as it is");
     if (trial->advice)

@@ -36,6 +36,7 @@ void view_wait_reply(Document *document, const Wait *wait, const Verdict *verdic
                      const Findings *findings)
 {
     Arena *arena = document->arena;
+    document->priority = PRIORITY_TABLE;
     view_stages(document, wait);
     view_wait_json(document, wait);
     document->priority = PRIORITY_CONTEXT;
@@ -46,15 +47,6 @@ void view_wait_reply(Document *document, const Wait *wait, const Verdict *verdic
                      "The dynamic loader is not the cause: search, mapping and relocation took %s.",
                      text_duration(arena, tally_trait_ns(&wait->tally, TRAIT_LOADER)));
     view_findings(document, findings, verdict->finding);
-    document->priority = PRIORITY_DETAIL;
-}
-
-void view_wait_notes(Document *document, const Strings *notes)
-{
-    document->priority = PRIORITY_CAVEAT;
-    ARRAY_EACH (note, notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
-    document->priority = PRIORITY_DETAIL;
 }
 
 void view_wait_budget(Document *document, const Wait *wait, const Verdict *verdict)

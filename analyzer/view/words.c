@@ -7,8 +7,27 @@ enum {
     LONGEST_PATH = 40
 };
 
+const char *words_interpreted(const char *path)
+{
+    static const char *const interpreters[][2] = {{"libR.so", "R code"},
+                                                  {"libjulia", "Julia code"},
+                                                  {"libjvm.so", "Java code"},
+                                                  {"liboctinterp", "Octave code"},
+                                                  {"libpython", "Python code"},
+                                                  {"python3", "Python code"},
+                                                  {"<frozen ", "Python's own code"},
+                                                  {"libperl.so", "Perl code"},
+                                                  {"libruby", "Ruby code"}};
+    for (size_t i = 0; path && i < COUNT_OF(interpreters); i++)
+        if (text_starts_with(text_basename(path), interpreters[i][0]))
+            return interpreters[i][1];
+    return NULL;
+}
+
 const char *words_owner(Arena *arena, const Owner *owner)
 {
+    if (owner->kind == OWNER_FUNCTION && words_interpreted(owner->library))
+        return words_interpreted(owner->library);
     if (owner->kind == OWNER_FUNCTION && owner->library)
         return arena_printf(arena, "%s (%s)", owner->name, text_basename(owner->library));
     if (owner->kind == OWNER_FILE && strlen(owner->name) > LONGEST_PATH)
@@ -21,6 +40,9 @@ const char *words_share(Arena *arena, Phase phase, const Owner *owner)
     const PhaseWords *words = &phase_words[phase];
     if (!owner->kind || !words->joint)
         return words->activity;
+    /* Numba and JAX compile for the CPU too. */
+    if (phase == PHASE_JIT && owner->kind == OWNER_PACKAGE)
+        return arena_printf(arena, "compiling code with %s", owner->name);
     const char *joint =
         phase == PHASE_BLOCKED && owner->kind == OWNER_FUNCTION ? " in" : words->joint;
     return arena_printf(arena, "%s%s %s", words->activity, joint, words_owner(arena, owner));

@@ -5,6 +5,9 @@
 
 /* "libfoo.so", "torch", "solve in libfoo.so"; "" for no owner */
 const char *words_owner(Arena *arena, const Owner *owner);
+/* "R code", if the file is an interpreter, whose own functions say nothing of the script that it
+ * runs; else NULL. The path may be NULL. */
+const char *words_interpreted(const char *path);
 /* "importing torch", "waiting for ptxas": it fits after "went to" */
 const char *words_share(Arena *arena, Phase phase, const Owner *owner);
 /* "main", "the beginning of steady work" */

@@ -29,16 +29,16 @@ json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
 
 @test "markdown: the answer, the budget and the fix, with the command inside its finding" {
     need cmark-gfm
-    html=$("$FIRSTCALL" report --keep-arguments --format markdown b | cmark-gfm --extension table | tr -d '\n')
+    html=$("$FIRSTCALL" report --details --keep-arguments --format markdown b | cmark-gfm --extension table | tr -d '\n')
     assert_matches "$html" '^<p><strong>About [^<]+ start went to [^<]+</strong></p><table>'
     assert_matches "$html" '<td>device-code load</td><td align="right">[0-9.]+ m?s</td>'
-    assert_matches "$html" '<ol><li><p>eager-device-code .*<pre><code>CUDA_MODULE_LOADING=LAZY [^<]*</code></pre></li>'
+    assert_matches "$html" '<ol><li><p>eager-device-code .*<pre><code>CUDA_MODULE_LOADING=LAZY [^<]*</code></pre><p>That saves up to [0-9.]+ m?s[^<]*</p></li>'
     assert_contains "$html" '<h3>About this run</h3><ul><li>'
 }
 
 @test "markdown: a command line cannot begin with a ticket system's command" {
     "$FIRSTCALL" run -q -o "$BATS_TEST_TMPDIR/true" -- /bin/true
-    assert_contains "$("$FIRSTCALL" report -f markdown "$BATS_TEST_TMPDIR/true")" '- `/bin/true`'
+    assert_contains "$("$FIRSTCALL" report --details -f markdown "$BATS_TEST_TMPDIR/true")" '- `/bin/true`'
 }
 
 @test "markdown: a quoted command is one code span" {
@@ -78,10 +78,10 @@ json.dump([dict(zip(header, map(cell, row))) for row in rows], sys.stdout)'
 @test "csv: a job has a row for each rank, whose phases add up, and names the odd ones" {
     assert_jq "$(rows report tree/odd)" '
         def of($kind): map(select(.kind == $kind));
-        (of("startup") | map([.rank_count, .min_ns, .max_ns])) == [[5, $job.startup.min_ns, $job.startup.max_ns]],
+        (of("startup") | map([.rank_count, .min_ns, .max_ns])) == [[5, $job.wait.total.min_ns, $job.wait.total.max_ns]],
         (of("rank") | map([.rank, .pid, .startup_ns]) | transpose) == ($job.ranks | [.rank, .pid, .startup_ns]),
         (of("rank") | all(.host == $job.hosts[0].name)),
-        (of("rank")[:4][] | del(.wait_ns) | .startup_ns * 2 == ([to_entries[] | select(.key | endswith("_ns")).value] | add)),
+        (of("rank")[:4][] | del(.startup_ns, .no_cpu_ns) | .wait_ns * 2 == ([to_entries[] | select(.key | endswith("_ns")).value] | add)),
         of("rank")[3].constructors_ns > 790000000,
         (of("missing") | map(.rank)) == [5],
         (of("stuck") | map([.rank, .name])) == [[4, $job.stuck[0].where]],

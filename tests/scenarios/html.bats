@@ -46,7 +46,7 @@ load html
             level: row.ariaLevel, time: row.children[1].textContent,
             italic: getComputedStyle(row.children[1]).fontStyle == "italic",
             hatched: [...row.querySelectorAll(".stretch")].map((bar) => getComputedStyle(bar).backgroundImage != "none")}))' \
-        'read=all(".opening tr:first-child .bar i").map((bar) => getComputedStyle(bar).backgroundImage != "none")' \
+        'read=all("section:not(.opening) .plain tr:first-child .bar:has(.phase-device-code-load) i").map((bar) => getComputedStyle(bar).backgroundImage != "none")' \
         'hover=.strip .phase-driver-init' "$READ_TOOLTIP" 'hover=.strip .phase-context' "$READ_TOOLTIP"
     assert_jq "$seen" '(.[0] | INDEX(.name) | .cudaFree.level == "1",
             (.cuInit | .level == "2", .time == "110 ms", (.italic | not), (.hatched | any | not)),
@@ -54,6 +54,16 @@ load html
             (.["device-code load libbig.so"] | .level == "3", .time[:1] == "~", .italic, .hatched == [true])),
         .[1] == [false, true], (.[2] | test("^driver init"), (test("estimated") | not)),
         (.[3] | test("^context"), test("estimated"))'
+}
+
+@test "the stages are drawn in order along the run, and one that is not counted is hollow" {
+    page report "$FIXTURES/v1/petsc"
+    browse no-scripts 'read=all(".opening .stage i").map((bar) => ({left: parseFloat(bar.style.marginLeft),
+        width: parseFloat(bar.style.width), hollow: getComputedStyle(bar).backgroundColor == "rgba(0, 0, 0, 0)"}))'
+    assert_jq "$seen" '$stages[-1].end_ns as $run | .[0] | length == ($stages | length), map(.hollow | not) == ($stages | map(.in_wait)),
+        ([., $stages] | transpose[] | (.[0].left - 100 * .[1].start_ns / $run | fabs) < 0.2,
+            (.[0].left + .[0].width - 100 * .[1].end_ns / $run | fabs) < 0.2)' \
+        --argjson stages "$("$FIRSTCALL" report -f json "$FIXTURES/v1/petsc" | "$JQ" .stages)"
 }
 
 @test "firstcall's own time within a call is not drawn as the call's" {
@@ -69,8 +79,8 @@ load html
     browse "$READ_VIEW" "$READ_ROWS" 'drag=.strip .track' "$READ_VIEW" 'click=[data-figure=waterfall] button' \
         'click=[aria-label="Zoom in"]' "$READ_VIEW" 'click=[aria-label="Zoom in"]' \
         'click=[aria-label="Zoom in"]' key=Tab key=Tab key=Enter{,,,,,,,,,,,,,} "$READ_VIEW" "$READ_ROWS"
-    assert_jq "$seen" '.[0] == "0 to 6.15 s after the start", (.[2] | test("^1.5[34] s to 3.0[78] s")),
-        .[3] == "1.54 s to 4.62 s after the start", (.[4] | startswith("0 to 7")),
+    assert_jq "$seen" '.[0] == "0 to 6.87 s after the start", (.[2] | test("^1.7[12] s to 3.4[34] s")),
+        .[3] == "1.72 s to 5.15 s after the start", (.[4] | startswith("0 to 858 ms")),
         (.[1] | index("dlopen libnvrtc.so.13")) == null, (.[5] | index("dlopen libnvrtc.so.13")) != null'
 }
 
@@ -113,7 +123,7 @@ load html
     "$FIRSTCALL" run -o "$BATS_TEST_TMPDIR/out" -- "$BATS_TEST_TMPDIR/static" 2>/dev/null
     page report "$BATS_TEST_TMPDIR/out"
     browse 'read=texts(".strip > span")'
-    assert_jq "$seen" '.[0][0] == "whole run", (.[0][1] | test("^[0-9]"))'
+    assert_jq "$seen" '.[0][0] == "the wait", (.[0][1] | test("^[0-9]"))'
     head -c 6000 "$FIXTURES"/v1/big-dynamic-1/*.0.fcr >"$BATS_TEST_TMPDIR/cut.fcr"
     page report "$BATS_TEST_TMPDIR/cut.fcr"
     browse 'read=texts(".strip > .number")[0]' "$READ_ROWS"

@@ -48,6 +48,16 @@ setup() {
         (.[3] | startswith("the wait: ")), .[4] == "2", (.[5] | test("^matches: ~.*s, [1-9]"))' --argjson wait "$wait"
 }
 
+@test "the flame graph has one colour for each large owner, and a key to them" {
+    page report "$FIXTURES/waits/jax-steady.tar.gz"
+    browse 'read=all(".flame > div").map((frame) => [frame.frame.owner, getComputedStyle(frame).backgroundColor])' \
+        'read=all("[data-figure=flame] .legend > span").map((key) =>
+            [key.textContent, getComputedStyle(key.firstChild).backgroundColor])'
+    assert_jq "$seen" '.[1] as $keys | ($keys | length > 4, (map(.[1]) | length == (unique | length))),
+        (("jax", "jaxgrad.py") as $owner | (.[0] | map(select(.[0] == $owner)) | unique) ==
+            ($keys | map(select(.[0] == $owner))), any($keys[]; .[0] == $owner))'
+}
+
 @test "without samples there is no flame graph" {
     page report "$FIXTURES/v1/petsc"
     refute grep -q 'data-figure="flame"' "$PAGE"
@@ -55,8 +65,9 @@ setup() {
 
 @test "a comparison draws the wait of each side, with its processes" {
     page compare "$FIXTURES/v1/loader-static" "$RUN"
-    browse 'read=texts(".strip .label")' 'read=texts(".strip > .number").map(figureIn)' "$READ_ROWS"
-    assert_jq "$seen" '.[0] == ["A loader-static", "B train.py"], .[1][1] >= 600e6, (.[2] | index("timeout")) != null'
+    browse 'read=texts(".strip .label")' 'read=texts(".strip > .number").map(figureIn)' "$READ_ROWS" \
+        'read=all("section:has(.stage) > h2").map((heading) => heading.textContent)'
+    assert_jq "$seen" '.[3] == ["Stages of A", "Stages of B"], .[0] == ["A loader-static", "B train.py"], .[1][1] >= 600e6, (.[2] | index("timeout")) != null'
 }
 
 @test "the trace has the wait, filled by programs and by what they were doing, and the imports" {
@@ -67,7 +78,7 @@ setup() {
         named("wait") as $all | [$slices[] | select(.pid == $all.pid and .cat != "wait" and .end <= $all.end)] |
         $all.end - $all.start == $wait.total_ns,
         (group_by(.cat == "waited-for") | length == 2, all(map(.end - .start) | add == $wait.total_ns)),
-        any(.[]; .name == "sleep" and .dur >= 300000),
+        (map(select(.name == "sleep") | .dur) | add) >= 300000,
         (map(select(.args.owner // "" | test("inner")) | .dur) | add) >= 50000,
         (named("import outer") as $outer | named("import inner") | .tid == $outer.tid, .args.self_ns >= 100e6,
             .start >= $outer.start, .end <= $outer.end, .start > $all.start + 300e6, .end <= $all.end)' \

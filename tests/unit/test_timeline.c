@@ -82,8 +82,8 @@ static const Process *random_process(Arena *arena, unsigned seed, size_t steps)
 static json_t *trace_of(Arena *arena, const Process *a, const Process *b)
 {
     Document document = {arena, "compare", .timelines = json_array(), .whole_timelines = true};
-    view_timeline(&document, a, &(Window){.until = UNTIL_GPU_WORK}, "A");
-    view_timeline(&document, b, &(Window){.until = UNTIL_GPU_WORK}, "B");
+    view_timeline(&document, a, a->startup_end_ns, "A");
+    view_timeline(&document, b, b->startup_end_ns, "B");
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
@@ -154,7 +154,7 @@ static void every_span_is_nested_on_a_track_of_its_thread(void **state)
 static json_t *timeline_of(Arena *arena, const Process *process, bool whole)
 {
     Document document = {arena, "report", .timelines = json_array(), .whole_timelines = whole};
-    view_timeline(&document, process, &(Window){.until = UNTIL_GPU_WORK}, NULL);
+    view_timeline(&document, process, process->startup_end_ns, NULL);
     json_t *timeline = json_incref(json_array_get(document.timelines, 0));
     json_decref(document.timelines);
     return timeline;
@@ -188,7 +188,7 @@ static void pieces_add_up_to_the_budget(void **state)
         int64_t sums_ns[PHASE_COUNT] = {0};
         check_pieces(timeline, sums_ns);
         ARRAY_EACH (share, &process->startup.phases)
-            assert_int_equal(sums_ns[share->phase], share->cost.wall_ns);
+            assert_int_equal(sums_ns[share->phase], share->ns);
         json_decref(timeline);
         arena_free(&arena);
     }

@@ -8,7 +8,6 @@
 typedef struct {
     Arena *arena;
     Python *python;
-    Map packages;
 } Builder;
 
 static Import *import_of(const Python *python, const Span *span)
@@ -65,7 +64,7 @@ static Package *package_for(Builder *builder, const Import *import)
     length = length < sizeof name ? length : sizeof name - 1;
     memcpy(name, import->module, length);
     name[length] = '\0';
-    Package **place = (Package **)map_at(builder->arena, &builder->packages, name);
+    Package **place = (Package **)map_at(builder->arena, &builder->python->packages_by_name, name);
     if (!*place) {
         *place = ARENA_NEW(builder->arena, Package);
         **place = (Package){arena_strndup(builder->arena, name, length), .first = import};
@@ -98,7 +97,7 @@ static void locate(Builder *builder, const Trace *trace)
     ARRAY_EACH (package, &builder->python->packages) /* built in, if it has no file */
         (*package)->standard = !(*package)->first->span->open && !(*package)->first->span->status;
     ARRAY_EACH (traced, &trace->packages) {
-        Package *package = map_get(&builder->packages, traced->name);
+        Package *package = map_get(&builder->python->packages_by_name, traced->name);
         if (!package)
             continue;
         package->standard = text_starts_with(text_basename(traced->directory), "python3.") ||
@@ -135,7 +134,7 @@ static void build_imports(Arena *arena, const Trace *trace, Python *python)
         if (part)
             *part += slice->end_ns - slice->start_ns - slice->aside_ns[ASIDE_OWN];
     }
-    Builder builder = {arena, python, {0}};
+    Builder builder = {arena, python};
     ARRAY_EACH (import, &python->imports)
         add_to_package(&builder, import);
     locate(&builder, trace);
@@ -204,10 +203,7 @@ const Span *python_surely_open(const Python *python, const Span *span)
 
 const Package *python_find_package(const Python *python, const char *name)
 {
-    ARRAY_EACH (package, &python->packages)
-        if (text_equal((*package)->name, name))
-            return *package;
-    return NULL;
+    return name ? map_get(&python->packages_by_name, name) : NULL;
 }
 
 const Span *python_enclosing(const Span *span, SpanKind kind)

@@ -2,6 +2,7 @@
  * everything. Durations are over the whole life of the process, without firstcall's own time. */
 #pragma once
 
+#include "base/map.h"
 #include "recording/trace.h"
 
 typedef struct Package Package;
@@ -41,7 +42,8 @@ typedef struct {
     int64_t finished_ns;          /* after this, only exit handlers ran; or UNKNOWN */
     ARRAY(Import) imports;        /* in the order that they began */
     ARRAY(Package *) packages;    /* the largest self_ns first */
-    const Import **span_imports;  /* see python_import_of() */
+    Map packages_by_name;
+    const Import **span_imports; /* see python_import_of() */
 } Python;
 
 static inline bool span_is_python(const Span *span)

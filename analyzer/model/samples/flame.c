@@ -18,6 +18,13 @@ static Flame *child_of(Arena *arena, Flame *parent, const char *name, const char
     return found;
 }
 
+static const char *owner_of(const SampledFile *file)
+{
+    if (file->kind == CODE_STANDARD)
+        return "Python's library";
+    return code_is_python(file->kind) && *file->package ? file->package : text_basename(file->path);
+}
+
 static Flame *add_frames(Arena *arena, Flame *flame, const SampledStack *stack, int64_t ns)
 {
     const SampledStack *frames[SAMPLED_MOST_FRAMES];
@@ -32,6 +39,7 @@ static Flame *add_frames(Arena *arena, Flame *flame, const SampledStack *stack, 
         if (count && (is_shim || (file->kind == CODE_RUNTIME && !*frames[count]->function->name)))
             continue;
         flame = child_of(arena, flame, stack_frame_name(arena, frames[count]), file->path, ns);
+        flame->owner = owner_of(file);
         flame->python = code_is_python(file->kind);
     }
     return flame;

@@ -7,6 +7,7 @@
 typedef struct Flame {
     const char *name;  /* a program, a phase, a function, or what was waited for */
     const char *place; /* a function's library or source file; else NULL */
+    const char *owner; /* a function's Python package, or the name of its file; else NULL */
     bool python;
     Phase phase; /* of the time that ends here, in none of its children; PHASE_COUNT if none does */
     int64_t ns;  /* with its children's */

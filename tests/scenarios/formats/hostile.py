@@ -73,7 +73,7 @@ def main(form, firstcall, file, folder):
     os.chdir(folder)
     for name in names():
         shutil.copy(file, name)
-        output = subprocess.check_output([firstcall, "inspect", "--format", form, "--", name])
+        output = subprocess.check_output([firstcall, "inspect", "--details", "--format", form, "--", name])
         try:
             {"markdown": check_markdown, "csv": check_csv}[form](name, output)
         except AssertionError as problem:
