@@ -44,6 +44,10 @@ typedef struct {
     bool fills_cache;           /* the saving shows only from the second run with these settings */
     Strings preread; /* files to read through before the start, or to copy to a local disk */
     Strings unused;  /* libraries that nothing binds to, for which an empty one could stand in */
+    /* Where one cause has several cures: what the settings save, if it is less than the cost, and
+     * what an image of the software saves, if one is a cure. Otherwise 0. */
+    int64_t settings_ns, image_ns;
+    bool is_for_server; /* the cost is a cold client's, and only a new node shows it again */
 } Remedy;
 
 typedef struct {
@@ -78,7 +82,7 @@ typedef ARRAY(Finding) Findings;
 static inline bool remedy_is_empty(const Remedy *remedy)
 {
     return !remedy->settings.count && !remedy->cache_variable && !remedy->preread.count &&
-           !remedy->unused.count;
+           !remedy->unused.count && !remedy->image_ns;
 }
 
 /* The owner that the rule named, or else the library at fault, if there is one. */

@@ -61,7 +61,7 @@ static const CsvSection job[] = {
      "import_ns=wait_phase_ns.import wrapper_ns=wait_phase_ns.wrapper child_ns=wait_phase_ns.child "
      "compute_ns=wait_phase_ns.compute kernel_ns=wait_phase_ns.kernel read_ns=wait_phase_ns.read "
      "blocked_ns=wait_phase_ns.blocked no_cpu_ns=queued_ns rank_wait_ns=wait_phase_ns.rank-wait "
-     "exit_ns=wait_phase_ns.exit"},
+     "exit_ns=wait_phase_ns.exit sort_ns=wait_phase_ns.sort binding_ns=wait_phase_ns.binding"},
     {"missing", "job.[missing_ranks]", "rank=missing_ranks"},
     {"stuck", "job.stuck.[ranks]", "name=where rank=ranks"},
     {"gpu", "job.gpus.[ranks]", "name=uuid host rank=ranks"},
@@ -126,7 +126,8 @@ static const CsvLayout layouts[] = {
      "cuda_calls_ns program_ns firstcall_ns unseen_ns failed_probes failed_ns cost_ns actor "
      "evidence advice command wait_ns import_search_ns bytecode_ns import_ns wrapper_ns child_ns "
      "compute_ns kernel_ns read_ns blocked_ns no_cpu_ns exit_ns owner_kind owner wall_ns "
-     "unexplained_ns estimated_ns count lifetime_ns start_ns end_ns in_wait where rank_wait_ns"},
+     "unexplained_ns estimated_ns count lifetime_ns start_ns end_ns in_wait where rank_wait_ns "
+     "sort_ns binding_ns"},
     {"report", NULL, report,
      "host rank pid exe phase library name wall_ns estimated_ns cpu_ns major_faults search_ns "
      "map_ns relocate_ns init_ns failed_probes count first_ns later_mean_ns estimated cost_ns "

@@ -3,6 +3,7 @@
 #include "model/process/names.h"
 #include "view/imports.h"
 #include "view/report.h"
+#include "view/storage.h"
 #include "view/tally.h"
 #include "view/words.h"
 
@@ -241,6 +242,7 @@ void view_detail(Document *document, const Wait *wait, size_t rows)
         view_libraries(document, wait, rows);
     view_before_main(document, process);
     view_directories(document, wait, rows);
+    view_file_systems(document, wait, 1);
     if (!drawn)
         view_calls(document, wait, rows);
     view_first_call(document, process);

@@ -6,8 +6,9 @@ endif
 
 LOADER_PAIR := $(SAMPLES)/loader-dynamic $(SAMPLES)/loader-static
 CALLERS := $(LOADER_PAIR) $(addprefix $(SAMPLES)/,library-search relocation relocation-cured bind-now \
-    slow-constructor unused-library unused-library-cured slow-storage straggler)
-HOST_SAMPLES := $(CALLERS) $(addprefix $(SAMPLES)/,dlopen-churn evict own-time $(if $(MPICC),mpi-init late-rank))
+    slow-constructor unused-library unused-library-cured slow-storage straggler \
+    lazy-binding lazy-binding-cured large-tls large-tls-cured)
+HOST_SAMPLES := $(CALLERS) $(addprefix $(SAMPLES)/,dependency-sort dlopen-churn evict own-time $(if $(MPICC),mpi-init late-rank))
 
 SMALL_LIBRARIES := $(addprefix small,$(shell seq $(LOADER_LIBRARIES)))
 LOADER_NAMES := $(SMALL_LIBRARIES) symbols tables
@@ -23,6 +24,18 @@ $(SAMPLE_OBJ)/symbols.o $(SAMPLE_OBJ)/hidden.o: samples/host/symbols.S | $(SAMPL
 $(SAMPLE_OBJ)/calls.o: samples/host/calls.S | $(SAMPLE_FOLDERS)
 	$(CC) -DCOUNT=$(LOADER_RELOCATIONS) -c $< -o $@
 
+$(SAMPLE_OBJ)/first_calls.o: samples/host/first_calls.S | $(SAMPLE_FOLDERS)
+	$(CC) -DCOUNT=$(LOADER_RELOCATIONS) -c $< -o $@
+
+$(SAMPLE_OBJ)/heap_tls.o: samples/host/large_tls.c | $(SAMPLE_FOLDERS)
+	$(SAMPLE_CC) -fPIC -DON_HEAP -c $< -o $@
+
+$(call shared_libraries,parts bound_parts): $(SAMPLE_OBJ)/first_calls.o
+$(call shared_libraries,parts): LIBRARY_FLAGS := -s -Wl,-z,lazy
+$(call shared_libraries,bound_parts): LIBRARY_FLAGS := -s -Wl,-Bsymbolic-functions
+$(call shared_libraries,large_tls): $(SAMPLE_OBJ)/large_tls.o
+$(call shared_libraries,heap_tls): $(SAMPLE_OBJ)/heap_tls.o
+$(call shared_libraries,large_tls heap_tls): LIBRARY_FLAGS := -pthread
 $(call shared_libraries,tables) $(SAMPLE_OBJ)/libtables.a: $(SAMPLE_OBJ)/tables.o
 $(call shared_libraries,symbols) $(SAMPLE_OBJ)/libsymbols.a: $(SAMPLE_OBJ)/symbols.o
 $(call shared_libraries,paged): $(SAMPLE_OBJ)/paged.o
@@ -45,6 +58,10 @@ $(SAMPLES)/library-search: $(call shared_libraries,$(SMALL_LIBRARIES))
 $(SAMPLES)/relocation: $(call shared_libraries,$(SMALL_LIBRARIES) symbols)
 $(SAMPLES)/relocation-cured: $(call shared_libraries,$(SMALL_LIBRARIES) hidden)
 $(SAMPLES)/bind-now: $(call shared_libraries,$(SMALL_LIBRARIES) calls)
+$(SAMPLES)/lazy-binding: $(call shared_libraries,$(SMALL_LIBRARIES) parts)
+$(SAMPLES)/lazy-binding-cured: $(call shared_libraries,$(SMALL_LIBRARIES) bound_parts)
+$(SAMPLES)/large-tls: $(call shared_libraries,large_tls)
+$(SAMPLES)/large-tls-cured: $(call shared_libraries,heap_tls)
 $(SAMPLES)/slow-storage: $(call shared_libraries,paged)
 $(SAMPLES)/straggler: $(call shared_libraries,fabric)
 $(addprefix $(SAMPLES)/,slow-constructor unused-library unused-library-cured): \
@@ -64,6 +81,9 @@ $(CALLERS): samples/host/caller.c | $(SAMPLE_FOLDERS)
 
 $(SAMPLES)/dlopen-churn: $(SAMPLE_OBJ)/dlopen_churn.o | $(call shared_libraries,plugin)
 	$(SAMPLE_CC) $< $(SAMPLE_RUNPATH) -ldl -o $@
+
+$(SAMPLES)/dependency-sort: samples/host/cycles.sh | $(SAMPLE_FOLDERS)
+	CC='$(CC)' $< $@
 
 $(SAMPLES)/own-time: $(SAMPLE_OBJ)/own_time.o
 	$(SAMPLE_CC) $< -pthread -ldl -o $@

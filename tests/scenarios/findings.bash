@@ -44,6 +44,9 @@ expected_of() {
     slow-storage) echo "$(blames libpaged.so), (.command | test(\"^cat .*libpaged.so\"))" ;;
     relocation) echo "$(blames libsymbols.so), $(says 'has 100,0[0-9]+ relocations')" ;;
     bind-now) echo '(.command | startswith("env -u LD_BIND_NOW ")), .actor == "user", .library == null' ;;
+    lazy-binding) echo "$(blames libparts.so), $(says 'looked up 100,0[0-9]+ functions.*at least 6[0-9] libraries')" ;;
+    dependency-sort) echo "$(says '120 of them depend on each other'), $(begins 'GLIBC_TUNABLES=glibc.rtld.dynamic_sort=2 ')" ;;
+    large-tls) echo "$(blames liblarge_tls.so), $(says '4.19 MB of thread-local')" ;;
     slow-constructor) echo "$(blames libtables.so), .cost_ns >= 95e6, $(says 'loaded by slow-constructor')" ;;
     unused-library) echo "$(blames libtables.so), .cost_ns >= 95e6, .command == \"-Wl,--as-needed\"" ;;
     dlopen-churn) echo "$(blames dlopen-churn), $(says '3,000 calls.*libplugin.so again from main')" ;;

@@ -89,15 +89,16 @@ compiling_is_seen() {
     compiling_is_seen jax==0.10.2 numba==0.68.1
 }
 
-@test "a thousand small modules on a slow FUSE mount get python-search, and on a local disk do not" {
+@test "a thousand small modules on a slow FUSE mount get slow-storage, and on a local disk do not" {
     need python3
     mount_cold fast slow -n -s
     python3 "$ROOT/samples/python/write_modules.py" fast 1000 1
     python3 -m compileall -q fast
     record out -- python3 "$ROOT/samples/python/many_modules.py" "$PWD/slow" 1000
-    assert_jq "$(findings_in out.json)" '.[0] | .id == "python-search", .owner == $mount, (.evidence | test("is on fuse"))' --arg mount "$PWD/slow"
+    assert_jq "$(findings_in out.json)" '.[0] | .id == "slow-storage", .owner == $mount, (.evidence | test("fuse.*modules"))' --arg mount "$PWD/slow"
     record out -- python3 "$ROOT/samples/python/many_modules.py" "$PWD/fast" 1000
     silent out.json python-search
+    silent out.json slow-storage
 }
 
 @test "a slow entry of sys.path is blamed, and not the local one that holds the modules" {
@@ -105,5 +106,5 @@ compiling_is_seen() {
     mount_cold fast slow -n -s
     python3 "$ROOT/samples/python/write_modules.py" local 500 1
     PYTHONPATH=$PWD/slow record out -- python3 "$ROOT/samples/python/many_modules.py" "$PWD/local" 500
-    finding out.json python-search ".owner == \"$PWD/slow\", $(says 'slowest entry.*is on fuse')"
+    finding out.json slow-storage ".owner == \"$PWD/slow\", $(says 'fuse.*modules')"
 }

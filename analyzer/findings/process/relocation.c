@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/cures.h"
+#include "findings/process/relinking.h"
 #include "findings/rules.h"
 
 /* The relocations of one library that bind a symbol at load. */
@@ -111,7 +112,9 @@ void rule_relocation(Review *review)
         if (count_for_builder(lookups_of(review->process, library)) < LEAST_BINDINGS ||
             cure_is_nvidia_library(library->name))
             continue;
-        Finding *finding = review_add(review, FINDING_RELOCATION, library, claim);
+        Finding *finding = relinking_pays(review->wait, claim->ns)
+                               ? review_add(review, FINDING_RELOCATION, library, claim)
+                               : NULL;
         if (finding) {
             explain(review, finding, library);
         } else if (claim->ns) {
@@ -122,7 +125,9 @@ void rule_relocation(Review *review)
         }
     }
     /* Libraries that are trifles one by one may not be together. */
-    Finding *finding = worst ? review_add(review, FINDING_RELOCATION, worst, &rest) : NULL;
+    Finding *finding = worst && relinking_pays(review->wait, rest.ns)
+                           ? review_add(review, FINDING_RELOCATION, worst, &rest)
+                           : NULL;
     if (!finding)
         return;
     Arena *arena = review->arena;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "findings/clues.h"
 #include "findings/cures.h"
+#include "findings/process/relinking.h"
 #include "findings/rules.h"
 #include "model/process/bindings.h"
 #include "model/process/opens.h"
@@ -210,9 +211,10 @@ void rule_unused_library(Review *review)
     ARRAY_EACH (library, &process->libraries)
         add_library(review, nodes, burdens, library);
     for (const Burden *burden = burdens; burden < burdens + process->libraries.count; burden++) {
-        Finding *finding = burden->worst ? review_add(review, FINDING_UNUSED_LIBRARY, burden->worst,
-                                                      &burden->claim)
-                                         : NULL;
+        Finding *finding =
+            burden->worst && relinking_pays(review->wait, burden->claim.ns)
+                ? review_add(review, FINDING_UNUSED_LIBRARY, burden->worst, &burden->claim)
+                : NULL;
         if (finding)
             explain(review, finding, burden, nodes);
     }

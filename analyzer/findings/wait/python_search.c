@@ -1,6 +1,4 @@
 /* python-search: finding and reading modules took far longer than it does on a local disk. */
-#include <linux/magic.h>
-
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/rules.h"
@@ -49,16 +47,9 @@ static void add_moment(Review *review, Searching *all, const Moment *moment)
     account_count(account, import ? import->span : span);
 }
 
-static void advise_for(Finding *finding, uint32_t filesystem)
-{
-    finding->advice =
-        filesystem_is_remote(filesystem) || filesystem == FUSE_SUPER_MAGIC
-            ? "Pack the environment into one file, such as a container or a squashfs image, or "
-              "copy "
-              "it to a node-local disk when the job begins."
-            : "Run it again: the files may not have been in memory yet. If it stays slow, move "
-              "them to a faster disk.";
-}
+/* What a file server or an image delays is slow-storage's. */
+static const char LOCAL_ADVICE[] = "Run it again: the files may not have been in memory yet. If it "
+                                   "stays slow, move them to a faster disk.";
 
 static void name_place(Arena *arena, Finding *finding, const char *directory, uint32_t filesystem)
 {
@@ -79,7 +70,7 @@ static void explain_directory(Arena *arena, Finding *finding, const Account *dir
     finding_say(arena, &finding->evidence, "Python waited for the files of %s in %s.",
                 text_counted(arena, directory->count, "module", "modules"), directory->name);
     name_place(arena, finding, directory->name, filesystem);
-    advise_for(finding, filesystem);
+    finding->advice = LOCAL_ADVICE;
 }
 
 static void explain_path(Arena *arena, Finding *finding, const Account *path)
@@ -96,7 +87,7 @@ static void explain_path(Arena *arena, Finding *finding, const Account *path)
         uint32_t filesystem = (uint32_t)or_zero(pairs_number(facts, "python_slow_filesystem"));
         finding_say(arena, &finding->evidence, "The slowest entry is %s.", slowest);
         name_place(arena, finding, slowest, filesystem);
-        advise_for(finding, filesystem);
+        finding->advice = LOCAL_ADVICE;
         finding_say(arena, &finding->advice,
                     "If nothing is imported from it, take it off the path.");
         return;

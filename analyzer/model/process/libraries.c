@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "model/process/build.h"
 #include "model/process/names.h"
+#include "model/process/sorting.h"
 
 static void start_library(Arena *arena, const Trace *trace, Library *library,
                           const TraceLibrary *traced)
@@ -75,7 +76,8 @@ static void add_span(Process *process, const Span *span)
 
 static void add_slice(Cost *cost, const Slice *slice)
 {
-    int64_t own_ns = slice->aside_ns[ASIDE_OWN], wall_ns = slice->end_ns - slice->start_ns - own_ns;
+    int64_t own_ns = slice->aside_ns[ASIDE_OWN] + slice->aside_ns[ASIDE_BINDING];
+    int64_t wall_ns = slice->end_ns - slice->start_ns - own_ns;
     if (!known(cost->wall_ns))
         return;
     figure_add(&cost->wall_ns, wall_ns);
@@ -84,6 +86,19 @@ static void add_slice(Cost *cost, const Slice *slice)
         figure_add(&cost->cpu_ns, smaller(larger(slice->cpu_ns - own_ns, 0), wall_ns));
     else if (wall_ns > MILLISECOND)
         cost->cpu_ns = UNKNOWN;
+}
+
+static void take_out_sorting(const Process *process, Cost *cost, const Slice *slice)
+{
+    int64_t own_ns = slice->aside_ns[ASIDE_OWN];
+    Piece piece = {slice->start_ns + own_ns, slice->end_ns,  or_zero(slice->cpu_ns) - own_ns,
+                   slice->major_faults,      PHASE_RELOCATE, .span = slice->span};
+    piece.cpu_ns = smaller(piece.cpu_ns, piece.end_ns - piece.start_ns);
+    int64_t ns = sorting_ns(process, &piece);
+    if (ns && known(cost->wall_ns)) {
+        cost->wall_ns = larger(cost->wall_ns - ns, 0);
+        cost->cpu_ns = smaller(cost->cpu_ns, cost->wall_ns);
+    }
 }
 
 /* Without an auditor, the requester is the first library to name it, as it is for ld.so. */
@@ -120,6 +135,8 @@ void build_libraries(Arena *arena, Process *process)
         Cost *cost = step_of(process, span);
         if (cost)
             add_slice(cost, slice);
+        if (cost && span->kind == SPAN_RELOCATE)
+            take_out_sorting(process, cost, slice);
     }
     ARRAY_EACH (kernel, &trace->kernels)
         if ((*kernel)->library && (*kernel)->library->index < process->libraries.count)

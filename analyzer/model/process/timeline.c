@@ -1,5 +1,6 @@
 /* Lays every thread's time out as pieces, and merges them into one line of wall time. */
 #include "model/process/build.h"
+#include "model/process/sorting.h"
 
 /* When threads overlap, the moment goes to the piece with the highest claim. */
 typedef enum {
@@ -60,17 +61,32 @@ static Phase phase_of_aside(Aside aside, Phase around)
 {
     if (aside == ASIDE_OWN)
         return PHASE_FIRSTCALL;
+    if (aside == ASIDE_BINDING)
+        return PHASE_BINDING;
     if (aside == ASIDE_DEVICE_CODE && (around == PHASE_PROGRAM || around == PHASE_CUDA_CALLS))
         return PHASE_DEVICE_CODE;
     if (around != PHASE_PROGRAM)
         return PHASE_COUNT;
-    return aside == ASIDE_LOADER || aside == ASIDE_BINDING ? PHASE_LOADER : PHASE_CUDA_CALLS;
+    return aside == ASIDE_LOADER ? PHASE_LOADER : PHASE_CUDA_CALLS;
 }
 
 static bool holds_sampled_calls(const Process *process, const Slice *slice)
 {
     int64_t from_ns = pairs_number(&process->trace->facts, "calls_sampled_from_ns");
     return known(from_ns) && slice->end_ns > from_ns;
+}
+
+/* Cuts from the front of a piece the part that was ld.so's sorting. It is usually empty. */
+static Piece take_sorting(const Process *process, Piece *piece)
+{
+    int64_t ns = sorting_ns(process, piece), whole_ns = piece->end_ns - piece->start_ns;
+    Piece sorting = {piece->start_ns, piece->start_ns + ns, 0, 0, PHASE_SORT, .estimated = true};
+    if (ns) {
+        sorting.cpu_ns = piece->major_faults > 0 ? ns : figure_share(piece->cpu_ns, ns, whole_ns);
+        piece->cpu_ns -= sorting.cpu_ns;
+        piece->start_ns += ns;
+    }
+    return sorting;
 }
 
 /* Where in the slice its asides fell is not known, so they come first. They are taken as CPU time.
@@ -99,6 +115,9 @@ static void lay_out(Layout *layout, const Slice *slice)
                       0,
                       phase,
                       .estimated = aside == ASIDE_CUDA && holds_sampled_calls(process, slice),
+                      .library = aside == ASIDE_BINDING && rest.phase == PHASE_CONSTRUCTORS
+                                     ? rest.library
+                                     : NULL,
                       .span = span,
                       .package = aside == ASIDE_OWN ? NULL : rest.package};
         offer(layout, &part, slice->thread);
@@ -106,6 +125,8 @@ static void lay_out(Layout *layout, const Slice *slice)
         rest.cpu_ns -= or_zero(part.cpu_ns);
     }
     rest.cpu_ns = smaller(rest.cpu_ns, rest.end_ns - rest.start_ns);
+    Piece sorting = take_sorting(process, &rest);
+    offer(layout, &sorting, slice->thread);
     offer(layout, &rest, slice->thread);
 }
 
@@ -172,13 +193,16 @@ static void add_before_the_shim(Arena *arena, Process *process)
             (Piece){process->origin_ns, start_ns, UNKNOWN, 0, PHASE_EXEC, .estimated = true};
     }
     bool is_loader = trace->mode == MODE_PRELOAD && !(estimated && trace->had_children);
-    *ARRAY_PUSH(arena, &process->timeline) =
-        (Piece){start_ns,
-                trace->start_ns,
-                smaller(trace->cpu_ns, trace->start_ns - start_ns),
-                trace->major_faults,
-                is_loader ? PHASE_LOADER : PHASE_EXEC,
-                .estimated = estimated};
+    Piece lump = {start_ns,
+                  trace->start_ns,
+                  smaller(trace->cpu_ns, trace->start_ns - start_ns),
+                  trace->major_faults,
+                  is_loader ? PHASE_LOADER : PHASE_EXEC,
+                  .estimated = estimated};
+    Piece sorting = take_sorting(process, &lump);
+    if (sorting.end_ns > sorting.start_ns)
+        *ARRAY_PUSH(arena, &process->timeline) = sorting;
+    *ARRAY_PUSH(arena, &process->timeline) = lump;
 }
 
 void build_timeline(Arena *arena, Process *process)
@@ -190,7 +214,7 @@ void build_timeline(Arena *arena, Process *process)
     if (trace->thread_ids.count == 1) {
         layout.arena = arena;
         layout.direct = &process->timeline;
-        process->timeline.capacity = 2 * trace->slices.count + 2;
+        process->timeline.capacity = 2 * trace->slices.count + 3;
         process->timeline.items = arena_alloc(arena, process->timeline.capacity, sizeof(Piece));
     }
     if (process->origin_ns < trace->start_ns)
