@@ -3,9 +3,14 @@
 #include "base/values.h"
 #include "view/findings.h"
 #include "view/job.h"
+#include "view/notes.h"
 #include "view/wait.h"
 
 #define HOUR (3600 * SECOND)
+
+enum {
+    ROWS_IN_BRIEF = 5
+};
 
 static const char *in_units(Arena *arena, int64_t node_ns, int64_t unit_ns)
 {
@@ -135,7 +140,6 @@ static void view_advice(Document *document, const Survey *survey, size_t rows)
             jobs_counted(arena, entry->job_count), entry->directory, finding->evidence);
     }
     view_findings(document, &findings, findings.items);
-    document->priority = PRIORITY_DETAIL;
 }
 
 void view_survey(Document *document, const Run *run, const Survey *survey, size_t rows)
@@ -149,12 +153,16 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
     set_figure(root, "job_count", (int64_t)survey->jobs.count);
     set_figure(root, "node_ns", survey->node_ns);
     document_add(document, BLOCK_LEAD, "%s", answer);
+    size_t first_rows = document->in_full ? rows : ROWS_IN_BRIEF;
+    document->priority = PRIORITY_TABLE;
     view_entries(document, survey, &survey->findings,
-                 (Ranking){"Findings, by node time lost", "finding", "findings", "id"}, rows);
+                 (Ranking){"Findings, by node time lost", "finding", "findings", "id"}, first_rows);
     view_advice(document, survey, rows == SIZE_MAX ? rows : rows / 2);
+    document->priority = survey->findings.count ? PRIORITY_DETAIL : PRIORITY_TABLE;
     view_entries(document, survey, &survey->programs,
                  (Ranking){"Programs, by node time in start-up", "program", "programs", "exe"},
-                 rows);
+                 first_rows);
+    document->priority = PRIORITY_DETAIL;
     view_entries(
         document, survey, &survey->packages,
         (Ranking){"Python packages, by node time in start-up", "package", "packages", "name"},
@@ -180,8 +188,7 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
         document, BLOCK_NOTE,
         "A job's node time is the wait for its slowest rank, times its hosts. A program that ran "
         "by itself counts as a job on one host. Findings may overlap.");
-    ARRAY_EACH (note, &notes)
-        document_add(document, BLOCK_NOTE, "%s", *note);
+    view_caveats(document, NULL, &notes);
     set_value(document->json, "notes", value_texts(&notes));
     set_array(document->json, "processes");
 }

@@ -17,8 +17,6 @@ const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,
  * with their JSON. All that is added afterwards is detail. */
 void view_wait_reply(Document *document, const Wait *wait, const Verdict *verdict,
                      const Findings *findings);
-/* Caveats, which are on the first screen if there is room. */
-void view_wait_notes(Document *document, const Strings *notes);
 /* Where the wait went, in rows that add up to it. */
 void view_wait_budget(Document *document, const Wait *wait, const Verdict *verdict);
 /* The other programs, what samples saw within long steps, and the rest of the run. */
