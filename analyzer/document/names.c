@@ -10,6 +10,8 @@ static const struct {
     const char *pattern, *replacement;
 } decorations[] = {
     {".(<\\.\\.\\.>)", ""},
+    {".(\\.<locals>)", ""},
+    {"\\b(P)MPI_[A-Z]", ""},
     /* A compiler's copies and parts of a function. */
     {".(\\.(constprop|isra|part|lto_priv|llvm|_omp_fn)\\.[0-9]+|\\.cold(\\.[0-9]+)?\\b)", ""},
     {".(::h[0-9a-f]{16})\\b", ""},              /* Rust */
@@ -56,7 +58,7 @@ static const char *plain_word(Arena *arena, const char *word)
     if (strchr(word, '/'))
         return word;
     word = unmangled(arena, word);
-    bool may_be_decorated = strlen(word) > strlen("<...>") && strpbrk(word, "0123456789.");
+    bool may_be_decorated = strlen(word) > strlen("<...>") && strpbrk(word, "0123456789._");
     for (size_t i = 0; may_be_decorated && i < COUNT_OF(decorations); i++) {
         regmatch_t found[2];
         while (pattern_of(i) && regexec(pattern_of(i), word, COUNT_OF(found), found, 0) == 0)

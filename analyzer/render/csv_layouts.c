@@ -134,8 +134,9 @@ static const CsvLayout layouts[] = {
      "actor evidence advice command owner_kind owner unexplained_ns lifetime_ns parent self_ns "
      "compile_ns start_ns end_ns in_wait where"},
     {"compare", NULL, compare,
-     "phase a_ns b_ns estimated delta_ns delta_low_ns delta_high_ns library after_startup "
-     "a_ranks b_ranks exponent name cost_ns actor evidence advice command owner_kind owner where"},
+     "phase library name a_ns b_ns delta_ns delta_low_ns delta_high_ns verdict estimated "
+     "after_startup a_ranks b_ranks exponent cost_ns actor evidence advice command owner_kind "
+     "owner where"},
     {"try", NULL, try,
      "name library baseline_ns runs cured_ns saved_ns saved_low_ns saved_high_ns predicted_ns "
      "preparation_ns timed verdict cure description rejected cost_ns estimated actor evidence "

@@ -160,7 +160,7 @@ static const struct Part {
 } parts[] = {
     {"flame", "Flame graph",
      "Stacks from the outermost call down. Width is wall time, on and off the CPU, estimated from "
-     "samples. Colour is the main phase.",
+     "samples. Colour is the package or library.",
      print_flame},
     {"imports", "Python imports",
      "Each module stands under the first that imported it, and its time includes all that it "

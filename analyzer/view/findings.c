@@ -40,9 +40,15 @@ static const char *after_colon(Arena *arena, const char *sentence)
     return text;
 }
 
+static bool is_price(const Finding *finding)
+{
+    return finding->advice && text_starts_with(finding->advice, "None:");
+}
+
 static const char *saving_of(Arena *arena, const Finding *finding)
 {
-    if (!finding->advice || finding->saves_nothing || or_zero(finding->cost_ns) <= 0)
+    if (!finding->advice || is_price(finding) || finding->saves_nothing ||
+        or_zero(finding->cost_ns) <= 0)
         return NULL;
     return arena_printf(arena, "That saves up to %s%s.", text_duration(arena, finding->cost_ns),
                         finding->estimated ? ", by estimate" : "");
@@ -78,16 +84,16 @@ typedef enum {
     PLACE_LINE_TO_PASTE,
     PLACE_ADVICE,
     PLACE_NO_CURE,
-    PLACE_PRICE /* of a package that the program works with: the stages have said it all */
+    PLACE_PRICE /* of software that the program needs: the stages have said it all */
 } Place;
 
 static Place place_of(const Finding *finding, const Finding *leading)
 {
-    return finding == leading                                               ? PLACE_LEADING
-           : finding->saves_nothing && finding->id == FINDING_PYTHON_IMPORT ? PLACE_PRICE
-           : finding->command                                               ? PLACE_LINE_TO_PASTE
-           : finding->advice                                                ? PLACE_ADVICE
-                                                                            : PLACE_NO_CURE;
+    return finding == leading  ? PLACE_LEADING
+           : is_price(finding) ? PLACE_PRICE
+           : finding->command  ? PLACE_LINE_TO_PASTE
+           : finding->advice   ? PLACE_ADVICE
+                               : PLACE_NO_CURE;
 }
 
 /* Its owner is one call, or a rank, and not the whole library that it names. */
@@ -103,6 +109,12 @@ static bool stands_alone(const Finding *finding)
     return false;
 }
 
+/* The package or library that it names only suffered most from how the software is installed. */
+static bool blames_installation(const Finding *finding)
+{
+    return finding->id == FINDING_PYTHON_BYTECODE || finding->id == FINDING_SLOW_STORAGE;
+}
+
 /* Without costs, nothing says which of an owner's findings matters most. */
 static bool repeats(const Finding *finding, const Finding *shown)
 {
@@ -110,7 +122,8 @@ static bool repeats(const Finding *finding, const Finding *shown)
     if (!known(finding->cost_ns) || stands_alone(finding) || stands_alone(shown))
         return false;
     return (!finding->cost_ns && finding->shared_with == shown->id) ||
-           (owner.kind && owner_equal(&owner, &shown_owner));
+           (owner.kind && owner_equal(&owner, &shown_owner) &&
+            blames_installation(finding) == blames_installation(shown));
 }
 
 static bool is_dwarfed(const Finding *finding, const Finding *shown)

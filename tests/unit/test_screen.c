@@ -112,6 +112,7 @@ static void names_lose_what_tools_added(void **state)
     static const char *const cases[][2] = {
         {"in upload<...>: at::fill<...>::run,", "in upload: at::fill::run,"},
         {"solve.constprop.0.isra.0 and main._omp_fn.3 and f.cold.", "solve and main and f."},
+        {"PMPI_Init in serve.<locals>.load", "MPI_Init in serve.load"},
         {"core::ptr::drop::h0123456789abcdef", "core::ptr::drop"},
         {"(libscipy_openblas-5f890258.so).", "(libscipy_openblas.so)."},
         {"libgfortran-040039e1-0352e75f.so.5", "libgfortran.so.5"},
@@ -151,6 +152,7 @@ static void an_owner_gets_one_finding_and_only_the_leading_one_may_lack_a_cure(v
     (void)state;
     Finding all[] = {found(FINDING_HOST_COMPUTE, "/a.so", NULL),
                      found(FINDING_CHILD_PROCESS, "/b.so", NULL),
+                     found(FINDING_LIBRARY_HANDLE, "/e.so", "None: only its makers can."),
                      found(FINDING_RELOCATION, "/c.so", "Relink."),
                      found(FINDING_SLOW_CONSTRUCTOR, "/c.so", "Wait."),
                      found(FINDING_PTX_JIT, "/d.so", "Run `make all` again.")};
