@@ -209,7 +209,9 @@ static bool lies_in_directory(const Process *process)
 
 CommandLine command_of(const Process *process, const Wait *wait)
 {
-    const Trace *launcher = process->launcher;
+    /* A rank that was handed over has a launcher to which nothing was typed. */
+    const Trace *launcher =
+        process->launcher && process->launcher->arguments.count ? process->launcher : NULL;
     /* The nearest above it: a directory may hold other runs' launchers too. */
     for (const Node *node = wait ? wait->tree->subject : NULL; node && !launcher;
          node = tree_above(node))

@@ -199,6 +199,7 @@ Summary *summary_make(Pool *pool, const Process *process, const Node *node, cons
         .is_task = pairs_number(&trace->variables, "SLURM_TASK_PID") == trace->pid,
         .has_terminal = process_variable(process, "SLURM_PTY_PORT") != NULL,
         .quick_dropped = process_variable(process, "FIRSTCALL_MIN_MS") != NULL,
+        .has_launcher = process->launcher != NULL,
         .sets_window = sets_window(process->launcher),
         .is_stuck = process_is_stuck(process),
         .gpus_listed = process_variable(process, "CUDA_VISIBLE_DEVICES") != NULL,

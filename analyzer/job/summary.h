@@ -68,6 +68,7 @@ typedef struct Summary {
     bool is_task;          /* it has the pid that Slurm started */
     bool has_terminal;     /* it runs somewhere below srun --pty */
     bool quick_dropped;    /* FIRSTCALL_MIN_MS was set */
+    bool has_launcher;     /* it was typed after `firstcall run`, or handed over to one */
     bool sets_window;      /* its launcher was given --from or --until, or stopped the command */
     bool is_stuck;         /* see process_is_stuck() */
     bool gpus_listed;      /* CUDA_VISIBLE_DEVICES was set */

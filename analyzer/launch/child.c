@@ -88,6 +88,8 @@ int child_start(Arena *arena, const Invocation *program, Child *child)
         return give_up(child, errno);
     child->pid = fork();
     Message message = {.problem = child->pid < 0 ? errno : 0};
+    if (child->pid_text)
+        snprintf(child->pid_text, CHILD_PID_BYTES, "%d", child->pid ? child->pid : getpid());
     if (child->pid == 0) {
         /* The one signal that cannot be passed on. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -10,10 +10,15 @@
 #include "launch/witness.h"
 #include "recording/trace.h"
 
+enum {
+    CHILD_PID_BYTES = sizeof "4294967295"
+};
+
 typedef struct {
-    const int *streams; /* these three are the caller's to set */
+    const int *streams; /* these four are the caller's to set */
     int64_t limit_ns;
     ToMain trap;
+    char *pid_text; /* room in the program's environment for its pid, or NULL */
     Witness witness;
     pid_t pid;
     int64_t exec_ns, real_time_ns; /* read in the child, just before exec */

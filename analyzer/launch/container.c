@@ -19,14 +19,19 @@
 #define RECORDING_INSIDE "/.firstcall/recording"
 #define SCRIPT_INSIDE "/.singularity.d/env/99-zz-firstcall.sh"
 /* Recordings are reused, so a change to the script needs a new number here. */
-#define SCRIPT_NAME "/.container-1.sh"
+#define SCRIPT_NAME "/.%s-1.sh"
 
 enum {
     LARGEST_CONFIGURATION = 1024 * 1024
 };
 
-static const char script[] =
+static const char script_format[] =
     "# Written by firstcall, which binds it into containers.\n"
+    "# A bare directory has no such folder, and the runtime would then have sourced these itself.\n"
+    "if [ \"$(echo /.singularity.d/env/*)\" = " SCRIPT_INSIDE " ]; then\n"
+    "    if [ -f /environment ]; then . /environment; fi\n"
+    "    . /.inject-%s-env.sh\n"
+    "fi\n"
     "if [ -e /lib64/ld-linux-x86-64.so.2 -o -e /lib/ld-linux-aarch64.so.1 -o -e /lib64/ld64.so.2 ] "
     "&&\n"
     "    [ ! -e /etc/alpine-release -a -r " SHIM_INSIDE " ]; then\n"
@@ -57,12 +62,16 @@ void container_stay_out(Arena *arena, const char *real_path, Invocation *runtime
 
 void container_behind_daemon(Arena *arena, const char *real_path, Invocation *runtime)
 {
+    bool starts_one = false;
+    ARRAY_EACH (word, &runtime->arguments)
+        starts_one |= text_equal(*word, "run") || text_equal(*word, "exec");
     environment_remove_shim(arena, &runtime->environment);
-    runtime->warning = arena_printf(
-        arena,
-        "A daemon starts the containers of %s, so firstcall can neither enter nor sample them. Run "
-        "firstcall inside the container.",
-        text_basename(real_path));
+    if (starts_one)
+        runtime->warning = arena_printf(arena,
+                                        "A daemon starts the containers of %s, so firstcall can "
+                                        "neither enter nor sample them. Run "
+                                        "firstcall inside the container.",
+                                        text_basename(real_path));
 }
 
 /* The index of exec, run or shell, or 0 if the runtime is to do something else. */
@@ -125,7 +134,7 @@ static const char *obstacle_at_site(Arena *arena, const char *real_path)
 }
 
 /* Many ranks may do this at once, and a file that one has bound must never be replaced. */
-static bool write_script(Arena *arena, const char *directory, const char *path)
+static bool write_script(Arena *arena, const char *directory, const char *path, const char *script)
 {
     struct stat status;
     Error ignored;
@@ -208,19 +217,21 @@ void container_enter(Arena *arena, const char *real_path, Invocation *runtime)
         stay_out(arena, runtime, NULL);
         return;
     }
-    const char *script_path = arena_printf(arena, "%s" SCRIPT_NAME, directory);
+    bool is_apptainer = text_equal(text_basename(real_path), "apptainer");
+    const char *name = is_apptainer ? "apptainer" : "singularity";
+    const char *script_path = arena_printf(arena, "%s" SCRIPT_NAME, directory, name);
     const char *obstacle = obstacle_in_options(&runtime->arguments, action);
     obstacle = obstacle ? obstacle : obstacle_at_site(arena, real_path);
     if (!obstacle && (strpbrk(shim, ",:\\\"\n") || strpbrk(directory, ",:\\\"\n")))
         obstacle = "a path with a comma, a colon or a quote cannot be bound";
-    if (!obstacle && !write_script(arena, directory, script_path))
+    if (!obstacle &&
+        !write_script(arena, directory, script_path, arena_printf(arena, script_format, name)))
         obstacle = "the recording's directory cannot be written";
     const char *auditors = environment_get(environment, "LD_AUDIT");
     stay_out(arena, runtime, obstacle);
     if (obstacle)
         return;
-    const char *family =
-        text_equal(text_basename(real_path), "apptainer") ? "APPTAINER" : "SINGULARITY";
+    const char *family = is_apptainer ? "APPTAINER" : "SINGULARITY";
     const char *tunables = environment_get(environment, "GLIBC_TUNABLES");
     if (auditors && strstr(auditors, "libfirstcall.so") && tunables)
         environment_set(arena, environment, "FIRSTCALL_TUNABLES",

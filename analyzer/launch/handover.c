@@ -12,6 +12,7 @@ void handover_claim_host(Arena *arena, Strings *environment)
     struct utsname system = {0};
     uname(&system);
     environment_set(arena, environment, HANDOVER_SAMPLED_HOST, system.nodename);
+    environment_set(arena, environment, HANDOVER_UNSAMPLED, NULL);
 }
 
 void handover_offer(Arena *arena, Strings *environment, bool samples)
@@ -21,6 +22,7 @@ void handover_offer(Arena *arena, Strings *environment, bool samples)
     environment_set(arena, environment, HANDOVER_LAUNCHER, is_found ? own : NULL);
     environment_set(arena, environment, HANDOVER_TOOLS, tools_names(arena));
     environment_set(arena, environment, HANDOVER_SAMPLED_HOST, NULL);
+    environment_set(arena, environment, HANDOVER_UNSAMPLED, NULL);
     if (samples)
         handover_claim_host(arena, environment);
 }

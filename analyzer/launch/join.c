@@ -1,8 +1,10 @@
 #include "launch/join.h"
 
 #include <limits.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "launch/child.h"
 #include "launch/handover.h"
 #include "launch/launcher_file.h"
@@ -22,8 +24,20 @@ static FILE *begin_file(Arena *arena, const char *directory, const Invocation *r
                            .warning = rank->warning};
     *ARRAY_PUSH(arena, &start.facts) =
         (Pair){"exe", realpath(rank->path, resolved) ? resolved : rank->path};
-    *ARRAY_PUSH(arena, &start.facts) = (Pair){JOIN_FACT, "1"};
+    *ARRAY_PUSH(arena, &start.facts) = (Pair){HANDOVER_JOINED_FACT, "1"};
     return launcher_file_begin(arena, directory, &start);
+}
+
+/* The rank must find its own pid in SLURM_TASK_PID, as it would alone. Returns the room for it. */
+static char *renumber_task(Arena *arena, Strings *environment)
+{
+    const char *own = arena_printf(arena, "%d", getpid());
+    if (!text_equal(environment_get(environment, "SLURM_TASK_PID"), own))
+        return NULL;
+    environment_set(arena, environment, HANDOVER_TASK_LAUNCHER, own);
+    environment_set(arena, environment, "SLURM_TASK_PID",
+                    arena_printf(arena, "%*s", CHILD_PID_BYTES, ""));
+    return (char *)environment_get(environment, "SLURM_TASK_PID");
 }
 
 int join_run(Arena *arena, Invocation rank)
@@ -42,7 +56,7 @@ int join_run(Arena *arena, Invocation rank)
     sampler_prepare(arena, &rank.environment);
     tools_prepare(arena, &rank);
     child_survive_failed_writes();
-    Child child = {0};
+    Child child = {.pid_text = renumber_task(arena, &rank.environment)};
     if (child_start(arena, &rank, &child) != 0)
         return -1;
     FILE *file = begin_file(arena, spool ? spool : directory, &rank, &child);

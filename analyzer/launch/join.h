@@ -4,8 +4,5 @@
 
 #include "launch/tools.h"
 
-/* In its file, which has no arguments, since nobody typed them. */
-#define JOIN_FACT "joined"
-
 /* Returns the rank's wait status, or -1 if it was not started. */
 int join_run(Arena *arena, Invocation rank);

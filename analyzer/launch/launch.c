@@ -52,7 +52,7 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
                     !launch->mode && mode == MODE_AUDIT ? "1" : NULL);
     environment_set(arena, environment, SAMPLER_HURRY_VARIABLE,
                     launch->stop_after_startup ? "1" : NULL);
-    handover_offer(arena, environment, false);
+    handover_offer(arena, environment, launch->samples);
     if (mode == MODE_PRELOAD && launch->samples && text_equal(text_basename(program->path), "srun"))
         notice("in preload mode, srun's ranks are not sampled; to sample them, type: srun "
                "[OPTION]... firstcall run -- PROGRAM");

@@ -44,10 +44,11 @@ static bool was_measured_whole(const Summary *rank, const Window *window)
 {
     bool is_far = false;
     for (const Node *node = &rank->node; node; node = tree_above(node)) {
+        bool has_launcher = node->launched || (node->file && summary_of(node)->has_launcher);
         bool ends_by_itself = window->until <= UNTIL_MAIN;
         if (node->first_file != rank->node.first_file &&
             (!ends_by_itself ||
-             (node->launched && (!is_far || (node->file && summary_of(node)->sets_window)))))
+             (has_launcher && (!is_far || (node->file && summary_of(node)->sets_window)))))
             return false;
         is_far |= node->adopted;
     }

@@ -41,6 +41,23 @@ const Term recording_variables[] = {
                                   "process whose glibc audits badly falls back to preload mode."},
     {"`FIRSTCALL_NAMESPACES`",
      "Set by `firstcall run`, so that a process in a container can be matched with its samples."},
+    {"`FIRSTCALL_LAUNCHER`", "Set by `firstcall run` to its own path. The shim hands it the ranks "
+                             "that a daemon starts, and the programs in `FIRSTCALL_TOOLS`."},
+    {"`FIRSTCALL_TOOLS`", "Set with it: mpirun and the container runtimes, which it prepares."},
+    {"`FIRSTCALL_SAMPLED_HOST`",
+     "Set with it: the host on which ranks need no launcher of their own."},
+    {"`FIRSTCALL_UNSAMPLED`",
+     "Set below an MPI daemon that Slurm started: its ranks each need one."},
+    {"`FIRSTCALL_TASK_LAUNCHER`", "Set for a Slurm task that has been given such a launcher."},
+    {"`FIRSTCALL_HELD`", "The prefix under which the shim hands over the `LD_` variables."},
+    {"`FIRSTCALL_WILL_STOP`",
+     "Set by `--stop-after-startup`, so that ranks' samples are written before srun kills them."},
+    {"`FIRSTCALL_CONTAINER`", "In a container, the runtime that started it."},
+    {"`FIRSTCALL_RUN`",
+     "Set by `firstcall run`: a random name that all of the run's processes share."},
+    {"`FIRSTCALL_OUTER`",
+     "In a container, the prefix of the variables that give the rank outside it."},
+    {"`FIRSTCALL_TUNABLES`", "In a container, what audit mode adds to `GLIBC_TUNABLES`."},
     {"`FIRSTCALL_OFF`", "If it is set, the shim does nothing. The shim sets it under a seccomp "
                         "filter that forbids its system calls."},
     {"`FIRSTCALL_TYPED`", "Set by `firstcall run`: a checksum of the typed arguments, by which the "

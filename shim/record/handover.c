@@ -14,28 +14,53 @@ enum {
     LEADING_WORDS = 5
 };
 
+/* After an exec, the debugger would have the launcher, or Valgrind nothing at all. */
 static bool is_being_debugged(void)
 {
+    const char *preloads = process_variable("LD_PRELOAD");
+    if (preloads && text_find(preloads, "vgpreload_"))
+        return true;
     return system_read_file("/proc/self/status", memory_scratch_path, PATH_BYTES) &&
            !text_find(memory_scratch_path, "TracerPid:\t0");
 }
 
-/* Slurm's tasks are children of its daemon even on the launcher's own host, and their prologs have
- * the same variables. Any other launcher's ranks on that host are below `firstcall run`. */
+static bool holds(const char *variable, long number)
+{
+    const char *value = process_variable(variable);
+    return value && text_number(value) == (uint64_t)number;
+}
+
+/* Slurm's tasks are children of its daemon even on the launcher's own host. Their prologs have the
+ * same variables, but another pid. */
+static bool is_unsampled_task(void)
+{
+    if (process_variable("SLURM_PTY_PORT") ||
+        holds(HANDOVER_TASK_LAUNCHER, SYSTEM_CALL(SYS_getppid)))
+        return false;
+    /* mpirun kills srun as soon as its daemons have gone, which would cost their launchers'
+     * samples. It does wait for the ranks, so those are handed over instead. */
+    char **sampled_host = process_variable_slot(HANDOVER_SAMPLED_HOST);
+    if (!choice_names_program("orted,prted,hydra_*_proxy,pmi_proxy"))
+        return true;
+    if (sampled_host)
+        *sampled_host = (char *)HANDOVER_UNSAMPLED "=1";
+    return false;
+}
+
 static bool is_unsampled_rank(void)
 {
     const char *sampled_host = process_variable(HANDOVER_SAMPLED_HOST);
-    Placement place = sampled_host ? choice_placement() : (Placement){0};
+    bool is_marked = process_variable(HANDOVER_UNSAMPLED);
+    Placement place = sampled_host || is_marked ? choice_placement() : (Placement){0};
     if (!place.launcher)
         return false;
-    const char *task = process_variable("SLURM_TASK_PID");
     struct utsname system = {0};
     SYSTEM_CALL(SYS_uname, &system);
-    bool is_task = task && place.step_id && text_number(task) == (uint64_t)system_pid();
-    bool is_unsampled = is_task ? !process_variable("SLURM_PTY_PORT")
-                                : !text_equal(place.launcher, "Slurm") &&
-                                      !text_equal(system.nodename, sampled_host);
-    return is_unsampled && choice_takes_process(&place) && !is_being_debugged();
+    bool is_unsampled = place.step_id && holds("SLURM_TASK_PID", system_pid())
+                            ? is_unsampled_task()
+                            : !text_equal(place.launcher, "Slurm") &&
+                                  (is_marked || !text_equal(system.nodename, sampled_host));
+    return is_unsampled && choice_takes_process(&place);
 }
 
 static size_t count_of(char *const *list)
@@ -112,7 +137,7 @@ void handover_if_wanted(Mode mode)
     const char *purpose = mode == MODE_AUDIT && is_unsampled_rank() ? HANDOVER_JOIN
                           : tools && choice_names_program(tools)    ? HANDOVER_PREPARE
                                                                     : NULL;
-    if (!purpose)
+    if (!purpose || is_being_debugged())
         return;
     hand_over(launcher, purpose);
     debug_log("cannot run ", launcher, " here", NULL);

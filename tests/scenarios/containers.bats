@@ -15,7 +15,7 @@ add_program() {
 }
 
 make_image() {
-    mkdir -p root/{usr/bin,etc,tmp,var/tmp,proc,sys,dev,root,.singularity.d/env}
+    mkdir -p root/{usr/bin,etc,tmp,var/tmp,proc,sys,dev,root}
     ln -s usr/bin root/bin
     "${CC:-cc}" -O1 -x c - -o inside-only <<'C'
 #include <time.h>
@@ -25,9 +25,11 @@ C
     for program in /bin/sh /usr/bin/{env,printenv} ./inside-only; do add_program "$program"; done
     rm inside-only
     "${CC:-cc}" -shared -x c /dev/null -o root/usr/libimage.so
+    cp /etc/passwd /etc/group root/etc
+    cp -a root bare
+    mkdir -p root/.singularity.d/env
     # As in an image from Docker.
     echo 'export LD_PRELOAD="${LD_PRELOAD:-"/usr/libimage.so"}"' >root/.singularity.d/env/10-docker2singularity.sh
-    cp /etc/passwd /etc/group root/etc
     apptainer -s build --sandbox sandbox root
     apptainer -s build image.sif root
 }
@@ -49,7 +51,7 @@ assert_entered() {
     assert_equal "$status $output$stderr" "0 "
     report_json --until exit "$1"
     assert_jq report.json '.processes[0] | .exe == "/usr/bin/inside-only" and .complete'
-    assert_jq report.json '(.summary | test("failed") | not), any(.wait.shares[]; .owner == "crunch")'
+    assert_jq report.json '(.summary | test("failed") | not), all(.notes[]; test("container") | not), any(.wait.shares[]; .owner == "crunch")'
 }
 
 @test "a typed apptainer exec is recorded inside, with no recipe" {
@@ -73,6 +75,11 @@ assert_entered() {
     capture "$FIRSTCALL" run -q -m preload -o preload -- apptainer exec -e --env LD_PRELOAD=libc.so.6 "$SANDBOX" printenv LD_PRELOAD LD_AUDIT
     assert_equal "$output$stderr" libc.so.6:/.firstcall/libfirstcall.so
     dumped_in preload 'program("printenv") != null'
+}
+
+@test "a bare directory, with none of an image's scripts, still gets the user's variables" {
+    capture "$FIRSTCALL" run -q -o out -- apptainer exec -e --env WORD=passed "$BATS_FILE_TMPDIR/bare" printenv WORD FIRSTCALL_CONTAINER
+    assert_equal "$(xargs <<<"$output")$stderr" "passed APPTAINER"
 }
 
 @test "under --cleanenv a rank is still known, and the program does not get the launcher's variables" {
@@ -120,6 +127,7 @@ assert_entered() {
     capture "$FIRSTCALL" run -q -o typed -- ./ch-run printenv LD_PRELOAD LD_AUDIT
     assert_equal "$output$stderr" ""
     assert_contains "$(report_text typed)" "What runs below ch-run is sampled from outside"
-    capture "$FIRSTCALL" run -q -o script -- sh -c './ch-run printenv LD_PRELOAD LD_AUDIT; true'
-    assert_equal "$output$stderr" ""
+    capture "$FIRSTCALL" run -q -o script -- sh -c './ch-run printenv LD_PRELOAD LD_AUDIT; ./ch-run sleep 0.3; echo $?'
+    assert_equal "$output$stderr" 0
+    assert_contains "$(report_text script)" "entered no container of ch-run. What ran below it was sampled from outside"
 }

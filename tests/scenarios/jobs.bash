@@ -83,6 +83,12 @@ eventually() {
     "$@"
 }
 
+# assert_ranks_sampled DIR HOST...: each of those hosts has samples of two ranks of the client. It needs dump.bash.
+assert_ranks_sampled() {
+    dumped_in "$1" '[.[] | select(.launcher) | .facts.host as $host | .sampled[] |
+        select(.program == "client-13" and .samples != []) | [$host, .tid]] | unique | map(.[0]) == ($hosts / " " | . + . | sort)' --arg hosts "${*:2}"
+}
+
 # assert_straggler DIR RANK SIZE: a whole job of the straggler sample, with that rank named.
 assert_straggler() {
     report_json "$1"

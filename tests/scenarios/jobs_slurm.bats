@@ -5,6 +5,7 @@
 
 load helpers
 load jobs
+load dump
 
 write_configuration() {
     cat >slurm.conf <<CONFIGURATION
@@ -136,6 +137,66 @@ batch() {
     assert_equal "$(cat ended) $(grep -c '^About this job' said)" "0 1"
     assert_straggler out 2 4
     assert_jq report.json 'any(.job.helpers[]; .exe | endswith("/srun"))'
+}
+
+@test "firstcall run -- srun samples every rank on every node, from a job script too" {
+    capture inside timeout 60 firstcall run -o typed -- srun -N 2 -n 4 "$CLIENT" sleep=300 free
+    assert_status 0
+    assert_contains "$stderr" "sleeping in delay (client-13)"
+    assert_lacks "$stderr" "also holds"
+    assert_ranks_sampled typed node1 far.example
+    batch firstcall run -q -o script --spool "$PWD/spool" -- bash -c '"$@"; exit $?' - srun "$CLIENT" sleep=300 free
+    assert_ranks_sampled script node1 far.example
+    assert_equal "$(files_in spool)" 0
+}
+
+@test "so does mpirun in a batch job, whose daemons are Slurm's tasks" {
+    need mpirun.openmpi
+    confine_mpi
+    batch firstcall run -q -o out -- mpirun.openmpi --bind-to none -n 4 "$CLIENT" sleep=300 free
+    assert_ranks_sampled out node1 far.example
+    report_json --rank 3 out
+    assert_jq report.json '.processes[0].rank == 3, any(.wait.shares[]; .phase == "blocked" and .ns > 200e6)'
+    need mpirun.mpich
+    HYDRA_LAUNCHER=slurm batch firstcall run -q -o mpich -- mpirun.mpich -n 4 "$CLIENT" sleep=300 free
+    assert_ranks_sampled mpich node1 far.example
+}
+
+@test "a rank that is given a launcher keeps its name, arguments, input, variables and fate" {
+    printf '%s\n' '#!/bin/sh -e' 'cat /proc/$$/comm -' 'echo "$0 [$1] [$2] $LD_LIBRARY_PATH $LD_OTHER $((SLURM_TASK_PID - $$))"' \
+        'ls /proc/$$/fd' 'grep SigIgn /proc/$$/status' 'kill -USR1 $$' >rank.sh
+    chmod +x rank.sh
+    local job=(env LD_LIBRARY_PATH=/nowhere LD_OTHER=1 srun -n 1 ./rank.sh '' 'a b') alone
+    capture inside timeout 60 "${job[@]}" <<<input
+    alone="$status $output ${stderr##*:}"
+    assert_contains "$alone" "[] [a b] /nowhere 1 0"
+    capture inside timeout 60 firstcall run -q -o out -- "${job[@]}" <<<input
+    assert_equal "$status $output ${stderr##*:}" "$alone"
+    dumped_in out 'any(.[]; .facts.joined == "1")'
+}
+
+@test "where firstcall cannot start on a node, the ranks run and are recorded all the same" {
+    cc -x c - -o busy <<<$'#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 2); }'
+    capture inside timeout 60 firstcall run -q -o out -- env FIRSTCALL_LAUNCHER=/bin/false srun -N 2 -n 2 ./busy
+    assert_equal "$status $stderr" "0 "
+    report_json out
+    assert_jq report.json '.job.ranks.rank == [0, 1]'
+    dumped_in out 'all(.[]; .facts.joined == null)'
+    assert_contains "$(report_text out)" 'put `firstcall run --` after srun'
+}
+
+@test "in preload mode the first line says what to type for samples of the ranks" {
+    capture inside timeout 60 firstcall run -m preload -o out -- srun -n 2 "$CLIENT"
+    assert_contains "${stderr%%$'\n'*}" "to sample them, type: srun [OPTION]... firstcall run -- PROGRAM"
+}
+
+@test "--stop-after-startup before srun ends every rank, and keeps their samples" {
+    capture inside timeout 60 firstcall run -o out --until 2s --stop-after-startup -- srun -N 2 -n 2 "$CLIENT" free sleep=100000
+    assert_status 0
+    eventually nodes_are_idle
+    dumped_in out '[.[].sampled[] | select(.program == "client-13" and .samples != []) | .tid] | unique | length == 2'
+    report_json out
+    assert_jq report.json '.summary | test("killed|did not finish|cut short") | not'
 }
 
 # pastes: straggler late-rank

@@ -5,6 +5,7 @@
 
 load helpers
 load jobs
+load dump
 
 # on HOST COMMAND...
 on() {
@@ -60,12 +61,16 @@ teardown_file() {
 every_host_is_recorded() {
     SLOW_RANK=2 capture on near timeout 60 "$FIRSTCALL" run -o out -- "$1" "${OPTIONS[@]}" -x SLOW_RANK "$SAMPLES/straggler"
     assert_status 0
-    assert_straggler out 2 4
+    # On a busy machine, ssh may cost more than the straggler.
+    report_json out
+    assert_jq report.json '.job.ranks.rank == [0, 1, 2, 3], any(.findings[]; .id == "straggler" and (.evidence | startswith("Rank 2 on far")))'
     assert_jq report.json '.job | [.hosts[.ranks.host[]].name] == ["near", "near", "far", "far"]'
     assert_jq report.json '[.processes[].mode] | unique | length == 1'
+    on near timeout 60 "$FIRSTCALL" run -q -o sampled -- "$1" "${OPTIONS[@]}" "$CLIENT" sleep=300
+    assert_ranks_sampled sampled near far
 }
 
-@test "firstcall run -- mpirun records every host" {
+@test "firstcall run -- mpirun records and samples every host" {
     need mpirun.openmpi
     every_host_is_recorded mpirun.openmpi
 }
@@ -74,6 +79,17 @@ every_host_is_recorded() {
     local folder
     folder=$("$ROOT/scripts/fetch" conda openmpi=5) || skip "Open MPI 5 cannot be fetched"
     every_host_is_recorded "$folder/bin/mpirun"
+}
+
+@test "the same with MPICH, inside a script" {
+    need mpirun.mpich
+    printf '#!/bin/sh\nexec ssh -F %s "$@"\n' "$HOSTS/ssh_config" >ssh
+    chmod +x ssh
+    # shellcheck disable=SC2016
+    capture on near timeout 60 "$FIRSTCALL" run -q -o out -- sh -c '"$@"; exit $?' - \
+        mpirun.mpich -launcher-exec "$PWD/ssh" -iface cable -hosts localhost:2,10.9.0.2:2 -n 4 "$CLIENT" sleep=300
+    assert_status 0
+    assert_ranks_sampled out near far
 }
 
 # site_agent DAEMON: a launch agent that leaves a mark.

@@ -1,6 +1,9 @@
 #include "model/samples/losses.h"
 
+#include "base/text.h"
 #include "recording/samples.h"
+
+#define NOTICEABLE_NS (100 * MILLISECOND)
 
 enum {
     /* The highest values at which a plain user may sample a child. */
@@ -73,6 +76,17 @@ static void describe(Arena *arena, const Samples *samples, unsigned missing, Str
                                                       : losses[i].loss;
 }
 
+/* The srun or mpirun that had a daemon start this rank, if no launcher was there to sample it. */
+static const Node *starter_out_of_reach(const Node *rank)
+{
+    for (const Node *node = rank;
+         known(rank->rank) && node && !(node->process && node->process->launcher);
+         node = tree_above(node))
+        if (node->adopted && node->parent->kind == KIND_LAUNCHER)
+            return node->parent;
+    return NULL;
+}
+
 void sampled_describe_losses(Arena *arena, const ProcessTree *tree, Strings *notes)
 {
     unsigned told = 0;
@@ -84,6 +98,13 @@ void sampled_describe_losses(Arena *arena, const ProcessTree *tree, Strings *not
         told |= samples ? samples->missing : 0;
         any |= samples != NULL;
     }
+    const Node *starter = starter_out_of_reach(tree->subject);
+    if (any && starter)
+        *ARRAY_PUSH(arena, notes) =
+            arena_printf(arena,
+                         "This rank has no samples, which would say what its own time went to. To "
+                         "get them, put `firstcall run --` after %s and its options.",
+                         text_equal(starter->name, "srun") ? "srun" : "mpirun");
     if (!any)
         *ARRAY_PUSH(arena, notes) =
             tree->launchers.count
@@ -91,4 +112,45 @@ void sampled_describe_losses(Arena *arena, const ProcessTree *tree, Strings *not
                   "it again without --no-sample."
                 : "There are no samples, which would say what the program's own time went to. "
                   "LD_PRELOAD alone takes none: put `firstcall run --` before the program.";
+}
+
+static bool is_outermost_runtime(const Node *node)
+{
+    for (const Node *above = tree_above(node); above; above = tree_above(above))
+        if (above->kind == KIND_CONTAINER)
+            return false;
+    return true;
+}
+
+/* A process in a pid namespace may have been joined to the tree by time alone. */
+static bool was_entered(const ProcessTree *tree, const Node *runtime)
+{
+    ARRAY_EACH (each, &tree->nodes) {
+        const Node *node = *each;
+        bool may_be_inside =
+            node->adopted && node->seen_ns >= runtime->start_ns && node->seen_ns <= runtime->end_ns;
+        if (node->file && (may_be_inside || tree_descends(node, runtime)))
+            return true;
+    }
+    return false;
+}
+
+/* A runtime that was typed has the launcher's file, which gives the reason. */
+void sampled_describe_containers(Arena *arena, const ProcessTree *tree, Strings *notes)
+{
+    ARRAY_EACH (each, &tree->nodes) {
+        const Node *node = *each;
+        if (node->kind != KIND_CONTAINER || node->earlier || node->adopted ||
+            node->end_ns - node->start_ns < NOTICEABLE_NS || !is_outermost_runtime(node) ||
+            was_entered(tree, node))
+            continue;
+        bool has_daemon =
+            text_equal(node->name, "docker") || text_starts_with(node->name, "podman");
+        *ARRAY_PUSH(arena, notes) = arena_printf(
+            arena, "firstcall entered no container of %s. %s", node->name,
+            has_daemon ? "A daemon starts those, so run firstcall inside the container."
+                       : "What ran below it was sampled from outside, and its libraries, imports "
+                         "and CUDA calls were not timed.");
+        return;
+    }
 }

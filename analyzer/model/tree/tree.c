@@ -3,6 +3,8 @@
 
 #include <sys/wait.h>
 
+#include <handover.h> /* the shim's */
+
 #include "base/text.h"
 
 enum {
@@ -104,7 +106,8 @@ void tree_add(Arena *arena, ProcessTree *tree, const Processes *processes, size_
             .forked = trace->forked,
             .complete = process->complete,
             .called_main = known(trace->main_ns),
-            .launched = process->launcher != NULL,
+            .launched =
+                process->launcher && !pairs_get(&process->launcher->facts, HANDOVER_JOINED_FACT),
             .is_interpreter = program_is_interpreter(process),
             .is_one_liner = program_is_one_liner(process),
             .duty = duty_of(process),

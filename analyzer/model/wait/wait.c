@@ -1,6 +1,7 @@
 /* Lays the window over the path. */
 
 #include "base/text.h"
+#include "model/samples/losses.h"
 #include "model/wait/end.h"
 #include "model/wait/lines.h"
 #include "model/wait/path.h"
@@ -87,6 +88,8 @@ static void add_notes(Arena *arena, Wait *wait)
     if (wait->tally.unexplained_ns > wait->total_ns / 10 &&
         wait->tally.unexplained_ns > 50 * MILLISECOND)
         sampled_add_notes(wait->sampled, &wait->notes);
+    if (sampled_any(wait->sampled))
+        sampled_describe_containers(arena, wait->tree, &wait->notes);
     const Node *subject = wait->tree->subject, *root = tree_root(subject);
     if (wait->window.from == FROM_LAUNCH && !text_equal(root->host, subject->host))
         *ARRAY_PUSH(arena, &wait->notes) = arena_printf(
