@@ -1,4 +1,5 @@
 /* A document's blocks as markup that reads without scripts. */
+#include "document/names.h"
 #include "render/html.h"
 
 /* The first sentence stands out. */
@@ -27,10 +28,10 @@ static void print_table(const Page *page, const Table *table)
     html_end_table(page);
 }
 
-/* What stands between backticks is code. */
-static void print_with_code(const Page *page, const char *text)
+/* What stands between backticks is code, if it begins with `opening`. */
+static void print_with_code(const Page *page, const char *text, const char *opening)
 {
-    for (const char *tick; (tick = strchr(text, '`'));) {
+    for (const char *tick; (tick = strstr(text, opening));) {
         size_t length = document_code_length(tick);
         html_text(page, arena_strndup(page->arena, text, (size_t)(tick - text) + !length));
         if (length)
@@ -54,13 +55,13 @@ static void print_item(const Page *page, const Block *block)
         html_element(page, "span", item->estimated ? "cost estimate" : "cost", item->cost);
     fputs("</p>", page->out);
     fputs("<p>", page->out);
-    print_with_code(page, item->evidence);
+    print_with_code(page, names_plain(page->arena, item->evidence), "`");
     fputs("</p>", page->out);
     if (!item->advice)
         return;
     fputs("<p>", page->out);
     html_element(page, "strong", NULL, arena_printf(page->arena, "%s: ", item->lead_in));
-    print_with_code(page, item->advice);
+    print_with_code(page, item->advice, "`");
     fputs("</p>", page->out);
 }
 
@@ -68,14 +69,17 @@ static void print_block(const Page *page, const Block *block)
 {
     switch (block->kind) {
     case BLOCK_LEAD:
-        print_lead(page, block->text);
+        print_lead(page, names_plain(page->arena, block->text));
         break;
     case BLOCK_HEADING:
         html_section(page, block->text);
         break;
     case BLOCK_PARAGRAPH:
     case BLOCK_NOTE:
-        html_element(page, "p", block->kind == BLOCK_NOTE ? "note" : NULL, block->text);
+        /* A note may quote the user's command, whose own backticks must stay. */
+        fputs(block->kind == BLOCK_NOTE ? "<p class=\"note\">" : "<p>", page->out);
+        print_with_code(page, block->text, "`firstcall ");
+        fputs("</p>", page->out);
         break;
     case BLOCK_ITEM:
         print_item(page, block);

@@ -138,7 +138,8 @@ static const char *safe_text(Arena *arena, const char *text, Place place)
     Strings words = {0};
     for (char *rest = arena_strdup(arena, text_printable(arena, text)); rest;) {
         const char *command = take_command(arena, &rest, place);
-        command = !command && place == IN_ITEM ? take_code(arena, &rest) : command;
+        if (!command && (place == IN_ITEM || text_starts_with(rest, "`firstcall ")))
+            command = take_code(arena, &rest);
         const char *word = command ? command : strsep(&rest, " ");
         if (!*word)
             continue;

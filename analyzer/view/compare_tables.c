@@ -88,8 +88,7 @@ static void add_total(Document *document, Table *table, const Comparison *compar
             document, table, "noise between runs", text_duration(document->arena, left.a.value),
             text_duration(document->arena, left.b.value), view_delta(document->arena, &left));
     add_row(document, table, comparison, "start-up", whole);
-    if (document->in_full &&
-        (has_noise || !view_adds_up(whole->a.value, whole->b.value, whole->delta.value)))
+    if (has_noise || !view_adds_up(whole->a.value, whole->b.value, whole->delta.value))
         document_add(document, BLOCK_NOTE,
                      "A and B are medians over runs. B - A is the median over pairs of runs, which "
                      "is steadier, so it is not quite B less A.");

@@ -104,6 +104,12 @@ paste_more() {
     assert_contains "$("$FIRSTCALL" report --details bundles/v1-unused-library.tar.gz)" '2. slow-constructor'
 }
 
+@test "the page shows code without its backticks" {
+    prose=$("$FIRSTCALL" report -f html cases/autotuning/slow | sed -n '/<main>/,/<\/main>/p' | grep '<p[ >]')
+    assert_contains "$prose" '<code>'
+    assert_lacks "$prose" '`'
+}
+
 @test "async-wait gives no advice on a call that NVIDIA's own library made" {
     cd "$BATS_TEST_TMPDIR"
     cat >solve.c <<'END'

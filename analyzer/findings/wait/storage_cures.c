@@ -29,7 +29,8 @@ static void add_command(Arena *arena, Finding *finding, const StorageWait *sum)
         ARRAY_EACH (file, &sum->files)
             covered_ns += text_equal((*file)->path, *path) ? (*file)->ns : 0;
     }
-    if (names.count < chosen->count && covered_ns < finding->cost_ns / 3)
+    if ((names.count < chosen->count && covered_ns < finding->cost_ns / 3) ||
+        (covered_ns && covered_ns < finding->cost_ns / 10))
         return;
     finding->command = arena_printf(arena, "cat %s >/dev/null", text_shell_line(arena, &names));
     if (covered_ns && covered_ns < figure_share(finding->cost_ns, PREREAD_COVER_PERCENT, 100))

@@ -22,7 +22,7 @@ static const char *owner_of(const SampledFile *file)
 {
     if (file->kind == CODE_STANDARD)
         return "Python's library";
-    return code_is_python(file->kind) && *file->package ? file->package : text_basename(file->path);
+    return file->kind == CODE_PACKAGE && *file->package ? file->package : text_basename(file->path);
 }
 
 static Flame *add_frames(Arena *arena, Flame *flame, const SampledStack *stack, int64_t ns)
