@@ -34,7 +34,12 @@ static Cure *add(Arena *arena, Cures *cures, const Finding *finding, CureKind ki
                        .verdict = VERDICT_UNCLEAR,
                        .saved = NO_ESTIMATE};
     }
-    figure_add(&cure->predicted_ns, cure->whole_run ? finding->cost_ns : finding->wait_ns);
+    const Remedy *remedy = &finding->remedy;
+    int64_t own_ns = kind == CURE_IMAGE       ? remedy->image_ns
+                     : kind == CURE_VARIABLES ? remedy->settings_ns
+                                              : 0;
+    int64_t all_ns = cure->whole_run ? finding->cost_ns : finding->wait_ns;
+    figure_add(&cure->predicted_ns, own_ns ? smaller(own_ns, all_ns) : all_ns);
     figure_add(&cure->predicted_ns, finding->shared_ns);
     figure_add(&cure->shared_ns, finding->shared_ns);
     return cure;
@@ -90,6 +95,8 @@ Cures cures_from(Arena *arena, const Findings *findings, bool runs_are_whole)
             add_files(arena, &cures, finding, CURE_PREREAD);
             add_files(arena, &cures, finding, CURE_STAGE);
         }
+        if (remedy->image_ns)
+            add(arena, &cures, finding, CURE_IMAGE, "")->remedy.is_for_server = true;
         if (remedy->unused.count)
             add(arena, &cures, finding, CURE_STAND_IN, remedy->unused.items[0])->remedy.unused =
                 remedy->unused;

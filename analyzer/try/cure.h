@@ -11,6 +11,7 @@ typedef enum {
     CURE_PREREAD,
     CURE_STAGE,
     CURE_STAND_IN,
+    CURE_IMAGE,
     CURE_KIND_COUNT
 } CureKind;
 
@@ -32,6 +33,7 @@ typedef struct {
     bool whole_run;    /* it saves time after start-up, so the whole run is timed */
     /* Only the first run had the finding, so its files must be evicted, or its cache emptied. */
     bool needs_cold;
+    int64_t cold_ns; /* the first run's wait, if only that run can show the cost: see server.h */
 
     /* Set by cure_prepare(). */
     const char *description;     /* "unset LD_BIND_NOW" */
@@ -40,12 +42,15 @@ typedef struct {
     Strings steps;               /* shell lines that make those files, and export nothing */
     Additions search, preload;   /* to LD_LIBRARY_PATH and LD_PRELOAD */
     int64_t preparation_ns;      /* to read or copy its files, or UNKNOWN */
+    const char *script;          /* of an image, and the word of the command that it precedes */
+    size_t script_at;
     /* Set by cure_write_lines(). */
     Strings rerun; /* lines that run the command with the cure, and affect nothing else */
 
     const char *rejected; /* why it was not measured, or NULL */
     Judgement verdict;    /* cured against as it is */
     Estimate saved;
+    int64_t lookups_saved;     /* of a cure for a file server, on each node; else 0 */
     const Side *as_is, *cured; /* NULL if it was rejected */
 } Cure;
 

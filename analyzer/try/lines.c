@@ -1,6 +1,6 @@
 /* The shell lines that do what a trial did. */
 #include "base/text.h"
-#include "try/cure.h"
+#include "try/server.h"
 
 /* A value is shell text, and NULL unsets the variable. */
 typedef ARRAY(Setting) Assignments;
@@ -88,5 +88,8 @@ void cure_write_lines(Arena *arena, const Cures *parts, const Contender *command
     ARRAY_EACH (each, &cured)
         assign(arena, &typed, each->name, each->value);
     Strings shown = contender_shown(arena, &command->arguments);
+    ARRAY_EACH (part, parts)
+        if (part->script)
+            shown = server_with_script(arena, &shown, part, "packed/run");
     *ARRAY_PUSH(arena, &result->rerun) = command_line(arena, &typed, &shown);
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "compare/differences.h"
 #include "repeat/experiment.h"
+#include "try/server.h"
 
 #define USUAL_ALLOWANCE_NS (30 * SECOND) /* for each cure */
 /* Runs this long are too dear to repeat for a baseline that has been measured already. */
@@ -87,6 +88,10 @@ static bool rehearse(const Bench *bench, Contender *cured, const Cures *parts, C
                            ? cure_check(&scratch, parts->items, &as_is->typical, &first,
                                         !as_is->stopped && !cured->side.stopped && !first.job)
                            : NULL;
+    if (!flaw && result->remedy.is_for_server)
+        result->lookups_saved = server_lookups_saved(&as_is->typical, &first);
+    if (!flaw && result->kind == CURE_IMAGE && result->lookups_saved <= 0)
+        flaw = "this node cannot mount an image; 'firstcall image' says what it lacks";
     result->rejected = flaw ? arena_strdup(arena, flaw) : NULL;
     arena_free(&scratch);
     return attempt != ATTEMPT_ABORTED || FAIL(error, "%s", problem.message);
@@ -203,7 +208,7 @@ static void predict_again(Arena *arena, const Group *group)
         arena_free(&scratch);
     }
     for (size_t index = 0; index < group->cures.count; index++)
-        if (costs[index].count)
+        if (costs[index].count && !group->cures.items[index]->cold_ns)
             group->cures.items[index]->predicted_ns = statistics_median(&costs[index]).value;
 }
 

@@ -13,6 +13,7 @@
 #include "model/process/names.h"
 #include "repeat/page_cache.h"
 #include "try/cure.h"
+#include "try/server.h"
 #include "try/stand_in.h"
 #include "try/unused.h"
 
@@ -228,6 +229,8 @@ bool cure_prepare(const Session *session, const Contender *command, Cure *cure)
         if (!paths.count)
             return false;
         ready = prepare_stage(arena, process, &paths, cure, &problem);
+    } else if (cure->kind == CURE_IMAGE) {
+        ready = server_prepare_image(arena, command, cure, &problem);
     } else {
         ready = prepare_stand_ins(arena, run, cure, &problem);
     }
@@ -264,6 +267,8 @@ void cure_apply(const Session *session, const Cure *cure, Contender *contender)
     }
     if (cure->kind == CURE_PREREAD)
         contender->preread = cure->remedy.preread;
+    if (cure->script)
+        contender->arguments = server_with_script(arena, &contender->arguments, cure, cure->script);
     surround(arena, environment, "LD_LIBRARY_PATH", &cure->search);
     surround(arena, environment, "LD_PRELOAD", &cure->preload);
 }

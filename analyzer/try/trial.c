@@ -7,6 +7,7 @@
 #include "model/process/files.h"
 #include "recording/arguments.h"
 #include "try/measure.h"
+#include "try/server.h"
 
 enum {
     MOST_CURES = 12
@@ -50,6 +51,10 @@ static void add_cold_cures(Arena *arena, const Run *first, Trial *trial)
     Findings findings = cures_review(arena, first);
     Cures cures = cures_from(arena, &findings, !trial->as_is->stopped);
     ARRAY_EACH (cure, &cures) {
+        if (cure->remedy.is_for_server) {
+            server_add_cure(arena, &trial->cures, *cure, first);
+            continue;
+        }
         cure->needs_cold = true;
         if ((cure->remedy.preread.count || cure->remedy.cache_variable) &&
             !cures_find(&trial->cures, cure->key))
@@ -142,6 +147,8 @@ static bool combine(Bench *bench, Trial *trial, Error *error)
  */
 static void bound_prediction(const Trial *trial, Cure *cure)
 {
+    if (cure->cold_ns)
+        return;
     int64_t run_ns =
         cure->as_is
             ? side_median(cure->as_is, MEASURE_WAIT).value
@@ -169,9 +176,17 @@ static void judge(Trial *trial)
     }
     if (trial->together_count > 1 && cure_worked(&trial->together))
         trial->advice = &trial->together;
+    int64_t most_ns = trial->advice ? trial->advice->saved.value : 0;
+    const Cure *for_cold = NULL;
+    ARRAY_EACH (cure, &trial->cures) {
+        for_cold = server_cold_saving_ns(cure) > most_ns ? cure : for_cold;
+        most_ns = larger(most_ns, server_cold_saving_ns(cure));
+    }
+    trial->advice = for_cold ? for_cold : trial->advice;
     bool is_sound = trial->report.kind == VERDICT_NOTHING && !trial->report.end_is_doubtful &&
                     !trial->others.count;
-    trial->verdict = trial->advice        ? TRIAL_CURED
+    trial->verdict = for_cold             ? TRIAL_PREDICTED
+                     : trial->advice      ? TRIAL_CURED
                      : trial->filled      ? TRIAL_CACHE_FILLED
                      : trial->promising   ? TRIAL_UNCLEAR
                      : trial->cures.count ? TRIAL_NO_GAIN

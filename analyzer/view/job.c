@@ -4,6 +4,7 @@
 #include "base/values.h"
 #include "model/process/names.h"
 #include "view/notes.h"
+#include "view/storage.h"
 #include "view/wait.h"
 #include "view/words.h"
 
@@ -103,6 +104,7 @@ void view_job(Document *document, const Run *run, const Findings *findings, Repo
         view_wait_budget(document, run->wait, &verdict);
     }
     view_job_detail(document, job, options.rows);
+    view_file_systems(document, run->wait, (int64_t)job->hosts.count);
     view_context(document, job, run->wait, typical);
     ARRAY_EACH (note, &typical->method_notes)
         document_add(document, BLOCK_NOTE, "%s", *ARRAY_PUSH(arena, &notes) = *note);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/values.h"
+#include "try/server.h"
 #include "view/compare.h"
 #include "view/findings.h"
 #include "view/stages.h"
@@ -48,6 +49,15 @@ static const char *headline(Arena *arena, const Trial *trial)
                 ? arena_printf(arena, "%zu cures together save", trial->together_count)
                 : arena_printf(arena, "The cure for %s saves", cure_name(advice)),
             saving_of(arena, advice), price_of(arena, advice));
+    case TRIAL_PREDICTED:
+        return arena_printf(
+            arena,
+            "The first run, on a cold file-system client, took %s; warm repeats take "
+            "%s. The cure for %s spares the server %s from each node, and is "
+            "predicted to save a cold start up to %s.",
+            text_duration(arena, advice->cold_ns), took, cure_name(advice),
+            text_counted(arena, advice->lookups_saved, "look-up", "look-ups"),
+            text_duration(arena, server_cold_saving_ns(advice)));
     case TRIAL_CACHE_FILLED:
         return arena_printf(arena,
                             "The first run filled a cache (%s), which saves %s. The command keeps "
@@ -71,8 +81,8 @@ static const char *headline(Arena *arena, const Trial *trial)
 
 static void set_cure(Arena *arena, json_t *object, const Cure *cure)
 {
-    static const char *const kinds[CURE_KIND_COUNT] = {"variables", "pre-read", "stage",
-                                                       "stand-in"};
+    static const char *const kinds[CURE_KIND_COUNT] = {"variables", "pre-read", "stage", "stand-in",
+                                                       "image"};
     set_text(object, "id", cure_name(cure));
     set_text(object, "library", cure->library);
     set_text(object, "cure", cure->finding ? kinds[cure->kind] : NULL);
@@ -88,6 +98,9 @@ static void set_cure(Arena *arena, json_t *object, const Cure *cure)
     set_figure(object, "runs", cure->cured ? (int64_t)cure->cured->samples.count : 0);
     set_text(object, "rejected", cure->rejected);
     set_value(object, "rerun", value_texts(&cure->rerun));
+    set_figure(object, "cold_baseline_ns", cure->cold_ns ? cure->cold_ns : UNKNOWN);
+    set_figure(object, "lookups_saved",
+               cure->remedy.is_for_server && cure->cured ? cure->lookups_saved : UNKNOWN);
     set_flag(object, "in_place", cure_is_in_place(cure));
 }
 
@@ -110,6 +123,15 @@ static void add_row(Document *document, Table *table, const Cure *cure)
                                           [VERDICT_SAME] = "no gain",
                                           [VERDICT_UNCLEAR] = "unclear"};
     Arena *arena = document->arena;
+    if (cure->cold_ns && !cure->rejected) {
+        DOCUMENT_ROW(
+            document, table, cure_name(cure), cure->description,
+            arena_printf(arena, "%s cold", text_duration(arena, cure->predicted_ns)),
+            arena_printf(arena, "%s warm", text_duration(arena, cure->saved.value)),
+            view_interval(arena, cure->saved),
+            arena_printf(arena, "%s fewer look-ups", text_count(arena, cure->lookups_saved)));
+        return;
+    }
     DOCUMENT_ROW(document, table, cure_name(cure), cure->description,
                  text_duration(arena, cure->predicted_ns), text_duration(arena, cure->saved.value),
                  view_interval(arena, cure->saved),
@@ -149,8 +171,9 @@ static const char *outcome_of(Arena *arena, const Cure *cure)
                                      cure->whole_run ? "whole run" : "run",
                                      cure->whole_run ? "whole runs" : "runs"),
                         cure_is_in_place(cure) ? " against an empty one, as the first run had"
-                        : cure->needs_cold     ? " from a cold page cache, as the first run was"
-                                               : "",
+                        : cure->cold_ns    ? " on a warm client, which cannot be made cold again"
+                        : cure->needs_cold ? " from a cold page cache, as the first run was"
+                                           : "",
                         more);
 }
 

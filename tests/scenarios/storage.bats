@@ -44,7 +44,7 @@ STORAGE_FINDINGS='[.findings[] | select(.id | IN("slow-storage", "library-search
         (.command | test("^LD_LIBRARY_PATH=[^:]*package19")))' \
         --arg mount "$PWD/net"
     assert_jq out.json '.file_systems[0] | .mount == $mount, .type == "fuse.slow_mount", .shared, .lower_bounds,
-        .wait_ns >= 0.7 * 2e6 * $server.metadata, .job.paths == .paths,
+        .wait_ns >= 0.7 * 2e6 * $server.metadata, .job.paths == .paths, .read_bytes <= $server.read_bytes,
         (.paths / $server.paths | . > 0.9 and . <= 1), (.failed_lookups / $server.failed_lookups | . > 0.9 and . <= 1)' \
         --arg mount "$PWD/net" --argjson server "$(served net)"
     assert_jq out.json '.findings[0].cost_ns / .file_systems[0].wait_ns | . > 0.9 and . <= 1.001'
@@ -91,4 +91,14 @@ for number in range(1, 101): importlib.import_module(f"early.part{number}")'
     assert_jq out.json 'any(.findings[]; .id == "slow-storage" and (.advice | test("Spindle") | not))'
     put tools/spindle && chmod +x tools/spindle
     assert_jq "$(PATH=$PWD/tools:$PATH "$FIRSTCALL" report -f json out)" 'any(.findings[].advice // ""; test("Spindle is installed"))'
+}
+
+@test "try takes a cold client's cures from the first run, and tells its figures from the warm ones" {
+    install_application
+    mount_cold real net -d 3000
+    "$FIRSTCALL" try --runs 2 -o out.json -- LD_LIBRARY_PATH="$SEARCH_PATH" "$PYTHON" job.py
+    assert_jq out.json '(.summary | test("first run, on a cold.*predicted")), (.rerun[-1] | test(" packed/run "))'
+    assert_jq out.json '[.remedies[] | select(.id == "slow-storage" and .cold_baseline_ns)] | (map(.cure) | sort) == ["image", "variables"],
+        all(.rejected == null and .predicted_ns > 300e6 and .predicted_ns < .cold_baseline_ns and .lookups_saved > 200)'
+    assert_equal "$(ls -A scratch)" ""
 }

@@ -105,30 +105,44 @@ static void count_modules(Counter *counter, Arena *scratch, const Process *proce
             count_module(counter, scratch, import, map_get(&parents, import->module));
 }
 
-/* Processes of a node share what it has read, so the bytes are those of the one that read most. A
- * sample's bytes go to the file system that its thread was last seen to wait for. */
+/* A search along a path says nothing of where the next file is read from. */
+static FileSystem *system_read_from(Counter *counter, const SampledTarget *target)
+{
+    bool is_search = target && target->cause == CAUSE_METADATA && strstr(target->path, ".so");
+    return is_search ? NULL : storage_of_target(counter->arena, counter->all, target);
+}
+
+/* Processes of a node share what it has read, so the bytes are those of the one that read most.
+ * They are what a thread read or paged in between two close samples that saw it wait for one file
+ * system. What the client read ahead in vain is not seen. */
 static void count_bytes(Counter *counter, const SampledProgram *program)
 {
     enum {
-        MOST_SAMPLES_AWAY = 4
+        MOST_SAMPLES_APART = 6
     };
     Arena scratch = {0};
     Map sums = {0};
     ARRAY_EACH (thread, &program->threads) {
-        FileSystem *system = NULL;
-        size_t away = 0;
+        const FileSystem *previous = NULL;
+        int64_t apart = 0, pending_bytes = 0;
         ARRAY_EACH (sample, &(*thread)->samples) {
-            FileSystem *seen = storage_of_target(counter->arena, counter->all, sample->target);
-            away = seen ? 0 : away + 1;
-            system = seen ? seen : system;
-            if (!is_counted(system) || away > MOST_SAMPLES_AWAY)
+            FileSystem *system = system_read_from(counter, sample->target);
+            figure_add(&pending_bytes, sample->read_bytes + sample->mapped_bytes);
+            apart++;
+            if (!system)
                 continue;
-            if (seen && sample->target->cause == CAUSE_READ)
+            if (sample->target->cause == CAUSE_READ &&
+                !strstr(sample->target->path, "/__pycache__/"))
                 found(counter, system, sample->target->path);
-            void **sum = map_at(&scratch, &sums, system->lookups.mount);
-            int64_t *bytes = *sum = *sum ? *sum : ARENA_NEW(&scratch, int64_t);
-            figure_add(bytes, sample->read_bytes + sample->mapped_bytes);
-            system->read_bytes = larger(system->read_bytes, *bytes);
+            if (is_counted(system)) {
+                void **sum = map_at(&scratch, &sums, system->lookups.mount);
+                int64_t *bytes = *sum = *sum ? *sum : ARENA_NEW(&scratch, int64_t);
+                figure_add(bytes,
+                           system == previous && apart <= MOST_SAMPLES_APART ? pending_bytes : 0);
+                system->read_bytes = larger(system->read_bytes, *bytes);
+            }
+            previous = system;
+            apart = pending_bytes = 0;
         }
     }
     arena_free(&scratch);

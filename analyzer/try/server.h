@@ -1,0 +1,18 @@
+/* Cures for the load on a file server. Only a command's first run finds the node's client cold, and
+ * no user can make it cold again. So such a cure is run warm, which shows that it works and how
+ * many look-ups it saves, and its time for a cold node is predicted from the first run. */
+#pragma once
+
+#include "try/cure.h"
+
+/* Adds a cure from the first run, unless the repeats show most of its cost too. */
+void server_add_cure(Arena *arena, Cures *cures, Cure cure, const Run *first);
+/* How many fewer paths one node asks file servers for. */
+int64_t server_lookups_saved(const Run *as_is, const Run *cured);
+/* The most that it saves a cold node, less what it was seen to cost a warm one; 0 for a trifle. */
+int64_t server_cold_saving_ns(const Cure *cure);
+/* Makes an image of the command's typical run, in the cure's directory. */
+bool server_prepare_image(Arena *arena, const Contender *command, Cure *cure, Error *error);
+/* The words with an image's script before the program: after the launcher, in a job. */
+Strings server_with_script(Arena *arena, const Strings *words, const Cure *cure,
+                           const char *script);
