@@ -131,6 +131,11 @@ static const char *script_of(const Strings *typed)
     return text_basename(typed->items[has_script]);
 }
 
+static bool is_in_container(const CommandLine *line)
+{
+    return line->after && pairs_get(line->after, "FIRSTCALL_CONTAINER");
+}
+
 /* A runtime may drop or override a variable that is set outside, so the settings go inside.
  * `first` is where the program begins among the typed words. */
 static const char *line_in_container(Arena *arena, Finding *finding, const Strings *typed,
@@ -159,7 +164,7 @@ static const char *line_for(Arena *arena, Finding *finding, const CommandLine *l
     const Strings *typed = &line->typed, *program = &line->program;
     size_t first = find_program(line), agent = find_agent(typed);
     bool is_typed = first < typed->count, is_direct = is_typed && first == 0;
-    if (line->after && pairs_get(line->after, "FIRSTCALL_CONTAINER"))
+    if (is_in_container(line))
         return line_in_container(arena, finding, typed, agent < first ? agent : first);
     if (command_can_be_repeated(arena, typed) && !(is_direct && line->in_job)) {
         if (is_typed && first && takes_a_command(typed->items[0])) {
@@ -197,6 +202,10 @@ void command_finish(Arena *arena, Finding *finding, const CommandLine *line)
 {
     if (!finding->finished && (finding->remedy.settings.count || finding->remedy.cache_place))
         finding_add_command(arena, finding, line_for(arena, finding, line));
+    else if (!finding->finished && is_in_container(line) && finding->command &&
+             strstr(finding->command, " /"))
+        finding_say(arena, &finding->advice,
+                    "These paths are the container's, so run this inside it, before the program.");
     finding->finished = true;
 }
 
