@@ -7,7 +7,7 @@ enum {
     REMEMBERED = 16381
 };
 
-/* A long wait has many moments, and few functions and processes. */
+/* A long wait has many moments, and far fewer stacks, functions and processes. */
 typedef struct Remembered {
     const Condition *condition;
     const void *subject;
@@ -74,13 +74,24 @@ static bool frame_fits(Scene *scene, const Condition *condition, const SampledSt
     return known->holds;
 }
 
+static bool stack_fits(Scene *scene, const Condition *condition, const SampledStack *stack)
+{
+    Remembered *known = remembered(scene->matcher, condition, stack);
+    if (known->condition == condition && known->subject == stack)
+        return known->holds;
+    const SampledStack *frame = stack;
+    while (frame && !frame_fits(scene, condition, frame))
+        frame = frame->caller;
+    *known = (Remembered){condition, stack, frame != NULL};
+    return known->holds;
+}
+
 static bool any_frame_fits(Scene *scene, const Condition *condition)
 {
     find_stacks(scene);
     for (size_t i = 0; i < SCENE_MOST_STACKS; i++)
-        for (const SampledStack *frame = scene->stacks[i]; frame; frame = frame->caller)
-            if (frame_fits(scene, condition, frame))
-                return true;
+        if (scene->stacks[i] && stack_fits(scene, condition, scene->stacks[i]))
+            return true;
     return false;
 }
 
@@ -90,6 +101,9 @@ static const void *subject_of(const Scene *scene, Property property)
     switch (property) {
     case PROPERTY_SAMPLED:
         return scene->matcher->wait;
+    case PROPERTY_PROGRAM:
+    case PROPERTY_PARENT:
+        return scene->moment ? scene->moment->node : NULL;
     case PROPERTY_ARGUMENT:
     case PROPERTY_LIBRARY:
     case PROPERTY_VARIABLE:

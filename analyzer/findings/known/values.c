@@ -9,14 +9,19 @@
 #include "model/samples/sampled.h"
 #include "model/samples/stack.h"
 
+/* Most patterns are plain words, and fnmatch is slow. */
+static bool fits_pattern(const char *pattern, const char *value)
+{
+    return !strcmp(pattern, value) || (strpbrk(pattern, "*?[\\") && !fnmatch(pattern, value, 0));
+}
+
 bool search_offer(Search *search, const char *value)
 {
     if (!value || !*value)
         return false;
     bool fits = !search->patterns;
     for (size_t i = 0; !fits && i < search->patterns->count; i++)
-        fits = text_equal(search->patterns->items[i], value) ||
-               !fnmatch(search->patterns->items[i], value, 0);
+        fits = fits_pattern(search->patterns->items[i], value);
     search->found = fits ? value : NULL;
     return fits;
 }
