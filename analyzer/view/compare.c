@@ -224,7 +224,7 @@ void view_comparison(Document *document, const Account *account)
     view_side(document, "b", "B", comparison->b);
     view_side_notes(document, "A", comparison->a, comparison->b, "A and B");
     view_side_notes(document, "B", comparison->b, comparison->a, NULL);
-    view_notes(document, PRIORITY_CONTEXT, &comparison->notes);
+    view_notes(document, PRIORITY_THIRD_FINDING, &comparison->notes);
     view_notes(document, PRIORITY_DETAIL,
                &(Strings){(const char *[]){method_note(arena, account)}, 1, 0});
     view_wait_timeline(document, &comparison->a->typical, "A");

@@ -198,10 +198,11 @@ void view_sides_briefly(Document *document, const Side *a, const Side *b)
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         size_t runs = sides[i]->samples.count;
         size_t length = text_bytes_within(names[i], LONGEST_BRIEF_COMMAND);
-        document_add(document, BLOCK_NOTE, "%c: %.*s%s%s", "AB"[i], (int)length, names[i],
-                     names[i][length] ? "..." : "",
-                     runs > 1 ? arena_printf(arena, ", %zu runs", runs) : "");
+        names[i] =
+            arena_printf(arena, "%.*s%s%s", (int)length, names[i], names[i][length] ? "..." : "",
+                         runs > 1 ? arena_printf(arena, " (%zu runs)", runs) : "");
     }
+    document_add(document, BLOCK_NOTE, "A is %s, and B is %s.", names[0], names[1]);
 }
 
 void view_side_stages(Document *document, const char *name, const Side *side)

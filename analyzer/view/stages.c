@@ -84,7 +84,7 @@ static const Moment *late_ranks_moment(const Wait *wait, const Stage *stage)
         if (moment->others_in && (!longest || moment_ns(moment) > moment_ns(longest)))
             longest = moment;
     ARRAY_EACH (moment, &moments)
-        if (moment->others_in && moment->node->rank == longest->node->rank)
+        if (longest && moment->others_in && moment->node->rank == longest->node->rank)
             ns += moment_ns(moment);
     return ns > stage->tally.total_ns / 2 ? longest : NULL;
 }

@@ -52,7 +52,7 @@ load html
             (.cuInit | .level == "2", .time == "110 ms", (.italic | not), (.hatched | any | not)),
             .["cuLibraryLoadData libbig.so ×150"].time == "156 ms",
             (.["device-code load libbig.so"] | .level == "3", .time[:1] == "~", .italic, .hatched == [true])),
-        .[1] == [false, true], (.[2] | test("^driver init"), (test("estimated") | not)),
+        .[1] == [false, true, false, true], (.[2] | test("^driver init"), (test("estimated") | not)),
         (.[3] | test("^context"), test("estimated"))'
 }
 

@@ -47,7 +47,7 @@ paste_more() {
     done
     reply=$("$FIRSTCALL" compare v1/big-static-? vs v1/big-dynamic-?)
     assert_screen "$reply"
-    assert_matches "$reply" 'B: [^ ]*/big-dynamic, 5 runs'
+    assert_matches "$(tr -s '\n ' ' ' <<<"$reply")" 'B is [^ ]*/big-dynamic \(5 runs\)'
 }
 
 @test "a comparison keeps its warning, and says once that neither side has samples" {
