@@ -72,6 +72,9 @@ typedef struct {
     const char *others_in; /* the call in which other ranks waited meanwhile, or NULL */
     int64_t rank;          /* that they waited for, if they did */
     const Moment *longest; /* that it took time from, or NULL. It lives as long as the wait */
+    /* The child or launcher in which `program_ns` of the cost lies, with its namesakes; or NULL. */
+    const struct Node *program;
+    int64_t program_ns;
     /* Time that this cure would save too, but that the finding of that id has counted. */
     FindingId shared_with;
     int64_t shared_ns;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "findings/baselines.h"
+#include "findings/wait/programs.h"
 #include "findings/where.h"
 
 static Balance *balance_of(const Review *review, const Moment *moment)
@@ -26,10 +27,15 @@ Claim *review_claims_by_library(Review *review)
     return arena_alloc(review->scratch, review->process->libraries.count, sizeof(Claim));
 }
 
+int64_t review_left_ns(const Review *review, const Moment *moment)
+{
+    return balance_of(review, moment)->left_ns;
+}
+
 bool review_matters(const Review *review, const Claim *claim)
 {
     const Wait *wait = review->wait;
-    int64_t ns = claim->ns + claim->shared_ns;
+    int64_t ns = figure_share(claim->ns + claim->shared_ns, 100 + review->copies_percent, 100);
     int64_t elapsed_ns = larger(claim->end_ns, wait->end_ns) - wait->start_ns;
     int64_t percent = ns >= SECOND ? LEAST_PERCENT_OF_SECONDS : LEAST_PERCENT;
     return ns >= (claim->end_ns > wait->subject->startup_end_ns ? LEAST_LATER_COST_NS
@@ -62,6 +68,7 @@ Finding *review_add(Review *review, FindingId id, const Library *library, const 
         take(review, finding, stake);
     finding->after_startup = finding->wait_ns < finding->cost_ns / 2;
     where_locate(review, finding, claim);
+    programs_locate(finding, claim);
     return finding;
 }
 

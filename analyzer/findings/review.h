@@ -18,6 +18,8 @@ typedef struct {
     /* What a rule of scope PROCESS looks at: the subject, or another process on the path. */
     const Node *node;
     const Process *process;
+    /* What other processes of its program add to its time, and so probably to each of its costs. */
+    int64_t copies_percent;
     Balance *ledger; /* one for each moment of wait->run */
     Findings findings;
 } Review;
@@ -43,6 +45,8 @@ typedef bool SpanTest(const Span *span, const void *context);
 Review review_start(Arena *arena, Arena *scratch, const Wait *wait, int64_t from_ns);
 /* An empty claim for each library, by its index. */
 Claim *review_claims_by_library(Review *review);
+/* What no finding has taken yet of a moment of wait->run. */
+int64_t review_left_ns(const Review *review, const Moment *moment);
 /* Whether a claim is more than a trifle, beside how long the run had lasted when it ended. */
 bool review_matters(const Review *review, const Claim *claim);
 /* Takes the claim's time and returns a finding to fill in, valid until the next call; or takes

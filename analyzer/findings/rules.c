@@ -2,6 +2,7 @@
 
 #include "findings/command.h"
 #include "findings/known/advise.h"
+#include "findings/others.h"
 
 static const struct {
     Rule *apply;
@@ -27,13 +28,21 @@ static int by_cost(const void *left, const void *right)
 
 Findings rules_finish(Review *review)
 {
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
+    OtherProcesses others = others_find(review);
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        size_t first = review->findings.count;
         if (rules[i].reads_wait || review->process->libraries.count > 0)
             rules[i].apply(review);
+        if (!rules[i].reads_wait)
+            others_review(review, &others, rules[i].apply, first);
+    }
+    rule_child_process_rest(review);
     known_advise(review->arena, &review->findings, review->wait);
     CommandLine line = command_of(review->process, review->wait);
-    ARRAY_EACH (finding, &review->findings)
+    ARRAY_EACH (finding, &review->findings) {
+        others_name(review, finding);
         command_finish(review->arena, finding, &line);
+    }
     ARRAY_SORT(&review->findings, by_cost);
     return review->findings;
 }

@@ -14,6 +14,9 @@ typedef void Rule(Review *review);
 #include "findings/findings.def"
 #undef FINDING
 
+/* child-process again, after every other rule: what a child's own findings have left. */
+Rule rule_child_process_rest;
+
 /* Every rule's findings, costliest first. */
 Findings rules_apply(Arena *arena, const Wait *wait);
 /* The same for a review that may already hold findings, which keep their time. */

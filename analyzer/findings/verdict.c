@@ -118,7 +118,8 @@ static bool has_finding(const Findings *findings, FindingId id)
 static const Finding *finding_on_a_rank(const Findings *findings, const Lump *largest)
 {
     ARRAY_EACH (finding, findings)
-        if ((finding->id == FINDING_LATE_RANK || finding->id == FINDING_STRAGGLER) &&
+        if ((finding->id == FINDING_LATE_RANK || finding->id == FINDING_STRAGGLER ||
+             (finding->others_in && !finding->saves_nothing)) &&
             finding->cost_ns >= findings->items[0].cost_ns / 2 &&
             finding->cost_ns >= largest->ns / 3)
             return finding;

@@ -208,13 +208,18 @@ static bool is_program(const Summary *summary)
     return summary->node.duty == DUTY_PROGRAM && summary->interest;
 }
 
-/* The outermost program that it is or that it runs under. */
-static const char *outermost_file(const Summary *summary)
+/* Names the outermost program that it is or that it runs under. A site's filter may have kept that
+ * program's workers and not the program, which is then known by its pid. */
+static const char *outermost_key(Arena *scratch, const Summary *summary)
 {
     const Summary *outermost = summary;
     for (; summary; summary = summary_above(summary))
         outermost = is_program(summary) ? summary : outermost;
-    return outermost->node.file;
+    const Node *node = &outermost->node;
+    if (!(node->forked && !node->called_main) && !program_is_worker(node->name))
+        return node->file;
+    return arena_printf(scratch, "%lld %s %s", (long long)node->parent_pid, node->host,
+                        node->directory ? node->directory : "");
 }
 
 /* A program and its workers are one job, known by the first of them that came furthest. A program
@@ -225,19 +230,20 @@ static void add_lone_programs(Arena *arena, const Summaries *summaries, Rosters 
     Map chosen = {0};
     ARRAY_EACH (roster, rosters)
         if (summary_above(roster->ranks.items[0]))
-            *map_at(&scratch, &chosen, outermost_file(roster->ranks.items[0])) =
+            *map_at(&scratch, &chosen, outermost_key(&scratch, roster->ranks.items[0])) =
                 roster->ranks.items[0];
     ARRAY_EACH (each, summaries) {
         if (known((*each)->place.rank) || !is_program(*each))
             continue;
-        Summary **best = (Summary **)map_at(&scratch, &chosen, outermost_file(*each));
+        Summary **best = (Summary **)map_at(&scratch, &chosen, outermost_key(&scratch, *each));
         int order = *best ? ORDER((*each)->interest, (*best)->interest) : 1;
         if ((!*best || !known((*best)->place.rank)) &&
             (order > 0 || (!order && (*each)->node.real_time_ns < (*best)->node.real_time_ns)))
             *best = *each;
     }
     ARRAY_EACH (each, summaries)
-        if (!known((*each)->place.rank) && map_get(&chosen, outermost_file(*each)) == *each)
+        if (!known((*each)->place.rank) &&
+            map_get(&chosen, outermost_key(&scratch, *each)) == *each)
             rosters_add(arena, (Summaries){each, 1, 1}, rosters);
     arena_free(&scratch);
 }

@@ -182,8 +182,10 @@ Summaries job_peers(Arena *arena, const Job *job)
 {
     Summaries peers = {0};
     size_t count = job->slowest.count;
-    for (size_t i = 0, next = 0;
-         job->phases[PHASE_RANK_WAIT].max_ns > 0 && i <= MOST_PEERS && next < count; i++) {
+    /* A rank that is blocked on a socket may be waiting for another. */
+    bool may_wait =
+        job->phases[PHASE_RANK_WAIT].max_ns > 0 || job->phases[PHASE_BLOCKED].max_ns > 0;
+    for (size_t i = 0, next = 0; may_wait && i <= MOST_PEERS && next < count; i++) {
         if (job->slowest.items[next] != job->pace_setter)
             *ARRAY_PUSH(arena, &peers) = (Summary *)job->slowest.items[next]->summary;
         size_t step =

@@ -53,9 +53,17 @@ static bool is_typed(const Node *node)
     return !(node->after && node->after->file) && tree_root(node)->pid == node->pid;
 }
 
+/* It failed at once, and its command went on for long and succeeded. */
+static bool is_failed_probe(const Node *node)
+{
+    const Node *command = tree_last(tree_root(node));
+    return node->wait_status > 0 && command->wait_status == 0 && !node->progress &&
+           command->end_ns - node->end_ns >= larger(NOTICEABLE_NS, MANY_TIMES * life_ns(node));
+}
+
 static Likelihood likelihood_of(const Node *node)
 {
-    if (!node->file || node->earlier)
+    if (!node->file || node->earlier || is_failed_probe(node))
         return LIKELY_NEVER;
     if (node->progress == PROGRESS_GPU_WORK)
         return LIKELY_GPU_WORK;

@@ -1,5 +1,7 @@
 #include "recording/samples.h"
 
+#include "base/text.h"
+
 #include "format.h"
 
 /* Ids count from 1, in the order of their records. Yields NULL for 0 and for one not defined. */
@@ -150,4 +152,11 @@ bool samples_decode(Arena *arena, Samples **samples, uint8_t type, Cursor *curso
         (*samples)->paranoid = (*samples)->ptrace_scope = (*samples)->stopped_ns = UNKNOWN;
     }
     return decoders[type](arena, *samples, cursor);
+}
+
+bool code_is_openmp(const char *path)
+{
+    const char *name = text_basename(path);
+    return text_starts_with(name, "libgomp") || text_starts_with(name, "libomp.") ||
+           text_starts_with(name, "libiomp");
 }

@@ -137,6 +137,10 @@ enum {
  * skipped. False if the record cannot follow those before it. */
 bool samples_decode(Arena *arena, Samples **samples, uint8_t type, Cursor *cursor);
 
+/* Whether the file is an OpenMP runtime. A running thread that is found there waits at a barrier.
+ */
+bool code_is_openmp(const char *path);
+
 static inline bool code_is_python(CodeKind kind)
 {
     return kind >= CODE_SCRIPT && kind <= CODE_STANDARD;

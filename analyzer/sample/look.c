@@ -16,6 +16,7 @@ enum {
      * delays that perf's interrupts give to each add up. */
     MOST_FOLLOWED = 3,
     WAITING_NS = 4 * MILLISECOND,
+    WAITING_SPINS = 3,
     /* The same for a thread that has not run for this many looks. */
     IDLE_EVERY = 4,
     /* Most children are gone by this age, and are not worth reading mappings for. */
@@ -151,8 +152,9 @@ static void look_at_process(Looker *looker, Watched *process)
     const Thread *leader = process->threads;
     int running = 0;
     for (Thread *thread = process->threads; thread; thread = thread->next) {
-        bool matters = thread == leader || ((leader->idle_ns >= WAITING_NS || leader->ended) &&
-                                            running < MOST_FOLLOWED);
+        bool is_awaited =
+            leader->idle_ns >= WAITING_NS || leader->spins >= WAITING_SPINS || leader->ended;
+        bool matters = thread == leader || (is_awaited && running < MOST_FOLLOWED);
         int every = thread == leader || !thread->track   ? 1
                     : !matters                           ? OTHERS_EVERY
                     : thread->quiet_looks > OTHERS_EVERY ? IDLE_EVERY

@@ -197,6 +197,10 @@ void take_sample(Look *look)
     bool is_new = (!look->in_detail && !thread->blocked) || read_frames(look, has_snapshot);
     if (!look->in_detail)
         thread->stack_until_cpu_ns = 0;
+    bool spins =
+        is_new ? looker->frames.count && code_is_openmp(looker->frames.items->place->file->path)
+               : thread->spins > 0;
+    thread->spins = spins ? thread->spins + 1 : 0;
 
     look->used.read_bytes = read_bytes(look);
     Sample sample = {look->now_ns,

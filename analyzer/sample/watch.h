@@ -27,6 +27,7 @@ typedef struct Thread {
     int64_t cpus_noted_ns, unnoted_queue_ns;
     bool blocked;
     int64_t idle_ns;        /* how long it has been blocked, and has hardly run */
+    int spins;              /* looks in a row that found it spinning at an OpenMP barrier */
     int refusals;           /* looks in a row at which `syscall` could not be read */
     int quiet_looks;        /* in a row, at which it had not run */
     int cpu;                /* on which it last ran */

@@ -58,7 +58,7 @@ load wait
         assert_subject out.json client-13
         assert_share out.json child helper 200
         assert_jq out.json '.wait.programs[0] | .name == "helper", .count == 4, .lifetime_ns >= 200e6'
-        assert_jq out.json '.findings[0] | .id == "child-process", .owner == "helper"'
+        assert_jq out.json '.findings[0] | .id == "blocked", (.evidence | contains("in 4 runs of helper"))'
     done
 }
 

@@ -27,14 +27,16 @@ static void describe(Arena *arena, Finding *finding, const SearchPath *path, con
                                     : "each supplied a library");
 }
 
-/* The files that the programs below the subject loaded, each once. */
-static Strings files_of_children(Review *review)
+/* The files that the subject and the programs below it loaded, each once, other than the reviewed
+ * process's own. */
+static Strings files_of_others(Review *review)
 {
     Strings files = {0};
     Map seen = {0};
     const ProcessTree *tree = review->wait->tree;
     ARRAY_EACH (node, &tree->nodes) {
-        if (*node == tree->subject || (*node)->forked || !tree_descends(*node, tree->subject))
+        if (*node == review->node || ((*node)->forked && *node != tree->subject) ||
+            !tree_descends(*node, tree->subject))
             continue;
         Arena opened = {0};
         const Process *child = tree_open(&opened, tree, *node);
@@ -58,11 +60,14 @@ static void judge_library_path(Review *review)
         return;
     Claim whole = claim_searches(review, path.failed_ns);
     if (path.shorter && review_matters(review, &whole)) {
-        files = files_of_children(review);
+        files = files_of_others(review);
         path = search_path_of_variable(review->arena, review->process, &files);
     }
     Claim claim = claim_searches(review, path.useless_ns);
-    if (!path.shorter || !review_matters(review, &claim)) {
+    /* The cure sets the variable for the whole command, so a child's own value is no guide. */
+    bool is_inherited = text_equal(process_variable(review->process, "LD_LIBRARY_PATH"),
+                                   process_variable(review->wait->subject, "LD_LIBRARY_PATH"));
+    if (!path.shorter || !is_inherited || !review_matters(review, &claim)) {
         path.shorter = NULL;
         claim = whole;
     }

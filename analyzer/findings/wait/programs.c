@@ -3,6 +3,41 @@
 #include "base/map.h"
 #include "base/text.h"
 
+bool programs_has_own_findings(const Node *program)
+{
+    return program->kind == KIND_OTHER || program->kind == KIND_LAUNCHER;
+}
+
+void programs_locate(Finding *finding, const Claim *claim)
+{
+    const Stake *largest = NULL;
+    ARRAY_EACH (stake, &claim->stakes)
+        if (stake->moment->program && programs_has_own_findings(stake->moment->program) &&
+            (!largest || stake->ns > largest->ns))
+            largest = stake;
+    finding->program = largest ? largest->moment->program : NULL;
+    ARRAY_EACH (stake, &claim->stakes)
+        if (largest && stake->moment->program &&
+            text_equal(stake->moment->program->name, finding->program->name))
+            finding->program_ns += stake->ns;
+    finding->program_ns = smaller(finding->program_ns, finding->cost_ns);
+}
+
+const char *programs_words(Arena *arena, const ProgramGroup *group)
+{
+    if (group->count <= 1)
+        return group->name;
+    return arena_printf(arena, program_is_worker(group->name) ? "%s %ss" : "%s runs of %s",
+                        text_count(arena, group->count), group->name);
+}
+
+/* The address that a launcher waits for says more than the launcher's name. */
+static bool waits_for_address(const Moment *moment)
+{
+    return moment->program->kind == KIND_LAUNCHER && moment->phase == PHASE_BLOCKED &&
+           moment->owner.kind == OWNER_PEER;
+}
+
 Claim *programs_claims(Review *review, Phase relation)
 {
     const Wait *wait = review->wait;
@@ -15,7 +50,7 @@ Claim *programs_claims(Review *review, Phase relation)
         Claim *claim = moment->program && moment->relation == relation
                            ? map_get(&by_name, moment->program->name)
                            : NULL;
-        if (claim)
+        if (claim && (relation == PHASE_CHILD || !waits_for_address(moment)))
             claim_moment(review, claim, moment);
     }
     /* Samples may divide a program's time, but how long it was waited for is measured. */

@@ -123,6 +123,16 @@ static void explain(Arena *arena, Finding *finding, const Process *process, cons
     }
 }
 
+/* A child's import has another cure than its parent's of the same package. */
+static Account *account_of(Review *review, Accounts *packages, const Moment *moment,
+                           const Package *package)
+{
+    const char *name = moment->program ? arena_printf(review->scratch, "%s %s", package->name,
+                                                      moment->program->name)
+                                       : package->name;
+    return accounts_get(review, packages, name, moment->process);
+}
+
 void rule_python_import(Review *review)
 {
     Accounts packages = {0};
@@ -132,9 +142,7 @@ void rule_python_import(Review *review)
         const Package *package = responsible(python_import_at(moment));
         if (package && moment->start_ns < review->wait->end_ns &&
             !phase_is_cuda_floor(moment->phase))
-            claim_moment(review,
-                         &accounts_get(review, &packages, package->name, moment->process)->claim,
-                         moment);
+            claim_moment(review, &account_of(review, &packages, moment, package)->claim, moment);
     }
     accounts_sort(&packages);
     for (size_t i = 0; i < packages.all.count && i < PACKAGES_NAMED; i++) {
@@ -144,7 +152,7 @@ void rule_python_import(Review *review)
                                ? review_add(review, FINDING_PYTHON_IMPORT, NULL, &account->claim)
                                : NULL;
         if (finding)
-            explain(review->arena, finding, account->process,
-                    python_find_package(&account->process->python, account->name));
+            explain(review->arena, finding, account->claim.stakes.items->moment->process,
+                    responsible(python_import_at(account->claim.stakes.items->moment)));
     }
 }

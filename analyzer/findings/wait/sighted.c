@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "findings/baselines.h"
+#include "findings/wait/programs.h"
 #include "model/samples/stack.h"
 
 enum {
@@ -160,7 +161,8 @@ void sighted_say_place(Review *review, Finding *finding, const Heap *heap)
     if (span && moment->process && in_span_ns >= most_ns)
         finding_say(review->arena, &finding->evidence, "That was within %s.",
                     process_span_name(review->arena, moment->process, span));
-    if (moment->program && in_node_ns >= most_ns)
+    /* others_name() speaks of the rest. */
+    if (moment->program && !programs_has_own_findings(moment->program) && in_node_ns >= most_ns)
         finding_say(review->arena, &finding->evidence, "The process was %s, pid %lld.",
                     moment->node->name, (long long)moment->node->pid);
 }

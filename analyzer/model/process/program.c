@@ -3,15 +3,19 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "recording/arguments.h"
 
 static const struct Interpreter {
     const char *names;
     const char *code_options;  /* letters of the options that take the code itself */
     const char *value_options; /* and of others that take the next word */
+    const char *long_value_options;
 } interpreters[] = {
-    {" python pypy ", "c", "WX"},
-    {" ash bash csh dash fish ksh sh tcsh zsh ", "c", "oO"},
-    {" julia lua luajit node perl R Rscript ruby tclsh ", "eE", "I"},
+    {" python pypy ", "c", "WX", " --check-hash-based-pycs "},
+    {" ash bash csh dash fish ksh sh tcsh zsh ", "c", "oO", " --init-file --rcfile "},
+    {" julia ", "eE", "CHJLpt",
+     " --cpu-target --load --machine-file --output-ji --output-o --procs --sysimage --threads "},
+    {" lua luajit node perl R Rscript ruby tclsh ", "eE", "I", ""},
 };
 
 static bool has_word(const char *names, const char *name, size_t length)
@@ -38,12 +42,16 @@ const char *program_script(const Process *process)
     const Strings *words = &process->trace->arguments;
     for (size_t i = 1; interpreter && i < words->count; i++) {
         const char *word = words->items[i];
+        if (*word != '-' && argument_is_hidden(word))
+            continue;
         if (*word != '-')
             return *word ? word : NULL;
         if (!word[1])
             return NULL;
-        if (word[1] == '-')
+        if (word[1] == '-') {
+            i += has_word(interpreter->long_value_options, word, strlen(word));
             continue;
+        }
         if (interpreter == interpreters && word[1] == 'm' && word[2])
             return word + 2;
         if (strchr(interpreter->value_options, word[1]))
@@ -62,14 +70,34 @@ static const char *called_by(const Process *process)
     return *called && !strchr(called, ' ') ? called : text_basename(process->exe);
 }
 
+/* multiprocessing gives its children their code on the command line. An option marks the workers,
+ * and the others begin by importing their own module. NULL for any other one-liner. */
+static const char *name_in_multiprocessing(const Process *process)
+{
+    ARRAY_EACH (word, &process->trace->arguments)
+        if (text_equal(*word, "--multiprocessing-fork"))
+            return "multiprocessing worker";
+    ARRAY_EACH (import, &process->python.imports)
+        if (text_starts_with(import->module, "multiprocessing"))
+            return text_ends_with(import->module, ".resource_tracker") ? RESOURCE_TRACKER
+                   : text_ends_with(import->module, ".forkserver") ? "multiprocessing fork server"
+                                                                   : NULL;
+    return NULL;
+}
+
 const char *program_name(const Process *process)
 {
-    static const char *const aliases[][2] = {{"torch.distributed.run", "torchrun"},
-                                             {"torch.distributed.launch", "torchrun"},
-                                             {"modulecmd.tcl", "modulecmd"}};
+    static const char *const aliases[][2] = {
+        {"torch.distributed.run", "torchrun"},
+        {"torch.distributed.launch", "torchrun"},
+        {"modulecmd.tcl", "modulecmd"},
+        {"ipykernel_launcher", "Jupyter kernel"},
+        {"joblib.externals.loky.backend.popen_loky_posix", "joblib worker"}};
     const char *script = program_script(process);
-    if (!script)
-        return called_by(process);
+    if (!script) {
+        const char *name = name_in_multiprocessing(process);
+        return name ? name : called_by(process);
+    }
     if (text_ends_with(script, "/compile_worker/__main__.py"))
         return "torch compile worker";
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
@@ -113,6 +141,11 @@ ProgramKind program_kind(const Process *process)
     bool is_own_script = program_script(process) && strchr(name, '.');
     ProgramKind kind = is_own_script ? KIND_OTHER : program_kind_by_name(name);
     return kind ? kind : program_kind_by_name(process->exe);
+}
+
+bool program_is_worker(const char *name)
+{
+    return text_ends_with(name, " worker");
 }
 
 bool program_is_interpreter(const Process *process)

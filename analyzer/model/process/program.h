@@ -21,6 +21,9 @@ typedef enum {
     DUTY_PROGRAM
 } Duty;
 
+/* The name of the child that cleans up after Python's multiprocessing. Nothing waits for it. */
+#define RESOURCE_TRACKER "multiprocessing resource tracker"
+
 /* The script or module that an interpreter runs ("train.py", "torchrun"), or else the name that the
  * program was called by. It points into the process, or is a constant. */
 const char *program_name(const Process *process);
@@ -28,6 +31,8 @@ const char *program_name(const Process *process);
 const char *program_script(const Process *process);
 ProgramKind program_kind(const Process *process);
 ProgramKind program_kind_by_name(const char *path);
+/* Whether a program of that name does a share of its parent's work: "joblib worker". */
+bool program_is_worker(const char *name);
 /* A shell, Python or the like, whose own main says nothing about the program that it runs. */
 bool program_is_interpreter(const Process *process);
 /* Whether it is an interpreter that was given its code on the command line, or none. */

@@ -7,6 +7,7 @@
 #include "model/samples/losses.h"
 #include "model/samples/stack.h"
 #include "model/samples/thread.h"
+#include "model/samples/yielding.h"
 
 enum {
     /* A process ends within a period of its last sample. */
@@ -239,6 +240,7 @@ Moments sampled_divide(Sampled *sampled, const Moments *moments)
         add_rest(sampled, &divided, rest, now_ns, moment->end_ns);
         arena_free(&scratch);
     }
+    yielding_mark(&divided);
     return divided;
 }
 
@@ -288,9 +290,9 @@ SampledWaits sampled_waits(Sampled *sampled, const char *host, int64_t pid, int6
     Sightings sightings = look_up(&scratch, sampled, host, pid, pid, start_ns, end_ns, true);
     ARRAY_EACH (each, &sightings)
         if (may_be_for_process(each))
-            *ARRAY_PUSH(sampled->arena, &waits) =
-                (SampledWait){each->start_ns, each->end_ns, each->target->cause,
-                              each->target->cause == CAUSE_THREAD ? 0 : each->target->other};
+            *ARRAY_PUSH(sampled->arena, &waits) = (SampledWait){
+                each->start_ns, each->end_ns, each->target->cause,
+                each->target->cause == CAUSE_THREAD ? 0 : each->target->other, each->target->peer};
     arena_free(&scratch);
     return waits;
 }

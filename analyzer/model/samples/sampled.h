@@ -52,7 +52,8 @@ typedef struct {
     /* CAUSE_CHILD, PIPE, LOCK, SOCKET, CONNECT, POLL, SIGNAL, THREAD (with no thread of its own at
      * work), SLEEP (which may be a loop that polls) or OTHER (the call could not be read). */
     Cause cause;
-    int64_t pid; /* of the other process, or 0 if unknown */
+    int64_t pid;      /* of the other process, or 0 if unknown */
+    const char *peer; /* the address of a network socket; else empty */
 } SampledWait;
 
 typedef ARRAY(SampledWait) SampledWaits;

@@ -173,6 +173,9 @@ static bool waits_for_ranks(const SampledStack *frame)
     if (code_is_python(file->kind))
         return begins_with_any(name, torch_calls) &&
                text_ends_with(file->path, "/torch/distributed/distributed_c10d.py");
+    /* Open MPI's MPI_Finalize ends in a jump to this, and leaves no frame of its own. */
+    if (text_equal(name, "ompi_mpi_finalize"))
+        return true;
     name += (*name == 'P' || *name == 'p') && name[1] != 'n';
     if (!begins_with_any(name, calls) || begins_with_any(name, others))
         return false;
@@ -198,7 +201,9 @@ const SampledStack *stack_rank_wait(const SampledStack *stack)
 const char *stack_rank_wait_name(Arena *arena, const SampledStack *stack)
 {
     const SampledStack *call = stack_rank_wait(stack);
-    const char *name = call->function->name, *mpi = strcasestr(name, "mpi_");
+    const char *name = call->function->name;
+    const char *mpi =
+        strcasestr(name + (text_starts_with(name, "ompi_mpi_") ? strlen("ompi_") : 0), "mpi_");
     if (!mpi || code_is_python(kind_of(call)))
         return name + text_starts_with(name, "pnccl");
     /* PMPI_Bcast, mpi_bcast_ and ompi_bcast_f are all MPI_Bcast. */
@@ -214,8 +219,7 @@ const char *stack_rank_wait_name(Arena *arena, const SampledStack *stack)
 
 bool stack_spins_for_thread(const SampledStack *stack)
 {
-    static const char *const runtimes[] = {"libgomp", "libomp.", "libiomp", NULL};
-    return stack && begins_with_any(text_basename(stack->function->file->path), runtimes);
+    return stack && code_is_openmp(stack->function->file->path);
 }
 
 const SampledStack *stack_script(const SampledStack *stack)

@@ -288,6 +288,21 @@ static void settle_ends(ProcessTree *tree)
     }
 }
 
+/* A copy of a program that lives beside the original is a worker. A daemon outlives the original.
+ * multiprocessing's fork server is a one-liner, whose own name says nothing. */
+static void name_workers(Arena *arena, ProcessTree *tree)
+{
+    ARRAY_EACH (each, &tree->nodes) {
+        Node *node = *each;
+        const Node *parent = node->parent;
+        if (!node->forked || !node->file || node->exec_path || node->called_main ||
+            node->kind != KIND_OTHER || !parent || node->adopted || program_is_worker(node->name) ||
+            parent->end_ns - node->start_ns < (node->end_ns - node->start_ns) / 2)
+            continue;
+        node->name = arena_printf(arena, "%s worker", node->is_one_liner ? "forked" : node->name);
+    }
+}
+
 void tree_link(Arena *arena, ProcessTree *tree)
 {
     use_real_time(tree);
@@ -306,4 +321,5 @@ void tree_link(Arena *arena, ProcessTree *tree)
                 note_reaping(tree, *node, event);
     find_parents(arena, tree);
     settle_ends(tree);
+    name_workers(arena, tree);
 }

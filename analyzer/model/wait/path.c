@@ -3,9 +3,12 @@
 #include "model/wait/path.h"
 
 #include "model/process/build.h"
+#include "model/wait/window.h"
 
 enum {
-    DEEPEST = 64 /* generations that are opened up */
+    DEEPEST = 64, /* generations that are opened up */
+    /* The launcher looks for a port or a file only now and then. */
+    SIGHTING_SLACK_NS = 50 * MILLISECOND
 };
 
 typedef struct {
@@ -173,6 +176,34 @@ static void walk_pid(Walk *walk, const Node *node, int64_t from_ns, int64_t to_n
     }
 }
 
+/* Of the programs below `node` that were alive at that time, the one that had used most CPU. */
+static const Node *daemon_below(const ProcessTree *tree, const Node *node, int64_t at_ns)
+{
+    const Node *found = NULL;
+    ARRAY_EACH (each, &tree->nodes) {
+        const Node *other = *each;
+        if (!other->before && other->start_ns < at_ns && tree_last(other)->end_ns >= at_ns &&
+            tree_last(other)->duty == DUTY_PROGRAM && tree_descends(other, node) &&
+            (!found || tree_last(other)->cpu_ns > tree_last(found)->cpu_ns))
+            found = other;
+    }
+    return found;
+}
+
+/* A subject that ends before the awaited output, port or file appears has left that to a daemon.
+ * Returns the time that the walk has come to. */
+static int64_t walk_daemon(Walk *walk, const ProcessTree *tree, int64_t now_ns)
+{
+    int64_t sighted_ns = tree_launcher_time(tree->subject, WINDOW_FACT_SIGHTED);
+    const Node *daemon = sighted_ns > now_ns + SIGHTING_SLACK_NS
+                             ? daemon_below(tree, tree->subject, sighted_ns - SIGHTING_SLACK_NS)
+                             : NULL;
+    if (!daemon)
+        return now_ns;
+    walk_pid(walk, daemon, now_ns, sighted_ns, 0);
+    return sighted_ns;
+}
+
 Moments path_find(Arena *arena, const ProcessTree *tree, Sampled *sampled)
 {
     Arena scratch = {0};
@@ -191,7 +222,7 @@ Moments path_find(Arena *arena, const ProcessTree *tree, Sampled *sampled)
     ARRAY_EACH (node, &line) {
         int64_t end_ns = larger(tree_last(*node)->end_ns, now_ns);
         walk_pid(&walk, *node, now_ns, end_ns, 0);
-        now_ns = end_ns;
+        now_ns = *node == tree->subject ? walk_daemon(&walk, tree, end_ns) : end_ns;
     }
     arena_free(&scratch);
     return walk.moments;

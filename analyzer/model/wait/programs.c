@@ -44,8 +44,8 @@ void wait_group_programs(Arena *arena, Wait *wait)
         ProgramGroup *group = group_of(&scratch, &places, wait, node);
         if (group->first == node)
             *ARRAY_PUSH(&scratch, &groups) = group;
-        /* A copy that only went on to exec is no run of its program. */
-        if (!(node->forked && node->after)) {
+        /* A subshell, or a copy that only went on to exec, is no run of its program. */
+        if (!(node->forked && (node->after || node->kind == KIND_SHELL))) {
             group->count++;
             if (node->file || node->end_seen)
                 figure_add(&group->lifetime_ns, node->end_ns - node->start_ns);

@@ -1,6 +1,7 @@
 #include "model/wait/ranks.h"
 
 #include "model/wait/path.h"
+#include "model/wait/rendezvous.h"
 
 enum {
     /* Samples and the clocks of two hosts place a briefer wait too roughly. */
@@ -102,13 +103,15 @@ Moments ranks_follow(Arena *arena, const ProcessTree *tree, Sampled *sampled,
 {
     Arena scratch = {0};
     size_t count = tree->peers.count;
-    Moments *paths = arena_alloc(&scratch, count, sizeof *paths), followed = {0};
+    Moments *paths = arena_alloc(&scratch, count + 1, sizeof *paths), followed = {0};
     Peer *peers = arena_alloc(&scratch, count, sizeof *peers);
     for (size_t i = 0; i < count; i++) {
         Moments path = path_of_peer(&scratch, tree->peers.items[i], sampled, end_ns);
         paths[i] = sampled_divide(sampled, &path);
         peers[i].moments = &paths[i];
     }
+    paths[count] = *moments;
+    rendezvous_mark(paths, count + 1);
     const Moment *end = moments->items + moments->count;
     for (Moment *moment = moments->items, *next; moment < end; moment = next) {
         for (next = moment; next < end && is_waiting(next) && next->end_ns <= end_ns;)
@@ -122,6 +125,7 @@ Moments ranks_follow(Arena *arena, const ProcessTree *tree, Sampled *sampled,
             own.others_in = call_of_others(&own, peers, count);
         add(arena, &followed, own);
     }
+    rendezvous_unmark(&followed);
     arena_free(&scratch);
     return followed;
 }

@@ -1,8 +1,11 @@
 /* Which child, if any, a process was waiting for. A wait call says so. Otherwise it is inferred:
- * the process was idle, as on a pipe, and a child had something to do. */
+ * the process was idle, as on a pipe, a child had something to do, and nothing shows that the
+ * process waited for something else or that the child is a bystander. */
 #include "model/wait/path.h"
 
 #include <stdlib.h>
+
+#include "base/text.h"
 
 #define LEAST_IDLE_NS (200 * MICROSECOND)
 #define LEAST_SAMPLED_NS (20 * MILLISECOND)
@@ -12,9 +15,12 @@
 /* A child that starts and ends so near the ends of an idle stretch was what it was for. */
 #define SPAWN_SLACK_NS (100 * MILLISECOND)
 #define EXIT_SLACK_NS (20 * MILLISECOND)
+/* A child that answers on a socket was at work at most this long before the answer came. */
+#define ANSWER_SLACK_NS (50 * MILLISECOND)
 
 enum {
     BUSY_PERCENT = 25,
+    LAST_FEW = 4, /* of a child's spans or children, which show what it did at its end */
     DEEPEST = 8
 };
 
@@ -38,6 +44,12 @@ static void offer(Stretch *stretch, const Node *child, int64_t start_ns, int64_t
         *ARRAY_PUSH(stretch->arena, &stretch->offers) = (Turn){child, start_ns, end_ns, estimated};
 }
 
+static bool is_busy(const Piece *piece)
+{
+    return piece->phase != PHASE_PROGRAM || span_is(piece->span, ROLE_SLEEP) ||
+           piece->cpu_ns >= figure_share(piece->end_ns - piece->start_ns, BUSY_PERCENT, 100);
+}
+
 /* A worker that waits for work is doing nothing. Where it computed for only a part of a piece, that
  * is taken to be the last part. */
 static void offer_pieces(Stretch *stretch, const Node *child, const Node *node)
@@ -50,8 +62,7 @@ static void offer_pieces(Stretch *stretch, const Node *child, const Node *node)
                 end_ns = piece->end_ns + node->shift_ns;
         if (start_ns >= stretch->end_ns)
             break;
-        bool busy = piece->phase != PHASE_PROGRAM || span_is(piece->span, ROLE_SLEEP) ||
-                    piece->cpu_ns >= figure_share(end_ns - start_ns, BUSY_PERCENT, 100);
+        bool busy = is_busy(piece);
         offer(stretch, child, busy ? start_ns : end_ns - or_zero(piece->cpu_ns), end_ns, !busy);
     }
 }
@@ -69,14 +80,18 @@ static void offer_parts(Stretch *stretch, const Node *child, const Node *first, 
     }
 }
 
+static bool lived_within(const Stretch *stretch, const Node *first)
+{
+    return first->start_ns >= stretch->start_ns - SPAWN_SLACK_NS &&
+           tree_last(first)->end_ns <= stretch->end_ns + EXIT_SLACK_NS;
+}
+
 static void offer_work(Stretch *stretch, const Node *child, const Node *first, int depth)
 {
     const Node *last = tree_last(first);
     if (first->start_ns >= stretch->end_ns || last->end_ns <= stretch->start_ns)
         return;
-    bool ran_for_it = first->start_ns >= stretch->start_ns - SPAWN_SLACK_NS &&
-                      last->end_ns <= stretch->end_ns + EXIT_SLACK_NS;
-    if (ran_for_it || (!last->process && last->end_seen && !last->forked))
+    if (lived_within(stretch, first) || (!last->process && last->end_seen && !last->forked))
         offer(stretch, child, first->start_ns, last->end_ns, !last->end_seen);
     else
         offer_parts(stretch, child, first, depth);
@@ -108,10 +123,76 @@ static void take_offers(Stretch *stretch, Turns *turns)
     }
 }
 
-static void add_turns(Stretch stretch, const Nodes *children, Turns *turns)
+/* A monitor such as `vmstat 1` sleeps between rounds of work until it is killed or left behind. A
+ * server or a worker stops to wait for a request instead. */
+static bool is_monitor(const Node *child)
 {
-    ARRAY_EACH (child, children)
-        offer_work(&stretch, *child, *child, 0);
+    const Node *last = tree_last(child);
+    if (!last->process || program_is_worker(last->name) ||
+        (last->complete && last->end_ns <= tree_last(child->parent)->end_ns))
+        return false;
+    for (size_t i = last->children.count, seen = 0; i-- && seen < LAST_FEW; seen++)
+        if (last->kind == KIND_SHELL &&
+            text_equal(tree_last(last->children.items[i])->name, "sleep"))
+            return true;
+    const Trace *trace = last->process->trace;
+    for (size_t i = trace->spans.count, seen = 0; i-- && seen < LAST_FEW; seen++) {
+        const Span *span = trace->spans.items[i];
+        if (span_is(span, ROLE_SLEEP) && !span->parent && !span->thread &&
+            (span->open || span->end_ns + last->shift_ns >= last->end_ns - EXIT_SLACK_NS))
+            return true;
+    }
+    return false;
+}
+
+static bool is_loopback(const char *peer)
+{
+    return text_starts_with(peer, "127.") || text_starts_with(peer, "[::1]") ||
+           strstr(peer, ":127.");
+}
+
+/* The child that has the far end of a pipe or holds a lock, or that is above the process that does.
+ */
+static const Node *child_with_pid(const Nodes *children, int64_t pid, int depth)
+{
+    ARRAY_EACH (child, children) {
+        if ((*child)->pid == pid)
+            return *child;
+        for (const Node *node = *child; node && depth < DEEPEST; node = node->after)
+            if (child_with_pid(&(Nodes){node->children.items, node->children.count, 0}, pid,
+                               depth + 1))
+                return *child;
+    }
+    return NULL;
+}
+
+static bool answers(const Stretch *stretch, size_t first_offer)
+{
+    for (size_t i = first_offer; i < stretch->offers.count; i++)
+        if (stretch->offers.items[i].end_ns >= stretch->end_ns - ANSWER_SLACK_NS)
+            return true;
+    return false;
+}
+
+/* `wait` is what samples say that the parent was blocked on, and may be empty. Many children may
+ * share a pipe, so the one that samples name is only sure not to be a bystander. */
+static void add_turns(Stretch stretch, const Nodes *children, const SampledWait *wait, Turns *turns)
+{
+    const Node *named = wait->pid ? child_with_pid(children, wait->pid, 0) : NULL;
+    bool is_on_network = wait->peer && *wait->peer;
+    if ((is_on_network && !is_loopback(wait->peer)) ||
+        (wait->cause == CAUSE_LOCK && wait->pid && !named))
+        return;
+    ARRAY_EACH (child, children) {
+        size_t first_offer = stretch.offers.count;
+        if (text_equal(tree_last(*child)->name, RESOURCE_TRACKER))
+            continue;
+        if (*child == named || !is_monitor(*child) ||
+            (!is_on_network && lived_within(&stretch, *child)))
+            offer_work(&stretch, *child, *child, 0);
+        if (is_on_network && !answers(&stretch, first_offer))
+            stretch.offers.count = first_offer;
+    }
     take_offers(&stretch, turns);
 }
 
@@ -201,15 +282,16 @@ static bool add_sampled_turns(Stretch whole, const Moment *moment, const Nodes *
         sampled_waits(sampled, node->host, node->pid, whole.start_ns - node->shift_ns,
                       whole.end_ns - node->shift_ns);
     for (size_t i = 0; i < waits.count; i++) {
+        const SampledWait *wait = &waits.items[i];
         Stretch stretch = whole;
         stretch.start_ns =
             larger(waits.items[i].start_ns + node->shift_ns - SAMPLE_SLACK_NS, whole.start_ns);
-        while (i + 1 < waits.count &&
+        while (i + 1 < waits.count && text_equal(waits.items[i + 1].peer, wait->peer) &&
                waits.items[i + 1].start_ns <= waits.items[i].end_ns + 2 * SAMPLE_SLACK_NS)
             i++;
         stretch.end_ns =
             smaller(waits.items[i].end_ns + node->shift_ns + SAMPLE_SLACK_NS, whole.end_ns);
-        add_turns(stretch, children, turns);
+        add_turns(stretch, children, wait, turns);
     }
     Moments seen = {0};
     if (!waits.count)
@@ -239,24 +321,33 @@ static void limit_to_idle_time(const Moment *moment, Turns *turns)
     }
 }
 
+/* In a program that no launcher started, MPI_Init starts a daemon and waits for it. */
+static bool only_launchers(const Nodes *children)
+{
+    ARRAY_EACH (child, children)
+        if (tree_last(*child)->kind != KIND_LAUNCHER)
+            return false;
+    return true;
+}
+
 Turns turns_find(Arena *arena, const Moment *moment, const Nodes *children, Sampled *sampled)
 {
     Stretch whole = {arena, moment->start_ns, moment->end_ns, {0}};
     const Span *span = moment->span;
     Turns turns = {0};
-    /* MPI_Init starts its own daemon, and the finding on it tells of that. */
-    if (moment->phase == PHASE_MPI_INIT || moment->phase == PHASE_FIRSTCALL)
+    if (moment->phase == PHASE_FIRSTCALL)
         return turns;
     if (span_is(span, ROLE_WAIT) || span_is(span, ROLE_SPAWN))
         return turns_of_call(whole, moment, children);
     bool is_own_code = moment->phase == PHASE_PROGRAM || moment->phase == PHASE_UNSEEN ||
-                       moment->phase == PHASE_IMPORT || moment->phase == PHASE_JIT;
+                       moment->phase == PHASE_IMPORT || moment->phase == PHASE_JIT ||
+                       (moment->phase == PHASE_MPI_INIT && only_launchers(children));
     if (!is_own_code || whole.end_ns - whole.start_ns < LEAST_IDLE_NS ||
         (span_is(span, ROLE_SLEEP) && (span->open || !may_be_polling(moment, span->net_ns))))
         return turns;
     if (add_sampled_turns(whole, moment, children, sampled, &turns))
         return turns;
-    add_turns(whole, children, &turns);
+    add_turns(whole, children, &(SampledWait){0}, &turns);
     limit_to_idle_time(moment, &turns);
     return turns;
 }
