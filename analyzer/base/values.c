@@ -25,9 +25,15 @@ json_t *value_texts(const Strings *texts)
     return array;
 }
 
+/* A command's number rises only if one of its keys is removed or changes its meaning. */
+static int schema_of(const char *command)
+{
+    return text_equal(command, "report") || text_equal(command, "try") ? 2 : 1;
+}
+
 json_t *value_root(const char *command)
 {
-    return json_pack("{s:i, s:s, s:s}", "schema", JSON_SCHEMA, "command", command, "version",
+    return json_pack("{s:i, s:s, s:s}", "schema", schema_of(command), "command", command, "version",
                      FIRSTCALL_VERSION);
 }
 

@@ -7,11 +7,6 @@
 #include "base/array.h"
 #include "base/figure.h"
 
-/* Rises only if a key is removed or changes its meaning, which releases promise not to do. */
-enum {
-    JSON_SCHEMA = 1
-};
-
 json_t *value_figure(int64_t figure);
 json_t *value_text(const char *text);
 json_t *value_texts(const Strings *texts);

@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/take_over.h"
+#include "format.h"
 #include "launch/handover.h"
+#include "store/bundle_file.h"
 
 static const Command *const commands[] = {
 #define COMMAND(name) &command_##name,
@@ -22,6 +24,14 @@ static void print_overview(FILE *out)
     fputs("\nStart with 'firstcall run -- PROGRAM'. 'firstcall COMMAND --help' tells more, and\n"
           "'firstcall --version' gives the version.\n",
           out);
+}
+
+static void print_version(void)
+{
+    printf("firstcall " FIRSTCALL_VERSION "\n"
+           "recordings: writes format %d, and reads every format up to that\n"
+           "bundles: writes format %d, and reads every format up to that\n",
+           FORMAT_VERSION, BUNDLE_FORMAT);
 }
 
 static const Command *find_command(Arena *arena, const char *name, Error *error)
@@ -48,7 +58,7 @@ static int dispatch(Arena *arena, int argc, char **argv, Error *error)
 {
     if (text_equal(argv[0], "--version") || text_equal(argv[0], "-V") ||
         text_equal(argv[0], "version")) {
-        puts("firstcall " FIRSTCALL_VERSION);
+        print_version();
         return finish_printing(error);
     }
     bool wants_help =

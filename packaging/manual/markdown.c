@@ -78,7 +78,8 @@ void write_reference(Arena *arena)
             (Term){arena_printf(arena, "[`%s`](#%s)", (*command)->name, (*command)->name),
                    (*command)->summary};
     terms("command", &list);
-    paragraph("`firstcall --version` prints the version. Each command has a manual page too, such "
+    paragraph("`firstcall --version` prints the version, and the formats that it reads and writes. "
+              "Each command has a manual page too, such "
               "as\n`man firstcall-run`.");
     for (const Command *const *command = commands; *command; command++)
         write_command(arena, *command);

@@ -53,7 +53,7 @@ setup() {
 }
 
 @test "a handle that happens to start CUDA is not blamed for it" {
-    capture "$FIRSTCALL" report "$RECORDED/others/first-handle"
+    capture "$FIRSTCALL" report --details "$RECORDED/others/first-handle"
     assert_lacks "$output" "Fix"
     assert_contains "$output" "within cublasCreate, from"
 }

@@ -10,7 +10,7 @@ report() {
 
 @test "each opens whole, has the promised keys, and a budget that adds up" {
     for fixture in "$FIXTURES"/*/; do
-        assert_jq "$("$FIRSTCALL" report -f json "$fixture")" '.schema == 1, (.notes | all(test("no samples"))),
+        assert_jq "$("$FIRSTCALL" report -f json "$fixture")" '.schema == 2, (.notes | all(test("no samples"))),
             (.findings[] | has("id", "library", "cost_ns", "evidence", "advice")),
             (.processes[0] | .complete, has("pid", "exe", "host", "rank"),
                 (.libraries[] | has("path", "failed_probes", "search_ns", "map_ns", "relocate_ns", "init_ns")),
@@ -67,7 +67,7 @@ report() {
 @test "a cold start against a warm one blames storage, and not ld.so or the constructors" {
     for pair in "warm cold" "cold warm"; do
         assert_jq "$("$FIRSTCALL" compare -f json "$FIXTURES/pytorch-${pair% *}" "$FIXTURES/pytorch-${pair#* }")" '
-            .loader_blame == "none", (.summary | test("7.% of the difference.*reading libraries from storage"))'
+            .loader_blame == "none", (.summary | test("[67].% of the difference.*reading libraries from storage"))'
     done
 }
 

@@ -13,7 +13,7 @@ make_here() {
 assert_works() {
     local command=$1/bin/firstcall recording
     recording=$(mktemp -d -p "$BATS_TEST_TMPDIR")
-    assert_equal "$("$command" --version)" "firstcall $VERSION"
+    assert_equal "$("$command" --version | head -1)" "firstcall $VERSION"
     capture env -i -C / FAKE_CUDA_FIRST_DELAY=plugin=100 "$command" run -o "$recording" -- \
         "$FAKES/client-13" "dlopen=$FAKES/mca_fake.so" free launch
     assert_status 0

@@ -106,7 +106,7 @@ unpack_binary_tarball() {
     done
     mapfile -t archives < <(grep -oE '^lib[^ ]+\.a' README | xargs -I {} cc -print-file-name={})
     cc -static main.o analyzer.a -Wl,--gc-sections,--start-group "${archives[@]}" -Wl,--end-group -o relinked
-    assert_equal "$(./relinked --version)" "firstcall $VERSION"
+    assert_equal "$(./relinked --version | head -1)" "firstcall $VERSION"
 }
 
 @test "a library that no package owns needs a notice from whoever builds" {

@@ -39,7 +39,7 @@ refuses() {
 @test "options are taken in each of their usual spellings" {
     for options in '--format=json' '--format JSON' '-fjson' '-f json'; do
         # shellcheck disable=SC2086 # the words are the options
-        assert_jq "$("$FIRSTCALL" report "$FIXTURES/loader-static/" $options)" '.schema == 1'
+        assert_jq "$("$FIRSTCALL" report "$FIXTURES/loader-static/" $options)" '.schema == 2'
     done
 }
 
@@ -78,7 +78,7 @@ refuses() {
     assert_status 7
     assert_equal "$output" hello
     assert_contains "$stderr" "Start-up took"
-    assert_contains "$stderr" "firstcall report out"
+    assert_contains "$stderr" "firstcall report --details out"
 }
 
 @test "run answers as a shell does for a program that cannot start" {

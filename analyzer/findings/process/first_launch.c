@@ -68,8 +68,7 @@ static void claim_laters(Review *review, Case *launches)
                      ? smaller(launches->made.later_ns,
                                figure_share(launches->made.later_count, USUAL_LAUNCH_NS, 1))
                      : launches->made.later_ns;
-    if (ns >= figure_share(process->trace->last_ns - process->startup_end_ns,
-                           LEAST_PERCENT_LAUNCHING, 100))
+    if (ns >= figure_share(process_ns_after_startup(process), LEAST_PERCENT_LAUNCHING, 100))
         claim_calls(review, &launches->laters, ns, PHASE_CUDA_CALLS, is_later_launch, NULL);
 }
 

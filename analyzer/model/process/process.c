@@ -206,3 +206,8 @@ const char *process_driver_version(Arena *arena, const Process *process)
 {
     return version_text(arena, process, "driver_version", "");
 }
+
+int64_t process_ns_after_startup(const Process *process)
+{
+    return process->trace->last_ns - process->startup_end_ns;
+}

@@ -178,6 +178,8 @@ static inline const char *process_variable(const Process *process, const char *n
 Owner piece_owner(const Piece *piece);
 /* The moment that is this part of the piece. It has no node or process yet. */
 Moment piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns);
+/* From the end of its start-up to the last that was seen of it. */
+int64_t process_ns_after_startup(const Process *process);
 /* Whether its recording stops before main, or inside a load, an import or other set-up. */
 bool process_is_stuck(const Process *process);
 /* The first library whose name starts so, or NULL. */
