@@ -45,7 +45,7 @@ refused() {
         "$FIRSTCALL" report -f json $name >$name.json
         "$FIRSTCALL" bundle $name -o $name.tgz
     done
-    "$FIRSTCALL" report --rank 1 job >rank.txt
+    "$FIRSTCALL" report --details --rank 1 job >rank.txt
     "$FIRSTCALL" compare one job >compared.txt
     assert_jq one.json 'any(.processes[0].calls[].site; .function == "set_up" and .line == 2)'
     rm -r not*
@@ -53,7 +53,7 @@ refused() {
     rm -r one job
     diff one.json <("$FIRSTCALL" report -f json one.tgz)
     diff job.json <("$FIRSTCALL" report -f json job.tgz)
-    diff rank.txt <("$FIRSTCALL" report --rank 1 job.tgz)
+    diff rank.txt <("$FIRSTCALL" report --details --rank 1 job.tgz)
     diff compared.txt <("$FIRSTCALL" compare one.tgz job.tgz)
 }
 

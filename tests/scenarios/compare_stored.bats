@@ -40,7 +40,7 @@ record() {
 @test "the headline is the loader when its phases together are the most" {
     capture "$FIRSTCALL" compare -f json "$V1/loader-static" "$V1/loader-dynamic"
     assert_jq "$output" '(.summary | endswith("went to the dynamic loader.")), .loader_blame == "most",
-        ([.causes[].delta_ns] | add) == .delta_ns, .b.startup_ns - .a.startup_ns == .delta_ns'
+        ([.causes[].delta_ns] | add) == .delta_ns, .b.wait_ns - .a.wait_ns == .delta_ns'
 }
 
 @test "a library's path and build, and the variables, are shown without firstcall's own" {

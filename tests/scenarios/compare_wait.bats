@@ -72,7 +72,7 @@ package() {
     script job 'sleep 0.2' "exec $SAMPLES/unused-library"
     capture "$FIRSTCALL" try -f json -n 2 -- ./job
     assert_jq "$output" '.remedies[0] | .id == "unused-library" and .cured_ns > 2e8'
-    capture "$FIRSTCALL" try -f json -n 2 --from exec -- ./job
+    capture "$FIRSTCALL" try -f json -n 2 --from exec --until gpu-work -- ./job
     assert_jq "$output" '.baseline.wait_ns == .baseline.startup_ns'
 }
 
@@ -86,9 +86,10 @@ package() {
 }
 
 @test "a difference that lies after the wait is pointed out" {
-    capture "$FIRSTCALL" compare -n 1 --exec "$CLIENT free to-device" --exec "$CLIENT free to-device sleep=600"
+    capture "$FIRSTCALL" compare -n 1 --until gpu-work --exec "$CLIENT free to-device" \
+        --exec "$CLIENT free to-device sleep=600"
     assert_matches "$output" "After start-up, B runs [0-9]+ ms longer than A. To count that too"
-    capture "$FIRSTCALL" compare -n 1 --until exit --fail-above 300ms --exec "$CLIENT free to-device" \
+    capture "$FIRSTCALL" compare -n 1 --fail-above 300ms --exec "$CLIENT free to-device" \
         --exec "$CLIENT free to-device sleep=600"
     assert_status 1
     assert_lacks "$output" "After start-up"

@@ -103,15 +103,15 @@ SCRIPT
     for rank in {0..20}; do
         FAKE_CUDA_FIRST_DELAY=cuInit=$((rank * 7 % 21)) record_rank job "$rank" 21 "$CLIENT" free
     done
-    report_json job
+    report_json --from exec --until gpu-work job
     local spread='def spread: sort | {min_ns: .[0], median_ns: .[10], p95_ns: .[19], max_ns: .[20]};
         def figures: {min_ns, median_ns, p95_ns, max_ns};'
-    assert_jq report.json "$spread"'.job.startup == ([.processes[].startup_ns] | spread)'
-    assert_jq report.json "$spread"'. as $all | .job.phases[] | .phase as $phase |
+    assert_jq report.json "$spread"'.job.wait.total == ([.processes[].startup_ns] | spread)'
+    assert_jq report.json "$spread"'. as $all | .job.wait.phases[] | .phase as $phase |
         figures == ([$all.processes[].startup.phases | map(select(.phase == $phase).wall_ns) | add // 0] | spread)'
-    assert_jq report.json "$spread"'. as $all | .job.libraries[] | .path as $path |
+    assert_jq report.json "$spread"'. as $all | .job.wait.libraries[] | .path as $path |
         figures == ([$all.processes[].libraries[] | select(.path == $path).startup_ns] | spread)'
-    assert_jq report.json '.job.ranks | .startup_ns == ([.phase_ns[]] | transpose | map(add))'
+    assert_jq report.json '.job.ranks | .startup_ns == ([.wait_phase_ns[]] | transpose | map(add))'
     assert_jq report.json '.job.probes.failed == ([.processes[].failed_probes] | add) and
         .job.probes.failed == ([.job.probes.directories[].failed_probes] | add)'
 }
@@ -155,7 +155,7 @@ SCRIPT
 
 @test "real GPU: the estimate for gpu-sharing is within a fifth of what compare measures" {
     for ranks in 2 4 7; do
-        "$FIRSTCALL" compare -f json "$JOB_FIXTURES"/pinned-churn-{1,$ranks} >compared.json
+        "$FIRSTCALL" compare -f json --until gpu-work "$JOB_FIXTURES"/pinned-churn-{1,$ranks} >compared.json
         assert_jq compared.json '((.findings[] | select(.id == "gpu-sharing").cost_ns) / .delta_ns - 1 | fabs) < 0.2'
     done
 }
@@ -180,7 +180,7 @@ SCRIPT
     report_json job
     assert_jq report.json '[.job.library_variants[] | [.ranks, (.extra | map(split("/")[-1]))]] ==
         [[[2], ["mca_fake.so"]], [[4], ["libcuda.so.1"]]]'
-    assert_contains "$(report_text job)" "rank 2: also $FAKES/mca_fake.so"
+    assert_contains "$(report_text --details job)" "rank 2: also $FAKES/mca_fake.so"
 }
 
 @test "while the job hangs, the report says who is stuck where, and who is missing" {

@@ -61,7 +61,7 @@ reports() {
     eventually reports '.job.late_ranks == [1] and (.findings[0].evidence | contains("no recording of rank 1"))'
     start 1 3 sleep=60000 mpi
     eventually reports '.summary | test("rank 1 was last seen .* had not come to MPI_Init, where 2 others")'
-    reports '[.findings[] | [.id, .cost_ns, .owner]] == [["late-rank", null, "rank 1"]]'
+    reports '[.findings[] | select(.id == "late-rank") | [.cost_ns, .owner]] == [[null, "rank 1"]]'
     reports 'all(.job.calls[]; .name != "MPI_Init") and .job.ranks.wait_ns == [null, null, null]'
     rm job/*".$(tail -n 1 pids)."*
     as_rank 1 3 preloaded FIRSTCALL_OUT=job "$CLIENT"
@@ -81,7 +81,7 @@ reports() {
     reports '.job.slowest_ranks[0] | [.rank, .wait.phase, .straggler] == [1, "wrapper", true] and .wait.total_ns > 8e8'
     reports '.job.ranks | .wait_ns == ([.wait_phase_ns[]] | transpose | map(add)) and .startup_ns[1] + 8e8 < .wait_ns[1]'
     reports '[.findings[] | [.id, .shared_with]] == [["straggler", null], ["slow-wrapper", "straggler"]]'
-    report_json --from exec job
+    report_json --from exec --until gpu-work job
     assert_jq report.json '.job.ranks | .wait_ns == .startup_ns'
 }
 
@@ -105,7 +105,8 @@ reports() {
     preloaded FIRSTCALL_OUT=tree/one sh -c 'sleep 0.4; "$0"; true' "$CLIENT"
     preloaded FIRSTCALL_OUT=tree/two sh -c '"$0" sleep=2000; "$0"; true' "$CLIENT"
     report_json tree
-    assert_jq report.json '.survey.jobs | length == 3 and all(.[]; if .directory == "one" then .wait_ns > 4e8 else .wait_ns < 2e9 end)'
+    assert_jq report.json '.survey.jobs | sort_by(.wait_ns) | map(.directory) == ["two", "one", "two"],
+        .[0].wait_ns < 4e8, .[1].wait_ns > 4e8, .[2].wait_ns > 2e9'
 }
 
 @test "MPI's start is one finding, whichever plug-in each rank found slowest" {
@@ -119,7 +120,7 @@ reports() {
 }
 
 @test "each rank's column adds up to its total" {
-    "$FIRSTCALL" report -f markdown "$JOB_FIXTURES/pinned-churn-7" | sed -n '/side by side/,/total/p' >table
+    "$FIRSTCALL" report --details -f markdown "$JOB_FIXTURES/pinned-churn-7" | sed -n '/side by side/,/total/p' >table
     awk -F '|' 'BEGIN { unit["s"] = 1e3; unit["ms"] = 1; unit["us"] = 1e-3 }
         $3 ~ /[0-9] [mu]?s/ { rows++; for (i = 3; i <= 5; i++) { split($i, cell, " "); ms = cell[1] * unit[cell[2]]
             if ($2 ~ /total/) bad += (sum[i] - ms) ^ 2 > (ms / 200) ^ 2; else sum[i] += ms } }

@@ -56,8 +56,12 @@ need_loader_clock() {
     assert_equal "$(FAKE_CUDA_DELAY=MPI_Init=100 kept 500 "$CLIENT" sleep=600 mpi)" 1
 }
 
+@test "a start that pauses before its kernels run is kept" {
+    assert_equal "$(kept 1s "$CLIENT" to-device launch:50 sleep=1200 launch:500)" 1
+}
+
 @test "set-up work long after the start does not make it slow" {
-    assert_equal "$(kept 1s "$CLIENT" to-device sleep=1200 handle)" 0
+    assert_equal "$(FAKE_CUDA_DELAY=cuLaunchKernel=1 kept 1s "$CLIENT" to-device launch:1500 handle)" 0
     assert_equal "$(kept 1s "$CLIENT" sleep=1200 dlopen="$FAKES/libkernels.so")" 0
 }
 

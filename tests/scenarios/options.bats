@@ -30,11 +30,11 @@ setup() {
     assert_contains "$stderr" "inspect has no format 'html'; it has text, json, markdown, csv"
 }
 
-@test "a name that ends in no format gets text, and a warning unless it is a log's" {
+@test "a name that ends in no format is refused, unless it is a log's" {
     capture "$FIRSTCALL" inspect -o a.pdf /bin/true
-    assert_status 0
-    assert_contains "$stderr" "no format 'pdf', so a.pdf will hold plain text; it has text, json, markdown, csv"
-    assert_equal "$(cat a.pdf)" "$("$FIRSTCALL" inspect /bin/true)"
+    assert_status 2
+    assert_contains "$stderr" "no format 'pdf'; it has text, json, markdown, csv"
+    [[ ! -e a.pdf ]]
     for words in a.log slurm.OUT report.4711 plain "a.pdf -f text"; do
         read -ra options <<<"$words"
         assert_equal "$("$FIRSTCALL" inspect -o "${options[@]}" /bin/true 2>&1)" ""

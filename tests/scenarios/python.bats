@@ -55,7 +55,7 @@ spec = util.spec_from_file_location('nvidia', path); names = $load; names['CUDAB
     record out -- "$PYTHON" -c 'import solver'
     assert_jq out.json '.processes[0].packages | INDEX(.name) | .solver.version == "1.2", .solver.directory == $here,
         .solver.filesystem != null, .mesh.module_count == 2, .solver.total_ns >= .solver.self_ns + .mesh.self_ns' --arg here "$(pwd -P)"
-    assert_matches "$("$FIRSTCALL" report out)" $'\n  mesh +2 [^\n]* solver\n'
+    assert_matches "$("$FIRSTCALL" report --details out)" $'\n  mesh +2 [^\n]* solver\n'
 }
 
 @test "a process that is killed in an import is last seen in that package" {

@@ -121,7 +121,7 @@ TABLE
 
 @test "a start-up under the minimum leaves nothing, however long the program then runs" {
     export FIRSTCALL_OUT=out FIRSTCALL_MIN_MS=700
-    preloaded "$CLIENT" to-device sleep=800 to-device &
+    FAKE_CUDA_DELAY=cuLaunchKernel=1 preloaded "$CLIENT" to-device launch:1500 &
     preloaded sleep 0.8
     wait $!
     [[ ! -e out ]]

@@ -149,11 +149,11 @@ load wait
     assert_jq out.json '.wait.unexplained_ns >= 600e6, (.summary | test("is unexplained.*firstcall run"))'
 }
 
-@test "a run that goes on long after main with no GPU work says so" {
+@test "a run with no sign of steady work is all wait, and the report says so" {
     nap solver
     record out -- ./solver 900
-    assert_jq out.json '.wait.ends_at == "main", .wait.after.total_ns >= 900e6'
-    assert_jq out.json '.summary | test("went on for .* with no GPU work") and (test("nothing to fix") | not)'
+    assert_jq out.json '.wait.ends_at == "exit", .wait.total_ns >= 900e6, (.summary | test("nothing to fix") | not)'
+    assert_contains "$("$FIRSTCALL" report out)" "No steady work was seen, so the whole run is counted"
 }
 
 @test "a program that is still running with no GPU work does not have nothing to fix" {

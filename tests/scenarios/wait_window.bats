@@ -4,17 +4,23 @@
 load helpers
 load wait
 
-@test "set-up that follows the first GPU work closely is part of the wait" {
-    record out -- "$CLIENT" free to-device sleep=150 launch
-    assert_jq out.json '.wait | .until == "auto", .ends_at == "set-up", .total_ns >= 150e6'
-    assert_jq out.json '.wait.total_ns - .processes[0].startup_ns >= 150e6'
+@test "a pause after the first GPU work is part of the wait, and steady launches end it" {
+    FAKE_CUDA_DELAY=cuLaunchKernel=1 record out -- "$CLIENT" free to-device sleep=150 launch:400
+    assert_jq out.json '.wait | .until == "auto", .ends_at == "steady-work", .sign == "launches"'
+    assert_jq out.json '.wait.total_ns - .processes[0].startup_ns >= 150e6, .wait.after.total_ns >= 390e6'
 }
 
-@test "a late dlopen does not stretch the wait, nor does set-up after steady work" {
-    record out -- "$CLIENT" free launch sleep=700 dlopen=libm.so.6
-    assert_jq out.json '.wait.after.total_ns >= 700e6'
+@test "set-up after steady work does not stretch the wait" {
     FAKE_CUDA_DELAY=cuLaunchKernel=1 record out -- "$CLIENT" free launch:280 dlopen=libm.so.6
     assert_jq out.json '.wait.after.total_ns >= 270e6'
+}
+
+@test "--until function: moves the end afterwards" {
+    record out -- "$CLIENT" free sleep=300 launch
+    assert_jq "$("$FIRSTCALL" report -f json --until function:delay out)" '
+        .wait.ends_at == "function", .wait.after.total_ns >= 250e6'
+    assert_jq "$("$FIRSTCALL" report -f json --until function:absent out)" '
+        .wait.total_ns >= 300e6, any(.notes[]; test("function:absent waits for was never seen"))'
 }
 
 @test "an interpreter never ends at main" {
@@ -93,11 +99,23 @@ load wait
 }
 
 @test "--stop-after-startup ends the whole command, and not before the program has started" {
-    script job.sh '(sleep 100 & echo $! >orphan)' 'sleep 2.5' "$CLIENT free to-device sleep=200 launch sleep=100000" 'touch finished'
-    capture timeout 30 "$FIRSTCALL" run -o out --stop-after-startup -- ./job.sh
+    script job.sh '(sleep 100 & echo $! >orphan)' 'sleep 2.5' "$CLIENT free to-device sleep=200 launch:100000" 'touch finished'
+    FAKE_CUDA_DELAY=cuLaunchKernel=1 capture timeout 30 "$FIRSTCALL" run -o out --stop-after-startup -- ./job.sh
     assert_status 0
     assert_lacks "$stderr" "was killed by"
     [[ ! -e finished ]]
     refute kill -0 "$(cat orphan)"
-    assert_jq "$("$FIRSTCALL" report -f json out)" '.wait.ends_at == "set-up", .wait.total_ns >= 2.7e9'
+    assert_jq "$("$FIRSTCALL" report -f json out)" '.wait | .ends_at == "steady-work", .stopped, .total_ns >= 2.7e9'
+}
+
+@test "--stop-after-startup never takes silence for the end, unless --patience says so" {
+    script job.sh "$CLIENT free to-device launch sleep=3000" 'touch finished'
+    capture timeout 30 "$FIRSTCALL" run -o out --stop-after-startup -- ./job.sh
+    assert_status 0
+    assert_contains "$stderr" "lets the command run on"
+    rm finished
+    capture timeout 30 "$FIRSTCALL" run -o patient --stop-after-startup --patience 500ms -- ./job.sh
+    [[ ! -e finished ]]
+    assert_contains "$(tr -s ' \n' ' ' <<<"$stderr")" "firstcall ended"
+    assert_jq "$("$FIRSTCALL" report -f json patient)" '.wait | .ends_at == "set-up", .stopped'
 }

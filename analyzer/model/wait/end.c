@@ -1,5 +1,7 @@
 #include "model/wait/end.h"
 
+#include "base/text.h"
+
 int64_t end_leaving_ns(const Node *subject)
 {
     const Process *process = subject->process;
@@ -40,15 +42,29 @@ static int64_t last_set_up_ns(const RunCourse *course)
     return ns;
 }
 
-/* Giving up a GPU takes a while, and nobody waits for that. But where a script goes on to other
- * programs, those may be what the user came for. */
+/* Exiting, and above all giving up a GPU, is no part of a start. Nor is a second run of the same command
+ * a part of the first one's start. But where a script goes on to other programs, those may be what
+ * the user came for. */
 static bool ends_with_subject(const RunCourse *course)
 {
-    Moments after = moments_between(course->moments, course->subject->end_ns, INT64_MAX);
+    const Node *subject = course->subject;
+    if (!subject->process->complete)
+        return false;
+    Moments after = moments_between(course->moments, subject->end_ns, INT64_MAX);
     ARRAY_EACH (moment, &after)
-        if (!tree_descends(course->subject, moment->node) && moment->node->duty == DUTY_PROGRAM)
-            return false;
-    return course->subject->process->first_call.span && course->subject->process->complete;
+        if (!tree_descends(subject, moment->node) && moment->node->duty == DUTY_PROGRAM)
+            return text_equal(moment->node->command, subject->command);
+    return subject->process->first_call.span || !after.count;
+}
+
+/* Only --patience stops a command that shows no sign, and it says that silence is the end. An
+ * interpreter's silence proves nothing, since its own code makes no sign at all. */
+static WindowEnd at_silence(const Wait *wait, const Node *subject)
+{
+    bool is_unproven = subject->is_interpreter && subject->process->ending != ENDS_WITH_WORK;
+    return process_is_stuck(subject->process) || is_unproven
+               ? (WindowEnd){END_UNFINISHED, wait->stopped_ns}
+               : (WindowEnd){END_SET_UP, wait->set_up_end_ns};
 }
 
 static WindowEnd by_default(Wait *wait, const RunCourse *course, WindowEnd at_exit)
@@ -58,10 +74,8 @@ static WindowEnd by_default(Wait *wait, const RunCourse *course, WindowEnd at_ex
         return (WindowEnd){END_UNFINISHED, tree_last(course->subject)->end_ns};
     if (wait->steady.sign)
         return (WindowEnd){END_STEADY, wait->steady.start_ns};
-    /* Only --patience stops a command that shows no sign, and it says that silence is the end. */
     if (known(wait->stopped_ns))
-        return process_is_stuck(process) ? (WindowEnd){END_UNFINISHED, wait->stopped_ns}
-                                         : (WindowEnd){END_SET_UP, wait->set_up_end_ns};
+        return at_silence(wait, course->subject);
     /* A rank's wait is its own, whatever the rest of its job goes on to do. */
     if (known(process->rank) && !course->subject->after)
         return (WindowEnd){at_exit.kind, course->leaving_ns};
