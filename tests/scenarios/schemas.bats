@@ -115,5 +115,5 @@ record() {
 
 @test "the schemas name every phase" {
     assert_jq "$ROOT/schemas/common.schema.json" '.["$defs"].phase.examples | join(" ") == $phases' \
-        --arg phases "$(grep -oE '\] = \{"[a-z-]+' "$ROOT/analyzer/model/phase.c" | cut -d'"' -f2 | xargs)"
+        --arg phases "$(grep '^PHASE(' "$ROOT/analyzer/model/phases.def" | cut -d'"' -f2 | xargs)"
 }

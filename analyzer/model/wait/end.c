@@ -42,9 +42,9 @@ static int64_t last_set_up_ns(const RunCourse *course)
     return ns;
 }
 
-/* Exiting, and above all giving up a GPU, is no part of a start. Nor is a second run of the same command
- * a part of the first one's start. But where a script goes on to other programs, those may be what
- * the user came for. */
+/* Exiting, and above all giving up a GPU, is no part of a start. Nor is a second run of the same
+ * command a part of the first one's start. But where a script goes on to other programs, those may
+ * be what the user came for. */
 static bool ends_with_subject(const RunCourse *course)
 {
     const Node *subject = course->subject;
