@@ -83,6 +83,9 @@ static const char *failure_of(Arena *arena, const Contender *contender, const Ke
     if (!kept->stopped && kept->wait_status != contender->expected_status)
         return side_status_words(arena, kept->wait_status);
 
+    if (wait->end.kind == END_UNFINISHED && kept->stopped)
+        return "gave no sign of where its start-up ends before --patience ran out; name the end "
+               "with --until";
     if (wait->end.kind == END_UNFINISHED)
         return "ended before its start-up did";
     if (wait->window.until >= UNTIL_FUNCTION && wait->end.kind != END_SIGHTED &&

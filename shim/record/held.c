@@ -9,6 +9,7 @@
 
 enum {
     PAUSE_NS = 250 * 1000 * 1000,
+    LEAST_REACH_NS = 500 * 1000 * 1000,
     STEADY_NS = 1000 * 1000 * 1000
 };
 
@@ -53,13 +54,22 @@ static bool sets_up(const Span *span, Role role)
            role == ROLE_COMPILE || role == ROLE_MPI || (role == ROLE_LAUNCH && span->amount == 1);
 }
 
+/* Without CUDA or MPI, nothing shows the shim where steady work begins. A load or an import then
+ * counts only if it follows closely on the start so far, or every long run would be kept. */
+static bool is_within_reach(int64_t at_ns)
+{
+    int64_t reach_ns = lasted_ns() / 2 > LEAST_REACH_NS ? lasted_ns() / 2 : LEAST_REACH_NS;
+    return held.called || !recorder.in_main ||
+           at_ns - context_origin_ns() <= lasted_ns() + reach_ns;
+}
+
 static bool is_part_of_start(const Span *span)
 {
     Role role = span->usage ? span->usage->role : ROLE_OTHER;
     Api api = span->usage ? span->usage->entry->api : 0;
     bool is_cuda = (api == API_DRIVER || api == API_RUNTIME) && role != ROLE_LOOKUP;
     held.called |= role == ROLE_MPI || (is_cuda && recorder.in_main);
-    return sets_up(span, role);
+    return sets_up(span, role) && is_within_reach(span->start.time_ns);
 }
 
 void held_note_beginning(Span *span)

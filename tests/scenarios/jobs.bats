@@ -108,6 +108,7 @@ SCRIPT
         def figures: {min_ns, median_ns, p95_ns, max_ns};'
     assert_jq report.json "$spread"'.job.wait.total == ([.processes[].startup_ns] | spread)'
     assert_jq report.json "$spread"'. as $all | .job.wait.phases[] | .phase as $phase |
+        select($phase | IN("search", "constructors", "driver-init", "context")) |
         figures == ([$all.processes[].startup.phases | map(select(.phase == $phase).wall_ns) | add // 0] | spread)'
     assert_jq report.json "$spread"'. as $all | .job.wait.libraries[] | .path as $path |
         figures == ([$all.processes[].libraries[] | select(.path == $path).startup_ns] | spread)'

@@ -23,3 +23,27 @@ holds() {
     holds compile 10.545 "$shown"
     holds compile-steady 10.880 "$shown"
 }
+
+@test "the corpus's GPU programs end within 3% of their own first step, at steady launches" {
+    local name seconds
+    while read -r name seconds; do
+        assert_jq "$("$FIRSTCALL" report -f json "$ROOT/tests/fixtures/corpus/$name.tar.gz" | "$JQ" '{summary, wait}')" \
+            ".wait | (.total_ns / ${seconds}e9 - 1 | fabs < 0.03), .sign == \"launches\""
+    done <<'END'
+cuda-solver 2.64
+cupy 3.32
+data-after-model 11.2
+jax 7.25
+lightning 58.28
+spawned-workers 11.4
+torch-compile 23.40
+torch-data 17.89
+torch-workers 17.43
+transformers 20.38
+END
+}
+
+@test "a data set that is indexed after the model is on the GPU leads the report" {
+    assert_jq "$("$FIRSTCALL" report -f json "$ROOT/tests/fixtures/corpus/data-after-model.tar.gz")" '
+        (.summary | contains("index_dataset")), (.stages | map(select(.in_wait | not))[0].name | startswith("steady work"))'
+}

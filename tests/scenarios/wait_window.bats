@@ -112,7 +112,7 @@ load wait
     script job.sh "$CLIENT free to-device launch sleep=3000" 'touch finished'
     capture timeout 30 "$FIRSTCALL" run -o out --stop-after-startup -- ./job.sh
     assert_status 0
-    assert_contains "$stderr" "lets the command run on"
+    assert_contains "$stderr" "no steady kernel launches showed that its start was over"
     rm finished
     capture timeout 30 "$FIRSTCALL" run -o patient --stop-after-startup --patience 500ms -- ./job.sh
     [[ ! -e finished ]]
