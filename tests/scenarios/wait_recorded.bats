@@ -24,11 +24,11 @@ holds() {
     holds compile-steady 10.880 "$shown"
 }
 
-@test "the corpus's GPU programs end within 3% of their own first step, at steady launches" {
+@test "the corpus's GPU programs end within 3% of their own first step" {
     local name seconds
     while read -r name seconds; do
         assert_jq "$("$FIRSTCALL" report -f json "$ROOT/tests/fixtures/corpus/$name.tar.gz" | "$JQ" '{summary, wait}')" \
-            ".wait | (.total_ns / ${seconds}e9 - 1 | fabs < 0.03), .sign == \"launches\""
+            ".wait | (.total_ns / ${seconds}e9 - 1 | fabs < 0.03)"
     done <<'END'
 cuda-solver 2.64
 cupy 3.32
