@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "sample/proc.h"
+#include "sampler/proc.h"
 
 enum {
     STATUS_BYTES = 16 * 1024 /* the list of groups comes before NSpid */

@@ -9,7 +9,7 @@
 #include "launch/handover.h"
 #include "launch/launcher_file.h"
 #include "recording/environment.h"
-#include "sample/sampler.h"
+#include "sampler/sampler.h"
 #include "store/spool.h"
 
 static FILE *begin_file(Arena *arena, const char *directory, const Invocation *rank,

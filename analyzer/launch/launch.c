@@ -14,7 +14,7 @@
 #include "launch/program.h"
 #include "launch/shim.h"
 #include "recording/arguments.h"
-#include "sample/sampler.h"
+#include "sampler/sampler.h"
 
 bool launch_parse_mode(const char *text, Mode *mode, Error *error)
 {

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sample/python.h"
+#include "sampler/python.h"
 
 static pid_t start(char **command)
 {
