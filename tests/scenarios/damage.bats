@@ -49,3 +49,14 @@ summary() {
     head -c 512 /dev/zero >>good.tgz
     assert_lacks "$(summary good.tgz)" checksum
 }
+
+@test "a recording that could no longer be written blames the rest of the run on nobody" {
+    # A directory in the place of the file stops root too.
+    "$FIRSTCALL" run -q -o out -- bash -c 'file=$(echo out/*.$$.0.fcr)
+        sh -c "mv $file kept && mkdir $file"; sleep 0.5; :' 2>/dev/null
+    file=$(find out -mindepth 1 -type d)
+    rmdir "$file" && mv kept "$file"
+    assert_matches "$(summary out)" "^Part of the recording is lost.*the file of bash, is cut short"
+    assert_jq out.json '([.wait.shares[] | select(.owner == null).ns] | add > 5e8),
+        all(.findings[]; .id != "child-process" or .cost_ns < 5e8)'
+}

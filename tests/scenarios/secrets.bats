@@ -119,6 +119,13 @@ wrapper shell.posix activate base|/bin/sh $PWD/bin/wrapper shell.posix activate 
 CASES
 }
 
+@test "a hidden word is never taken for a script's name" {
+    printf '%s\n' 'echo sleep 0.01 | bash -s value' 'bash -euo pipefail inner.sh' true >job.sh
+    echo 'sleep 0.01; true' >inner.sh
+    record run -- bash job.sh
+    assert_jq run.json '[.wait.shares[].owner] | index("inner.sh") and (index("...") | not)'
+}
+
 @test "--keep-arguments keeps what was typed, and the pattern of --until stays behind" {
     echo 'echo s3cr37-ready' >script
     "$FIRSTCALL" run -q --until output:s3cr37-ready -o run -- sh script --key s3cr37 >/dev/null

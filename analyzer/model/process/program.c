@@ -5,59 +5,26 @@
 #include "base/text.h"
 #include "recording/arguments.h"
 
-static const struct Interpreter {
-    const char *names;
-    const char *code_options;  /* letters of the options that take the code itself */
-    const char *value_options; /* and of others that take the next word */
-    const char *long_value_options;
-} interpreters[] = {
-    {" python pypy ", "c", "WX", " --check-hash-based-pycs "},
-    {" ash bash csh dash fish ksh sh tcsh zsh ", "c", "oO", " --init-file --rcfile "},
-    {" julia ", "eE", "CHJLpt",
-     " --cpu-target --load --machine-file --output-ji --output-o --procs --sysimage --threads "},
-    {" lua luajit node perl R Rscript ruby tclsh ", "eE", "I", ""},
-};
-
-static bool has_word(const char *names, const char *name, size_t length)
+static const InterpreterOptions *interpreter_of(const Process *process)
 {
-    char word[32];
-    return length && snprintf(word, sizeof word, " %.*s ", (int)length, name) < (int)sizeof word &&
-           strstr(names, word);
+    return allowed_interpreter(text_basename(process->exe));
 }
 
-/* python3.12 and python3.13t are python. */
-static const struct Interpreter *interpreter_of(const Process *process)
+static bool is_shown(const char *word, bool is_certain)
 {
-    const char *name = text_basename(process->exe);
-    size_t length = strcspn(name, "0123456789.");
-    for (size_t i = 0; i < COUNT_OF(interpreters); i++)
-        if (has_word(interpreters[i].names, name, length))
-            return &interpreters[i];
-    return NULL;
+    (void)is_certain;
+    return *word && !argument_is_hidden(word);
 }
 
 const char *program_script(const Process *process)
 {
-    const struct Interpreter *interpreter = interpreter_of(process);
     const Strings *words = &process->trace->arguments;
-    for (size_t i = 1; interpreter && i < words->count; i++) {
+    ArgumentScan scan = allowed_begin(text_basename(process->exe), is_shown);
+    for (size_t i = 1; i < words->count && (scan.interpreter || scan.wants_module); i++) {
         const char *word = words->items[i];
-        if (*word != '-' && argument_is_hidden(word))
-            continue;
-        if (*word != '-')
-            return *word ? word : NULL;
-        if (!word[1])
-            return NULL;
-        if (word[1] == '-') {
-            i += has_word(interpreter->long_value_options, word, strlen(word));
-            continue;
-        }
-        if (interpreter == interpreters && word[1] == 'm' && word[2])
-            return word + 2;
-        if (strchr(interpreter->value_options, word[1]))
-            i += !word[2];
-        else if (strpbrk(word, interpreter->code_options))
-            return NULL;
+        bool is_whole = !word[allowed_bytes(&scan, word)] && is_shown(word, true);
+        if (is_whole && (*word != '-' || scan.attached_module))
+            return word + scan.attached_module;
     }
     return NULL;
 }
@@ -113,7 +80,7 @@ static bool is_compiler_among(const char *names, const char *name)
     name = gnu ? gnu + strlen("-gnu-") : name;
     size_t length = strcspn(name, "-.");
     return (name[length] != '-' || isdigit((unsigned char)name[length + 1])) &&
-           has_word(names, name, length);
+           allowed_among(names, name, length);
 }
 
 ProgramKind program_kind_by_name(const char *path)
@@ -128,8 +95,9 @@ ProgramKind program_kind_by_name(const char *path)
     };
     const char *name = text_basename(path);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (kinds[i].kind == KIND_COMPILER ? is_compiler_among(kinds[i].names, name)
-                                           : has_word(kinds[i].names, name, strcspn(name, ". ")))
+        if (kinds[i].kind == KIND_COMPILER
+                ? is_compiler_among(kinds[i].names, name)
+                : allowed_among(kinds[i].names, name, strcspn(name, ". ")))
             return kinds[i].kind;
     return text_equal(name, "torch compile worker") ? KIND_COMPILER : KIND_OTHER;
 }

@@ -216,6 +216,14 @@ static void add_rest(Sampled *sampled, Moments *moments, Moment moment, int64_t 
         *ARRAY_PUSH_HUGE(sampled->arena, moments) = moment;
 }
 
+/* The shim ran, and its file is damaged. Samples alone would blame a function for what the lost
+ * spans knew better, such as a wait for a child. */
+static bool is_lost(const Moment *moment)
+{
+    return moment->phase == PHASE_UNSEEN && moment->process &&
+           moment->process->trace->mode != MODE_LAUNCHER;
+}
+
 Moments sampled_divide(Sampled *sampled, const Moments *moments)
 {
     if (!sampled->any)
@@ -225,7 +233,7 @@ Moments sampled_divide(Sampled *sampled, const Moments *moments)
         Arena scratch = {0};
         Sightings sightings = {0};
         Moment rest = *moment;
-        if (phase_is(moment->phase, TRAIT_OPEN))
+        if (phase_is(moment->phase, TRAIT_OPEN) && !is_lost(moment))
             sightings = look_at(&scratch, sampled, moment, 0);
         else if (phase_is(moment->phase, TRAIT_SPANNED))
             rest.queued_ns = queued_in_span_ns(&scratch, sampled, moment);

@@ -3,6 +3,7 @@
 #include "model/wait/path.h"
 
 #include "model/process/build.h"
+#include "model/tree/damage.h"
 #include "model/wait/window.h"
 
 enum {
@@ -111,7 +112,7 @@ static Moment after_last_stamp(const Node *node)
 {
     const Process *process = node->process;
     Moment moment = {.node = node, .process = process, .phase = PHASE_PROGRAM};
-    if (process->trace->mode == MODE_LAUNCHER || process->trace->damage) {
+    if (process->trace->mode == MODE_LAUNCHER || damage_hides_end(node)) {
         moment.phase = PHASE_UNSEEN;
         return moment;
     }
@@ -162,7 +163,11 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
     Moment rest = after_last_stamp(node);
     rest.start_ns = now_ns;
     rest.end_ns = to_ns;
-    add(walk, &family, rest);
+    /* Which child it then waited for is lost with the rest of its file. */
+    if (process->trace->mode != MODE_LAUNCHER && damage_hides_end(node))
+        add_part(walk, rest, now_ns, to_ns);
+    else
+        add(walk, &family, rest);
 }
 
 /* The node and what its pid ran after it. */
