@@ -311,7 +311,8 @@ void tree_link(Arena *arena, ProcessTree *tree)
     index_nodes(arena, tree);
     for (size_t i = 0, count = tree->nodes.count; i < count; i++) {
         const Node *node = tree->nodes.items[i];
-        if (node->launched && !node->before && node->process && node->process->launcher->samples)
+        const Trace *launcher = node->process && !node->before ? node->process->launcher : NULL;
+        if (launcher && launcher->samples)
             add_sampled(arena, tree, node);
     }
     index_nodes(arena, tree);
