@@ -184,7 +184,8 @@ causes:
   - id: r-package
     when:
       phase: [compute, kernel]
-      code: "*/libR.so"
+      library: libR.so
+      program: [R, rsession]
       innermost: &r-itself ["*/libR.so", "*/methods.so", "*/libtirpc*", "*/libz.*", "*/liblzma*", "*/libpcre*"]
       last_opened: "*/libs/*.so"
     unless:
@@ -197,7 +198,7 @@ causes:
     advice: "`system.time(library({last_opened}))` times the package alone, and `Rprof()` the rest."
 
   - id: r-code
-    when: {phase: [compute, kernel], code: "*/libR.so", innermost: *r-itself}
+    when: {phase: [compute, kernel], library: libR.so, program: [R, rsession], innermost: *r-itself}
     owner: R code
     summary: R code
     evidence: R code ran for {time}.
