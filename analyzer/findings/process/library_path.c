@@ -2,14 +2,16 @@
 
 #include "base/map.h"
 
-/* The files that the programs below the subject loaded, each once. */
-static Strings files_of_children(Review *review)
+/* The files that the subject and the programs below it loaded, each once, other than the reviewed
+ * process's own. */
+static Strings files_of_others(Review *review)
 {
     Strings files = {0};
     Map seen = {0};
     const ProcessTree *tree = review->wait->tree;
     ARRAY_EACH (node, &tree->nodes) {
-        if (*node == review->node || (*node)->forked || !tree_descends(*node, review->node))
+        if (*node == review->node || ((*node)->forked && *node != tree->subject) ||
+            !tree_descends(*node, tree->subject))
             continue;
         Arena opened = {0};
         const Process *child = tree_open(&opened, tree, *node);
@@ -27,6 +29,6 @@ static Strings files_of_children(Review *review)
 
 SearchPath library_path_shorten(Review *review)
 {
-    Strings files = files_of_children(review);
+    Strings files = files_of_others(review);
     return search_path_of_variable(review->arena, review->process, &files);
 }

@@ -1,10 +1,9 @@
 /* library-search: ld.so tried many directories in vain. */
-#include "base/map.h"
 #include "base/text.h"
 #include "findings/baselines.h"
 #include "findings/cures.h"
+#include "findings/process/library_path.h"
 #include "findings/rules.h"
-#include "model/process/search_path.h"
 
 static Claim claim_searches(Review *review, int64_t ns)
 {
@@ -27,31 +26,6 @@ static void describe(Arena *arena, Finding *finding, const SearchPath *path, con
                                     : "each supplied a library");
 }
 
-/* The files that the subject and the programs below it loaded, each once, other than the reviewed
- * process's own. */
-static Strings files_of_others(Review *review)
-{
-    Strings files = {0};
-    Map seen = {0};
-    const ProcessTree *tree = review->wait->tree;
-    ARRAY_EACH (node, &tree->nodes) {
-        if (*node == review->node || ((*node)->forked && *node != tree->subject) ||
-            !tree_descends(*node, tree->subject))
-            continue;
-        Arena opened = {0};
-        const Process *child = tree_open(&opened, tree, *node);
-        for (size_t i = 0; child && i < child->libraries.count; i++) {
-            const char *path = child->libraries.items[i].path;
-            if (map_get(&seen, path))
-                continue;
-            path = *ARRAY_PUSH(review->scratch, &files) = arena_strdup(review->scratch, path);
-            *map_at(review->scratch, &seen, path) = review;
-        }
-        arena_free(&opened);
-    }
-    return files;
-}
-
 static void judge_library_path(Review *review)
 {
     Strings files = {0};
@@ -59,10 +33,8 @@ static void judge_library_path(Review *review)
     if (path.failed_probes < LEAST_FAILED_PROBES)
         return;
     Claim whole = claim_searches(review, path.failed_ns);
-    if (path.shorter && review_matters(review, &whole)) {
-        files = files_of_others(review);
-        path = search_path_of_variable(review->arena, review->process, &files);
-    }
+    if (path.shorter && review_matters(review, &whole))
+        path = library_path_shorten(review);
     Claim claim = claim_searches(review, path.useless_ns);
     /* The cure sets the variable for the whole command, so a child's own value is no guide. */
     bool is_inherited = text_equal(process_variable(review->process, "LD_LIBRARY_PATH"),

@@ -133,9 +133,9 @@ static void pack(Review *review, Finding *finding, const StorageWait *sum, int64
 
 static void cure_server(Review *review, Finding *finding, const StorageWait *sum)
 {
-    const FileWait *worst = sum->files.count ? sum->files.items[0] : NULL;
+    const FileWait *worst = sum->files.count ? sum->files.items[0] : &(FileWait){0};
     int64_t software_ns = finding->cost_ns - sum->by_kind[STALL_OTHER];
-    bool is_one_file = worst && worst->ns > finding->cost_ns / 2;
+    bool is_one_file = worst->ns > finding->cost_ns / 2;
     finding->remedy.is_for_server = true;
     if (!is_one_file && software_ns > finding->cost_ns / 2) {
         pack(review, finding, sum, software_ns);

@@ -90,8 +90,9 @@ int64_t sorting_count_in_cycles(const Process *process, const Library **example)
         before = left;
         memset(needs, 0, count);
         memset(needed, 0, count);
-        for (size_t i = 0; i < count; i++) {
-            ARRAY_EACH (name, &process->libraries.items[i].traced->needed) {
+        ARRAY_EACH (library, &process->libraries) {
+            size_t i = library->traced->index;
+            ARRAY_EACH (name, &library->traced->needed) {
                 const Library *other = gone[i] ? NULL : map_get(&by_name, *name);
                 if (other && other->traced->index != i && !gone[other->traced->index])
                     needs[i] = needed[other->traced->index] = true;
