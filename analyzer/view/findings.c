@@ -121,7 +121,9 @@ static bool repeats(const Finding *finding, const Finding *shown)
     Owner owner = finding_owner(finding), shown_owner = finding_owner(shown);
     if (!known(finding->cost_ns) || stands_alone(finding) || stands_alone(shown))
         return false;
-    return (!finding->cost_ns && finding->shared_with == shown->id) ||
+    bool has_same_cure =
+        finding->advice && finding->id != shown->id && text_equal(finding->advice, shown->advice);
+    return has_same_cure || (!finding->cost_ns && finding->shared_with == shown->id) ||
            (owner.kind && owner_equal(&owner, &shown_owner) &&
             blames_installation(finding) == blames_installation(shown));
 }

@@ -155,6 +155,7 @@ static void an_owner_gets_one_finding_and_only_the_leading_one_may_lack_a_cure(v
                      found(FINDING_LIBRARY_HANDLE, "/e.so", "None: only its makers can."),
                      found(FINDING_RELOCATION, "/c.so", "Relink."),
                      found(FINDING_SLOW_CONSTRUCTOR, "/c.so", "Wait."),
+                     found(FINDING_LIBRARY_SEARCH, "/f.so", "Relink."),
                      found(FINDING_PTX_JIT, "/d.so", "Run `make all` again.")};
     Arena arena = {0};
     Document document = {&arena, "report", .json = json_object()};
