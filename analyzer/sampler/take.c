@@ -16,7 +16,9 @@ enum {
     SYSTEM_STEP_NS = 10 * MILLISECOND,
     MUCH_READ_BYTES = 1024 * 1024,
     SNAPSHOT_SLACK_NS = MILLISECOND,
-    FRESH_NS = 100 * MILLISECOND
+    FRESH_NS = 100 * MILLISECOND,
+    STARVED_FACTOR = 3, /* times as long in the run queue as on a CPU */
+    STARVED_PERIOD_NS = MILLISECOND / 2
 };
 
 /* CPython may come with the program, or with a library that is opened much later. */
@@ -32,6 +34,23 @@ static void search_for_interpreter(const Look *look)
     shell_find(&process->space, process->exe, &process->bash);
     if (!interpreter_find(&process->space, &looker->memory, process->exe, &process->python.runtime))
         looker->missing |= MISSING_PYTHON;
+}
+
+/* perf counts a period in the thread's own CPU time, and begins again whenever the period changes.
+ * A thread that mostly queues could so go for seconds without a stack. Until it has one, it gets a
+ * short period. */
+static int64_t perf_period_ns(const Look *look, bool has_snapshot)
+{
+    const Thread *thread = look->thread;
+    if (!look->in_detail)
+        return 0;
+    bool lacks_stack =
+        look->state == 'R' && !has_snapshot && look->used.cpu_ns >= thread->stack_until_cpu_ns;
+    bool is_starved = look->used.queue_ns - thread->used.queue_ns >
+                      STARVED_FACTOR * (look->used.cpu_ns - thread->used.cpu_ns);
+    return lacks_stack && (is_starved || thread->perf.period_ns == STARVED_PERIOD_NS)
+               ? STARVED_PERIOD_NS
+               : look->looker->period_ns;
 }
 
 /* perf tells of a fault when it is over, so it names the samples that fell in it afterwards. */
@@ -53,7 +72,7 @@ static bool take_perf(Look *look)
                  (thread->tid == look->process->pid && !thread->perf_round);
     if (!thread->perf.ring && works && look->in_detail)
         rings_request(looker, thread);
-    perf_set_period(&thread->perf, look->in_detail ? looker->period_ns : 0);
+    perf_set_period(&thread->perf, perf_period_ns(look, has_snapshot));
     return has_snapshot;
 }
 

@@ -79,6 +79,17 @@ PYTHON
     done
 }
 
+@test "the socket that a launcher waits on is named" {
+    cat >mpirun <<'PYTHON'
+import select, socket, subprocess, sys
+listener = socket.create_server(("127.0.0.1", 0))
+select.select([socket.create_connection(listener.getsockname())], [], [], 1.5)
+subprocess.run(sys.argv[1:])
+PYTHON
+    record out -- "$PYTHON" mpirun "$CLIENT" free launch
+    assert_jq out.json '.summary | test("waiting on a socket to 127.0.0.1:[0-9]+, in mpirun")'
+}
+
 @test "a server that detaches is followed until it listens" {
     cat >server.py <<'PYTHON'
 import os, socket, sys, time
@@ -90,13 +101,13 @@ def load_model(end=time.time() + 1):
 load_model()
 listener = socket.create_server(("127.0.0.1", int(sys.argv[1])))
 time.sleep(0.5)
-open("done", "w")
+open("finished", "w")
 PYTHON
     for start in '(%s &)' '%s --daemon'; do
         port=$(free_port)
-        rm -f done
+        rm -f finished
         # shellcheck disable=SC2059 # the format is the case
-        script job.sh "$(printf "$start" "$PYTHON server.py $port")" 'until [ -e done ]; do sleep 0.5; done'
+        script job.sh "$(printf "$start" "$PYTHON server.py $port")" 'until [ -e finished ]; do sleep 0.5; done'
         record out --until "port:$port" -- ./job.sh
         assert_jq out.json '.findings[] | select(.owner == "load_model") | .cost_ns > 600e6'
         assert_jq out.json 'all(.findings[]; .owner != "sleep")'

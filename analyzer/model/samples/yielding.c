@@ -8,7 +8,8 @@
 enum {
     TIME_SLICE_NS = MILLISECOND / 2, /* Linux gives at least 0.7 ms */
     LEAST_TURNS = 4,
-    MOST_CPU_PERCENT = 5
+    MOST_CPU_PERCENT = 5,
+    LEAST_CALL_PERCENT = 25
 };
 
 static bool may_be_yielding(const Moment *moment)
@@ -21,16 +22,23 @@ static bool may_be_yielding(const Moment *moment)
 
 static void mark_stretch(const Moments *stretch)
 {
-    Owner call = {OWNER_FUNCTION, "MPI", NULL};
-    int64_t turns = 0, cpu_ns = 0, ns = 0;
+    Owner call = {0};
+    int64_t turns = 0, cpu_ns = 0, ns = 0, call_ns = 0;
     ARRAY_EACH (moment, stretch) {
-        call = moment->phase == PHASE_RANK_WAIT ? moment->owner : call;
+        if (moment->phase == PHASE_RANK_WAIT &&
+            (!call.kind || owner_equal(&call, &moment->owner))) {
+            call = moment->owner;
+            call_ns += moment_ns(moment);
+        }
         turns += moment->queued_ns > 0;
         cpu_ns += moment_ns(moment) - moment->queued_ns;
         ns += moment_ns(moment);
     }
     if (turns < LEAST_TURNS || cpu_ns > figure_share(ns, MOST_CPU_PERCENT, 100))
         return;
+    /* A stack at the stretch's very end may be that of the next call. */
+    if (call_ns < figure_share(ns, LEAST_CALL_PERCENT, 100))
+        call = (Owner){OWNER_FUNCTION, "MPI", NULL};
     ARRAY_EACH (moment, stretch) {
         moment->owner = moment->phase == PHASE_RANK_WAIT ? moment->owner : call;
         moment->phase = PHASE_RANK_WAIT;

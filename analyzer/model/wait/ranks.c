@@ -83,15 +83,17 @@ static const char *call_of_others(const Moment *moment, const Peer *peers, size_
 {
     const char *call = NULL;
     size_t waiting = 0;
+    int64_t longest_ns = 0;
     for (const Peer *peer = peers; peer < peers + count; peer++) {
         Moments during = moments_between(peer->moments, moment->start_ns, moment->end_ns);
         int64_t ns = 0;
         ARRAY_EACH (other, &during) {
             if (!is_waiting(other))
                 continue;
-            ns +=
-                smaller(other->end_ns, moment->end_ns) - larger(other->start_ns, moment->start_ns);
-            call = other->owner.name;
+            Moment part = moment_cut(other, moment->start_ns, moment->end_ns);
+            ns += moment_ns(&part);
+            call = moment_ns(&part) > longest_ns ? other->owner.name : call;
+            longest_ns = larger(longest_ns, moment_ns(&part));
         }
         waiting += ns > moment_ns(moment) / 2;
     }
