@@ -216,7 +216,8 @@ static const char *outermost_key(Arena *scratch, const Summary *summary)
     for (; summary; summary = summary_above(summary))
         outermost = is_program(summary) ? summary : outermost;
     const Node *node = &outermost->node;
-    if (!(node->forked && !node->called_main) && !program_is_worker(node->name))
+    if (!(node->forked && !node->called_main) && !program_is_worker(node->name) &&
+        !text_equal(node->name, RESOURCE_TRACKER))
         return node->file;
     return arena_printf(scratch, "%lld %s %s", (long long)node->parent_pid, node->host,
                         node->directory ? node->directory : "");

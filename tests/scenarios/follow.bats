@@ -170,11 +170,15 @@ PYTHON
 }
 
 @test "in a site's tree, a program and its workers are one job" {
-    # The filter may keep the workers' files and not their parent's.
-    for way in spawn:0 fork:0 spawn:500; do
-        pool "${way%:*}"
-        LD_PRELOAD=$SHIM FIRSTCALL_TREE=$PWD/$way FIRSTCALL_MIN_MS=${way#*:} SLURM_JOB_ID=7 "$PYTHON" pool.py
-        text=$("$FIRSTCALL" report --survey "$way" | xargs -d '\n')
-        assert_matches "$text" '^1 job spent .* python-import in heavy'
+    for method in fork spawn; do
+        pool $method
+        LD_PRELOAD=$SHIM FIRSTCALL_TREE=$PWD/$method SLURM_JOB_ID=7 "$PYTHON" pool.py &
+        parent=$!
+        wait $parent
+        assert_matches "$("$FIRSTCALL" report --survey $method)" '^1 job spent '
+        assert_contains "$("$FIRSTCALL" report --survey $method)" 'python-import in heavy'
     done
+    # FIRSTCALL_MIN_MS may keep the workers' files and not their parent's.
+    rm spawn/*/7/*".$parent."*
+    assert_matches "$("$FIRSTCALL" report --survey spawn)" '^1 job spent '
 }

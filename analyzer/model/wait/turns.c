@@ -187,7 +187,7 @@ static void add_turns(Stretch stretch, const Nodes *children, const SampledWait 
         size_t first_offer = stretch.offers.count;
         if (text_equal(tree_last(*child)->name, RESOURCE_TRACKER))
             continue;
-        if (*child == named || !is_monitor(*child) ||
+        if ((named && *child == named) || !is_monitor(*child) ||
             (!is_on_network && lived_within(&stretch, *child)))
             offer_work(&stretch, *child, *child, 0);
         if (is_on_network && !answers(&stretch, first_offer))
