@@ -181,7 +181,7 @@ SCRIPT
     chmod +x conda
     CONDA_PREFIX=$("$PYTHON" -c 'import sys; print(sys.base_prefix)') \
         record out -- bash -c './conda shell.bash activate; . "my venv/bin/activate"; python app.py; true'
-    bash -c "$(advice_of slow-wrapper | sed 's/.*That is \(.*\)\. It gives.*/\1/') app.py"
+    bash -c "$(advice_of slow-wrapper | sed 's/.*by its path, \(.*\)\. That.*/\1/') app.py"
 }
 
 @test "the advice on torchrun names each variable that a rank's script reads" {

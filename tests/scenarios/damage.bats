@@ -27,6 +27,14 @@ summary() {
     assert_jq "$("$FIRSTCALL" compare -f json whole cut)" 'any(.warnings[]; test("recording of B .*cut short"))'
 }
 
+@test "a launcher's file is named wherever it is cut, also between two records" {
+    "$FIRSTCALL" run -q -o out -- /bin/true
+    for _ in {1..50}; do
+        truncate -s -1 out/*launch*
+        assert_matches "$(summary out)" "^Part of the recording.*launch0.fcr.* is cut short"
+    done
+}
+
 @test "damage to an earlier run is not the latest run's" {
     "$FIRSTCALL" run -q -o out -- /bin/true
     truncate -s -1 out/*launch*

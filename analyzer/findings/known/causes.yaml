@@ -240,9 +240,9 @@ advice:
   # Conda's manual, "Managing environments"
   - when: {finding: slow-wrapper, kind: conda}
     advice: >
-      Leave out 'conda activate', and start the environment's own program by its path. That is
-      {conda_program}. It gives up PATH and the other variables that activation sets, so set those that
-      it needs in the script.
+      Leave out 'conda activate', and start the environment's own program directly. Name it by its
+      path, {conda_program}. That gives up PATH and the other variables that activation sets, so set
+      those that it needs in the script.
 
   # PyTorch's manual, "torchrun (Elastic Launch)"
   - when: {finding: slow-wrapper, owner: torchrun}

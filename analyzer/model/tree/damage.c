@@ -1,11 +1,15 @@
 #include "model/tree/damage.h"
 
 #include <sys/wait.h>
+#include <time.h>
 
 #include "base/text.h"
+#include "model/tree/running.h"
 
 /* A program that leaves by a system call of its own has no exit mark either, and loses no time. */
 #define LEAST_LOST_NS (50 * MILLISECOND)
+/* A rank on another host may take this long from its exit to its launcher's last record. */
+#define SLOWEST_EXIT_NS (10 * SECOND)
 
 static int64_t lost_ns(const Node *node)
 {
@@ -19,6 +23,19 @@ static bool stops_early(const Node *node)
     return process->trace->mode != MODE_LAUNCHER && !process->complete && node->end_seen &&
            known(node->wait_status) && WIFEXITED((int)node->wait_status) &&
            !process_fact(process, "bypasses_libc") && lost_ns(node) >= LEAST_LOST_NS;
+}
+
+/* A launcher that is killed takes its program with it. So if that exited, the launcher's file must
+ * end with the outcome, and one that does not was cut between two records. */
+static bool lacks_outcome(const Node *node)
+{
+    const Process *process = node->process;
+    if (!process->launcher || process->launcher->outcome || process->launcher->damage ||
+        !known(process->trace->exit_ns))
+        return false;
+    int64_t exit_ns = node->real_time_ns + (node->end_ns - node->start_ns);
+    return !known(running_now_ns(node->host, node->pid, node->start_ns - node->shift_ns)) &&
+           (!known(node->rank) || time(NULL) * SECOND - exit_ns > SLOWEST_EXIT_NS);
 }
 
 bool damage_hides_end(const Node *node)
@@ -56,7 +73,13 @@ void damage_find(Arena *arena, ProcessTree *tree, const Strings *problems)
     }
     ARRAY_EACH (each, &tree->nodes) {
         const Node *node = *each;
-        if (node->process && !node->earlier && !node->process->trace->damage && stops_early(node))
+        if (!node->process || node->earlier)
+            continue;
+        if (lacks_outcome(node))
+            *ARRAY_PUSH(arena, &tree->damage) =
+                arena_printf(arena, "%s, the launcher's file, is cut short",
+                             text_basename(node->process->launcher->file));
+        if (!node->process->trace->damage && stops_early(node))
             *ARRAY_PUSH(arena, &tree->damage) = arena_printf(
                 arena, "%s, the file of %s, is cut short %s before that exited",
                 text_basename(node->file), node->name, text_duration(arena, lost_ns(node)));
