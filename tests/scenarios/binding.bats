@@ -7,6 +7,7 @@ setup() {
     [[ $(uname -m) != ppc64le ]] || skip "lazy binding is not timed on this CPU"
 }
 
+# pastes: lazy-binding
 @test "binding after main is in its phase, and the relink cures it" {
     # The sample's constructor, as a function that main calls.
     sed 's/^set_up:/.globl set_up\n.type set_up, %function\n&/; /init_array/,/quad/d' "$ROOT/samples/host/first_calls.S" >calls.S

@@ -19,7 +19,7 @@ printing_ids() {
     local rule id
     sed -n 's/^FINDING([A-Z_]*, \([a-z_]*\), "\([a-z-]*\)".*/\1 \2/p' "$ROOT/analyzer/findings/findings.def" |
         while read -r rule id; do
-            ! grep -qsP '>command\b|finding_(add_command|set_)|cure_(?!is_)|_leave_out' \
+            ! grep -qsP '>command\b|finding_(add_command|set_)|cure_(?!is_)|storage_cure|_leave_out' \
                 "$ROOT"/analyzer/findings/*/"$rule.c" || echo "$id"
         done
 }
