@@ -293,7 +293,7 @@ advice:
 
   # Python's manual, "multiprocessing"; PyTorch's, "DataLoader"
   - when:
-      finding: [python-import, child-process]
+      finding: [python-import, child-process, blocked, slow-read, host-compute]
       argument: --multiprocessing-fork
       parents_package: "*"
     replace: yes

@@ -21,6 +21,9 @@ void programs_locate(Finding *finding, const Claim *claim)
             text_equal(stake->moment->program->name, finding->program->name))
             finding->program_ns += stake->ns;
     finding->program_ns = smaller(finding->program_ns, finding->cost_ns);
+    /* Advice goes by this moment, so it must be of the program that has most of the cost. */
+    if (largest && finding->program_ns > finding->cost_ns / 2)
+        finding->longest = largest->moment;
 }
 
 const char *programs_words(Arena *arena, const ProgramGroup *group)
