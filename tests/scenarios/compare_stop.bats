@@ -8,7 +8,8 @@ load repeat
 
 setup() {
     enter_test_folder
-    LONG="$CLIENT free to-device sleep=600000"
+    export FAKE_CUDA_DELAY=cuLaunchKernel=1
+    LONG="$CLIENT free to-device launch:600000"
 }
 
 @test "a long job is examined in seconds, with its orphans and daemons" {
@@ -23,8 +24,8 @@ setup() {
     assert_scratch_is_empty
 }
 
-@test "it waits for the first GPU work, and lets the job clean up" {
-    script job 'trap "echo >>cleaned; exit 1" TERM' "$CLIENT free sleep=300 to-device sleep=600000 &" wait
+@test "it waits for steady launches, and lets the job clean up" {
+    script job 'trap "echo >>cleaned; exit 1" TERM' "$CLIENT free sleep=300 to-device launch:600000 &" wait
     capture timeout 60 "$FIRSTCALL" compare -f json -n 1 -s --exec ./job --exec "$LONG"
     assert_jq "$output" '.a.startup_ns > 3e8, .a.failed_runs == 0'
     assert_equal "$(wc -l <cleaned)" 2
@@ -43,7 +44,7 @@ setup() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo
     script rank 'echo $$ >>pids; echo $PPID >>pids' \
         'export FAKE_CUDA_FIRST_DELAY=cuInit=$((OMPI_COMM_WORLD_RANK * 400))' "exec $LONG"
-    capture timeout 100 "$FIRSTCALL" compare -f json -n 1 -s --patience 1 --exec "$LONG" \
+    capture timeout 100 "$FIRSTCALL" compare -f json -n 1 -s --exec "$LONG" \
         --exec 'mpirun --oversubscribe -n 2 ./rank'
     assert_status 0
     assert_jq "$output" '.b.startup_ns > 4e8, .b.failed_runs == 0'

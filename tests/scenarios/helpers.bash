@@ -106,17 +106,25 @@ record() {
     "$FIRSTCALL" run -q -o "$@" >/dev/null && "$FIRSTCALL" report -f json -o "$1.json" "$1"
 }
 
+# A count that rises whenever a task had to queue for a CPU, or the hypervisor took one away.
+cpu_losses() {
+    awk 'FILENAME ~ /stat/ && FNR == 1 { count += $9 } /^some/ { count += int(substr($5, 7) / 1000) }
+        END { printf "%.0f\n", count }' /proc/stat <(cat /proc/pressure/cpu 2>/dev/null)
+}
+
 # patiently FUNCTION [ARGUMENT]...: a busy machine can take the CPU away between a planted cost's own
-# stamp and the shim's. So a check of accuracy has five tries, each ending at its first failure.
+# stamp and the shim's. So a check of accuracy is tried once more, if the kernel shows such a loss.
 patiently() {
-    local try
-    for try in 1 2 3 4 5; do
+    local try losses
+    for try in 1 2; do
+        losses=$(cpu_losses)
         (
             trap 'exit 1' ERR
             "$@"
         ) &
         wait $! && return
         echo "# try $try failed: $*" >&3
+        (($(cpu_losses) > losses)) || break
     done
-    fail "$* failed $try times"
+    fail "$* failed on try $try"
 }

@@ -51,5 +51,5 @@ setup() {
     while IFS=: read -r page link; do
         link=${link#](}
         [[ $link == http* || -e $(dirname "$page")/$link ]] || fail "$page links to $link"
-    done < <(grep -roE --include='*.md' '\]\([^)#]+' "$ROOT"/{README.md,docs,samples,tests})
+    done < <(grep -roE --include='*.md' '\]\([^)#]+' "$ROOT"/{*.md,docs,samples,tests})
 }

@@ -114,9 +114,13 @@ fails_midway() {
     true
 }
 
-@test "the patient check still fails when every try does" {
+@test "the patient check tries once more if a CPU was lost, and else not at all" {
+    cpu_losses() { date +%s%N; }
     (patiently fails_midway) 2>complaint 3>retries &
     refute wait $!
-    assert_contains "$(cat complaint)" "failed 5 times"
-    assert_equal "$(grep -c '^# try . failed: fails_midway' retries)" 5
+    assert_contains "$(cat complaint)" "failed on try 2"
+    cpu_losses() { echo 0; }
+    (patiently fails_midway) 2>complaint 3>retries &
+    refute wait $!
+    assert_contains "$(cat complaint)" "failed on try 1"
 }

@@ -68,7 +68,7 @@ after_pasting() {
 }
 
 @test "lazy loading is tried on a long job that is stopped after start-up" {
-    capture timeout 100 "$FIRSTCALL" try -n 7 --stop-after-startup -- env CUDA_MODULE_LOADING=EAGER \
+    FAKE_CUDA_DELAY=cuLaunchKernel=1 capture timeout 100 "$FIRSTCALL" try -n 7 --stop-after-startup -- env CUDA_MODULE_LOADING=EAGER \
         FAKE_CUDA_DELAY=cuLibraryLoadData=60 "$FAKES/client-kernels" free to-device sleep=600000
     assert_status 0
     assert_contains "$stderr" "will run twice, and then up to 15 times for each cure"

@@ -36,11 +36,14 @@ share_ns() {
         '[.wait.shares[] | select(.phase == $phase and .owner == $owner) | .ns] | add // 0' "$1"
 }
 
-# assert_share JSON PHASE OWNER PLANTED_MS: most of it is there. wait_accuracy.bats, which runs alone,
-# is exact.
+# assert_share JSON PHASE OWNER PLANTED_MS: most of it is there, and not much more. wait_accuracy.bats,
+# which runs alone, is exact.
 assert_share() {
-    (($(share_ns "$1" "$2" "$3") >= $4 * 700000)) ||
-        fail "expected most of $4 ms in $2 $3" "$("$JQ" -c '.summary, (.wait.shares[:6][] | del(.parts))' "$1")"
+    local ns queued_ns
+    ns=$(share_ns "$1" "$2" "$3")
+    queued_ns=$("$JQ" '.wait.queued_ns // 0' "$1")
+    ((ns >= $4 * 700000 && ns <= $4 * 1300000 + queued_ns + 100000000)) ||
+        fail "expected about $4 ms in $2 $3" "$("$JQ" -c '.summary, (.wait.shares[:6][] | del(.parts))' "$1")"
     assert_jq "$1" '.wait | .total_ns == ([.shares[].ns] | add), ([.shares[].ns] | . == (sort | reverse))'
 }
 
