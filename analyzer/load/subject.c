@@ -89,7 +89,8 @@ typedef struct {
 /* What the keys of a run's candidates depend on. */
 typedef struct {
     int64_t longest_ns[LIKELY_GPU_WORK + 1]; /* of a master, by likelihood */
-    Map last_runs;                           /* by command */
+    const Node *last_plain; /* the last master that is the user's or a tool, and uses no CUDA */
+    Map last_runs;          /* by command */
 } Field;
 
 /* A constructor that forks may leave main to the child. */
@@ -117,16 +118,19 @@ static bool is_own_master(const Node *node)
     return true;
 }
 
+/* A moment's look at the GPU, as by a query of its name, before a much longer program. */
+static bool is_mere_query(const Field *field, const Node *node)
+{
+    return field->last_plain && life_ns(node) < TRIVIAL_LIFE_NS && tree_above(node) &&
+           likelihood_of(tree_above(node)) < LIKELY_TOOL &&
+           field->last_plain->end_ns - larger(node->end_ns, field->last_plain->start_ns) >=
+               larger(NOTICEABLE_NS, MANY_TIMES * life_ns(node));
+}
+
 static Key key_of(const Field *field, const Node *node)
 {
     Likelihood likelihood = likelihood_of(node);
-    int64_t longest_other_ns = 0;
-    for (Likelihood other = LIKELY_TOOL; other < likelihood; other++)
-        longest_other_ns = larger(longest_other_ns, field->longest_ns[other]);
-    /* A moment's look at the GPU, as by a query of its name, does not make the program. */
-    if (likelihood >= LIKELY_CUDA && life_ns(node) < TRIVIAL_LIFE_NS &&
-        longest_other_ns >= larger(NOTICEABLE_NS, MANY_TIMES * life_ns(node)) && tree_above(node) &&
-        likelihood_of(tree_above(node)) < LIKELY_TOOL)
+    if (likelihood >= LIKELY_CUDA && is_mere_query(field, node))
         likelihood = LIKELY_TYPED;
     bool is_master = is_own_master(node), uses_cuda = likelihood >= LIKELY_CUDA;
     int64_t longest_ns = field->longest_ns[likelihood];
@@ -159,8 +163,12 @@ static Node *best_of(const ProcessTree *tree)
             continue;
         *map_at(&scratch, &field.last_runs, node->command) = *ARRAY_PUSH(&scratch, &candidates) =
             node;
-        int64_t *longest_ns = &field.longest_ns[likelihood_of(node)];
-        *longest_ns = is_own_master(node) ? larger(*longest_ns, life_ns(node)) : *longest_ns;
+        Likelihood likelihood = likelihood_of(node);
+        if (!is_own_master(node))
+            continue;
+        field.longest_ns[likelihood] = larger(field.longest_ns[likelihood], life_ns(node));
+        if (likelihood == LIKELY_TOOL || likelihood == LIKELY_OWN)
+            field.last_plain = node;
     }
     Node *best = NULL;
     Key best_key = {0};

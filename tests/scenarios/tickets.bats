@@ -72,6 +72,6 @@ END
             assert_contains "$real" "$(tr -s ' ' <<<"$line" | sed 's/^ //')"
             checked=$((checked + 1))
         fi
-    done < <(sed -n '/^    \$ firstcall/,/^[^ ]/s/^    //p' "$ROOT"/docs/tickets/*.md)
+    done < <(sed -n '/^    \$ firstcall/,/^[^ ]/s/^    //p' "$ROOT"/docs/{tickets/*,wait}.md)
     ((checked > 15))
 }

@@ -68,12 +68,12 @@ after_pasting() {
 }
 
 @test "lazy loading is tried on a long job that is stopped after start-up" {
-    FAKE_CUDA_DELAY=cuLaunchKernel=1 capture timeout 100 "$FIRSTCALL" try -n 7 --stop-after-startup -- env CUDA_MODULE_LOADING=EAGER \
-        FAKE_CUDA_DELAY=cuLibraryLoadData=60 "$FAKES/client-kernels" free to-device sleep=600000
+    capture timeout 100 "$FIRSTCALL" try -n 7 --stop-after-startup -- env CUDA_MODULE_LOADING=EAGER \
+        FAKE_CUDA_DELAY=cuLibraryLoadData=60,cuLaunchKernel=1 "$FAKES/client-kernels" free to-device launch:600000
     assert_status 0
     assert_contains "$stderr" "will run twice, and then up to 15 times for each cure"
     assert_matches "$output" "eager-device-code +CUDA_MODULE_LOADING=LAZY .* works"
-    assert_contains "$output" "CUDA_MODULE_LOADING=LAZY FAKE_CUDA_DELAY=cuLibraryLoadData=60 $FAKES/client-kernels free"
+    assert_contains "$output" "CUDA_MODULE_LOADING=LAZY FAKE_CUDA_DELAY=cuLibraryLoadData=60,cuLaunchKernel=1 $FAKES/client-kernels free"
     assert_contains "$output" "nothing later was checked"
 }
 

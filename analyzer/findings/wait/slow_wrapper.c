@@ -12,12 +12,14 @@ static void add(Review *review, const ProgramGroup *group, const Claim *claim)
     Finding *finding = review_add(review, FINDING_SLOW_WRAPPER, NULL, claim);
     if (!finding)
         return;
-    const char *name = review->wait->tree->subject->name;
+    const Node *subject = review->wait->tree->subject;
     programs_say_runs(arena, finding, group);
     const char *what = group->kind == KIND_MODULES
                            ? arena_printf(arena, "module commands (%s)", group->name)
                            : group->name;
-    finding->summary = arena_printf(arena, "%s, before %s started", what, name);
+    finding->summary = group->first->start_ns < subject->start_ns
+                           ? arena_printf(arena, "%s, before %s started", what, subject->name)
+                           : what;
     finding->actor = ACTOR_USER;
 }
 
