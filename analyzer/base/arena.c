@@ -88,6 +88,13 @@ void *arena_enlarge(Arena *arena, void *old, size_t old_bytes, size_t bytes)
         block->used = block->size = bytes;
         return (*link = block)->bytes;
     }
+    /* Zeroing room that is about to be filled costs a tenth of a large job's report. */
+    ArenaBlock *first = arena->blocks;
+    if (first && bytes > BLOCK_BYTES / 4) {
+        first->next = block_new(bytes, first->next);
+        first->next->used = bytes;
+        return old ? memcpy(first->next->bytes, old, old_bytes) : first->next->bytes;
+    }
     void *room = arena_alloc(arena, bytes, 1);
     return old ? memcpy(room, old, old_bytes) : room;
 }

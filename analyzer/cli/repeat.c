@@ -27,18 +27,26 @@ static bool read_runs(const char *text, size_t *runs, Error *error)
            FAIL(error, "--runs takes a number from 1 to %d, not '%s'", MOST_RUNS, text);
 }
 
+bool repeat_read_patience(const Arguments *arguments, int64_t *ns, Error *error)
+{
+    if (arguments_get(arguments, "patience") && !arguments_get(arguments, "stop-after-startup"))
+        return FAIL(error, "--patience is of use only with --stop-after-startup");
+    bool is_valid = read_time(arguments, "patience", ns, error);
+    *ns = or_zero(*ns);
+    return is_valid;
+}
+
 bool repeat_read_options(const Arguments *arguments, RepeatOptions *options, Error *error)
 {
     *options = (RepeatOptions){.cold = arguments_get(arguments, "cold"),
                                .stop_after_startup = arguments_get(arguments, "stop-after-startup"),
                                .samples = !arguments_get(arguments, "no-sample"),
                                .keep = arguments_get(arguments, "keep")};
-    if (arguments_get(arguments, "patience") && !options->stop_after_startup)
-        return FAIL(error, "--patience is of use only with --stop-after-startup");
+
     return window_read(arguments, &options->window, error) &&
            read_runs(arguments_get(arguments, "runs"), &options->most_rounds, error) &&
            read_time(arguments, "time-limit", &options->limit_ns, error) &&
-           read_time(arguments, "patience", &options->patience_ns, error) &&
+           repeat_read_patience(arguments, &options->patience_ns, error) &&
            launch_parse_mode(arguments_get(arguments, "mode"), &options->mode, error);
 }
 

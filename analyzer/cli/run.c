@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/repeat.h"
 #include "cli/run_report.h"
 #include "cli/window.h"
 #include "job/selection.h"
@@ -126,6 +127,7 @@ static int run_program(Arena *arena, const Arguments *arguments, Error *error)
     Selection sample = {.ranks = setting(arena, arguments, "ranks", &launch, "FIRSTCALL_RANKS")};
     if (!launch_parse_mode(arguments_get(arguments, "mode"), &launch.mode, error) ||
         !window_read(arguments, &launch.window, error) ||
+        !repeat_read_patience(arguments, &launch.patience_ns, error) ||
         !selection_check_ranks(arguments_get(arguments, "ranks") ? "--ranks" : "FIRSTCALL_RANKS",
                                sample.ranks, error))
         return EXIT_TROUBLE;
@@ -147,6 +149,7 @@ static const Option options[] = {
     OPTIONS_WINDOW,
     {"stop-after-startup", 0, NULL,
      "end the command once the wait is over, and exit with status 0"},
+    OPTION_PATIENCE,
     {"ranks", 0, "LIST", "record only these ranks, such as 0-7,16 or 0-:64 (every 64th)"},
     {"spool", 0, "DIR", "record on node-local storage in DIR, and move the files at the end"},
     {0},

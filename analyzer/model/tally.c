@@ -19,6 +19,7 @@ typedef struct Adder {
     ARRAY(Sum) sums;
     uint32_t *slots; /* each is a sum's index + 1, or 0 */
     size_t slot_count;
+    uint32_t recent[PHASE_COUNT]; /* as a slot: the sum that each phase last added to */
 } Adder;
 
 static uint32_t *slot_of(const Adder *adder, Phase phase, const Owner *owner)
@@ -36,6 +37,10 @@ static uint32_t *slot_of(const Adder *adder, Phase phase, const Owner *owner)
 
 static Sum *sum_for(Adder *adder, Phase phase, const Owner *owner)
 {
+    Sum *recent = adder->recent[phase] ? &adder->sums.items[adder->recent[phase] - 1] : NULL;
+    if (recent && recent->share.owner.kind == owner->kind &&
+        recent->share.owner.name == owner->name && recent->share.owner.library == owner->library)
+        return recent;
     if (2 * adder->sums.count >= adder->slot_count) {
         adder->slot_count = adder->slot_count ? 8 * adder->slot_count : 16;
         adder->slots = arena_alloc(adder->scratch, adder->slot_count, sizeof *adder->slots);
@@ -48,6 +53,7 @@ static Sum *sum_for(Adder *adder, Phase phase, const Owner *owner)
         ARRAY_PUSH(adder->scratch, &adder->sums)->share = (Share){phase, *owner, .ns = 0};
         *slot = (uint32_t)adder->sums.count;
     }
+    adder->recent[phase] = *slot;
     return &adder->sums.items[*slot - 1];
 }
 
@@ -170,6 +176,10 @@ Tally tally_between(Arena *arena, const Moments *moments, int64_t start_ns, int6
     Adder adder = {.scratch = &(Arena){0}};
     Moments within = moments_between(moments, start_ns, end_ns);
     ARRAY_EACH (moment, &within) {
+        if (moment->start_ns >= start_ns && moment->end_ns <= end_ns) {
+            add_moment(&adder, moment);
+            continue;
+        }
         Moment part = moment_cut(moment, start_ns, end_ns);
         add_moment(&adder, &part);
     }

@@ -59,7 +59,7 @@ static bool start(const Session *session, Contender *contender, Arena *arena, co
                      .samples = options->samples,
                      .stop_after_startup = options->stop_after_startup,
                      .expected_ns = contender->goal.startup_ns,
-                     .patience_ns = or_zero(options->patience_ns)};
+                     .patience_ns = options->patience_ns};
     if (contender->preread.count) {
         page_cache_evict(&contender->evicted);
         int64_t start_ns = clock_now_ns();

@@ -13,7 +13,7 @@
 typedef struct {
     size_t most_rounds;
     int64_t limit_ns;    /* of --time-limit, or UNKNOWN */
-    int64_t patience_ns; /* of --patience, or UNKNOWN */
+    int64_t patience_ns; /* of --patience, or 0 */
     bool cold, stop_after_startup, samples;
     Window window;
     Mode mode;

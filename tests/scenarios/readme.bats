@@ -30,7 +30,7 @@ setup() {
     for line in "${lines[@]}"; do
         capture bash -c "$line"
         assert_status 0
-        [[ $line == *report* || $line == *bundle* ]] || assert_contains "$output$stderr" libtables.so
+        [[ $line =~ report|bundle|inspect ]] || assert_contains "$output$stderr" libtables.so
     done
     grep -q libtables.so slow.html
     assert_contains "$(firstcall report ticket.tar.gz)" libtables.so

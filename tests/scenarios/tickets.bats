@@ -59,7 +59,7 @@ END
         awk -F '  +' '{ for (i = 3; i <= 5; i++) left[i] += $2 == "start-up" ? -$i : $i }
             END { for (i = 3; i <= 5; i++) if (NR < 5 || left[i] ^ 2 > 1.5 ^ 2) exit 1 }'
     capture "$FIRSTCALL" compare v1/loader-static v1/loader-dynamic
-    assert_contains "$output" "B starts 237 ms slower than A: 238 ms against 1.22 ms."
+    assert_contains "$output" "B starts 236 ms slower than A: 237 ms against 974 us."
     assert_lacks "$output" noise
 }
 

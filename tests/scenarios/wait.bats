@@ -120,7 +120,7 @@ load wait
 @test "a program that hangs is told first, with how long it stayed there" {
     FAKE_CUDA_HANG=cuInit timeout 1 "$FIRSTCALL" run -q -o out -- "$CLIENT" free || true
     "$FIRSTCALL" report -f json -o out.json out
-    assert_share out.json driver-init libcuda.so.1 500
+    assert_share out.json driver-init libcuda.so.1 800
     assert_jq out.json '.wait.ends_at == "unfinished"'
     assert_jq out.json '.summary | test("^Start-up did not finish.* in cuInit.*had been for ([3-9].. ms|1.* s).*signal 15")'
 }

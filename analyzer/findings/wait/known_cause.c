@@ -6,6 +6,9 @@
 #include "findings/wait/sighted.h"
 #include "model/samples/stack.h"
 
+/* A start has thousands of briefer moments, such as failed probes, which no entry is about. */
+#define LEAST_TESTED_NS (50 * MICROSECOND)
+
 /* The time of one cause and one owner. */
 typedef struct {
     const KnownCause *cause;
@@ -127,7 +130,8 @@ void rule_known_cause(Review *review)
 {
     Gatherer gatherer = {review, .matcher = {review->scratch, review->wait, NULL}};
     ARRAY_EACH (moment, &review->wait->moments)
-        gather(&gatherer, moment);
+        if (moment->sighting || moment_ns(moment) >= LEAST_TESTED_NS)
+            gather(&gatherer, moment);
     ARRAY_EACH (found, &gatherer.cases)
         add_finding(&gatherer, *found);
 }

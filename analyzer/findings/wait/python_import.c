@@ -23,7 +23,7 @@ static const Package *responsible(const Import *import)
 static bool does_the_work(const Process *process, const Package *package)
 {
     /* JAX's calls come from a plug-in. A framework that another package brought in may lie idle. */
-    bool is_framework = framework_named(package->name) && !package->first->parent;
+    bool is_framework = framework_is_package(package->name) && !package->first->parent;
     ARRAY_EACH (each, &process->trace->spans) {
         const Span *span = *each;
         const Library *caller = process_library(process, span->caller);

@@ -16,6 +16,14 @@ const Framework *framework_named(const char *key)
     return NULL;
 }
 
+bool framework_is_package(const char *package)
+{
+    for (size_t i = 0; i < COUNT_OF(frameworks); i++)
+        if (text_equal(frameworks[i].package, package))
+            return true;
+    return false;
+}
+
 const Framework *framework_of(const Span *span)
 {
     bool has_one = span && span->kind >= SPAN_BUILD && span->kind <= SPAN_KEEP;

@@ -12,5 +12,6 @@ typedef struct {
 
 /* NULL for an unknown key. */
 const Framework *framework_named(const char *key);
+bool framework_is_package(const char *package);
 /* The framework of a SPAN_BUILD, SPAN_TUNE or SPAN_KEEP; NULL for any other span. */
 const Framework *framework_of(const Span *span);

@@ -93,7 +93,7 @@ static Sightings look_up(Arena *arena, const Sampled *sampled, const char *host,
                          int64_t tid, int64_t now_ns, int64_t end_ns, bool followed)
 {
     char key[320];
-    const Lives *lives = map_get(&sampled->lives, key_of(key, host, pid));
+    const Lives *lives = sampled->any ? map_get(&sampled->lives, key_of(key, host, pid)) : NULL;
     Sightings found = {0};
     for (size_t i = 0; lives && i < lives->count; i++) {
         const Life *life = &lives->items[i];

@@ -59,14 +59,23 @@ static void book(const Walk *walk, Moment *moment)
         moment->program = is_tool(node) ? node : moment->program;
 }
 
-static void add_part(Walk *walk, Moment moment, int64_t start_ns, int64_t end_ns)
+/* Room is made for a whole timeline at once, since a job's report walks every rank. */
+static void add_part(Walk *walk, const Moment *whole, int64_t start_ns, int64_t end_ns)
 {
     if (end_ns <= start_ns)
         return;
-    moment.start_ns = start_ns;
-    moment.end_ns = end_ns;
-    book(walk, &moment);
-    *ARRAY_PUSH_HUGE(walk->arena, &walk->moments) = moment;
+    Moments *moments = &walk->moments;
+    if (moments->count == moments->capacity) {
+        moments->capacity =
+            2 * moments->count + 1 + (whole->process ? whole->process->timeline.count : 0);
+        moments->items = arena_enlarge(walk->arena, moments->items, moments->count * sizeof(Moment),
+                                       moments->capacity * sizeof(Moment));
+    }
+    Moment *moment = &moments->items[moments->count++];
+    *moment = *whole;
+    moment->start_ns = start_ns;
+    moment->end_ns = end_ns;
+    book(walk, moment);
 }
 
 static void find_alive(Walk *walk, Family *family, const Moment *moment)
@@ -96,14 +105,14 @@ static void add(Walk *walk, Family *family, Moment moment)
                       : (Turns){0};
     int64_t now_ns = moment.start_ns;
     ARRAY_EACH (turn, &turns) {
-        add_part(walk, moment, now_ns, turn->start_ns);
+        add_part(walk, &moment, now_ns, turn->start_ns);
         size_t first = walk->moments.count;
         walk_pid(walk, turn->child, turn->start_ns, turn->end_ns, family->depth + 1);
         for (size_t i = first; i < walk->moments.count; i++)
             walk->moments.items[i].inferred |= turn->estimated;
         now_ns = turn->end_ns;
     }
-    add_part(walk, moment, now_ns, moment.end_ns);
+    add_part(walk, &moment, now_ns, moment.end_ns);
     arena_free(&scratch);
 }
 
@@ -150,13 +159,17 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
          i < process->timeline.count && now_ns < to_ns; i++) {
         const Piece *piece = &process->timeline.items[i];
         int64_t start_ns = smaller(larger(piece->start_ns + shift_ns, now_ns), to_ns);
-        add_part(walk, (Moment){.node = node, .process = process, .phase = PHASE_EXEC}, now_ns,
-                 start_ns);
+        if (start_ns > now_ns)
+            add_part(walk, &(Moment){.node = node, .process = process, .phase = PHASE_EXEC}, now_ns,
+                     start_ns);
         now_ns = smaller(larger(piece->end_ns + shift_ns, start_ns), to_ns);
         Moment moment = piece_moment(piece, start_ns, now_ns);
         moment.node = node;
         moment.process = process;
-        add(walk, &family, moment);
+        if (node->children.count)
+            add(walk, &family, moment);
+        else
+            add_part(walk, &moment, start_ns, now_ns);
     }
     if (now_ns >= to_ns)
         return;
@@ -165,7 +178,7 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
     rest.end_ns = to_ns;
     /* Which child it then waited for is lost with the rest of its file. */
     if (process->trace->mode != MODE_LAUNCHER && damage_hides_end(node))
-        add_part(walk, rest, now_ns, to_ns);
+        add_part(walk, &rest, now_ns, to_ns);
     else
         add(walk, &family, rest);
 }

@@ -25,6 +25,8 @@ static bool may_follow_work(const Moment *moment)
 
 static bool ends_the_run(const RunCourse *course, const Steady *steady)
 {
+    if (!steady->sign)
+        return false;
     int64_t other_ns = 0, steady_ns = steady->end_ns - steady->start_ns;
     Moments tail = moments_between(course->moments, steady->end_ns, course->leaving_ns);
     ARRAY_EACH (moment, &tail) {
@@ -32,11 +34,10 @@ static bool ends_the_run(const RunCourse *course, const Steady *steady)
         other_ns += may_follow_work(&part) ? 0 : moment_ns(&part);
     }
     bool is_sustained = steady->sign == SIGN_LAUNCHES && steady_ns >= SUSTAINED_LAUNCHES_NS;
-    return steady->sign &&
-           other_ns <=
-               larger(BRIEF_TAIL_NS,
-                      figure_share(steady_ns,
-                                   is_sustained ? TAIL_PERCENT_OF_SUSTAINED : TAIL_PERCENT, 100));
+    return other_ns <=
+           larger(BRIEF_TAIL_NS,
+                  figure_share(steady_ns, is_sustained ? TAIL_PERCENT_OF_SUSTAINED : TAIL_PERCENT,
+                               100));
 }
 
 /* A socket whose address is the process's own is one that it listens on. */
