@@ -46,7 +46,7 @@ refused() {
         "$FIRSTCALL" bundle $name -o $name.tgz
     done
     "$FIRSTCALL" report --details --rank 1 job >rank.txt
-    "$FIRSTCALL" compare one job >compared.txt
+    "$FIRSTCALL" compare --details one job >compared.txt
     assert_jq one.json 'any(.processes[0].calls[].site; .function == "set_up" and .line == 2)'
     rm -r not*
     refute cmp -s one.json <("$FIRSTCALL" report -f json one)
@@ -54,7 +54,7 @@ refused() {
     diff one.json <("$FIRSTCALL" report -f json one.tgz)
     diff job.json <("$FIRSTCALL" report -f json job.tgz)
     diff rank.txt <("$FIRSTCALL" report --details --rank 1 job.tgz)
-    diff compared.txt <("$FIRSTCALL" compare one.tgz job.tgz)
+    diff compared.txt <("$FIRSTCALL" compare --details one.tgz job.tgz)
 }
 
 @test "reading a bundle creates no file, and opens none that it names" {

@@ -67,7 +67,7 @@ report() {
 @test "a cold start against a warm one blames storage, and not ld.so or the constructors" {
     for pair in "warm cold" "cold warm"; do
         assert_jq "$("$FIRSTCALL" compare -f json "$FIXTURES/pytorch-${pair% *}" "$FIXTURES/pytorch-${pair#* }")" '
-            .loader_blame == "none", (.summary | test("[67].% of the difference.*reading libraries from storage"))'
+            .loader_blame == "none", (.summary | test("[67].% of the difference.*reading libraries .*from storage"))'
     done
 }
 

@@ -9,8 +9,9 @@ setup() {
 
 @test "--version prints the Makefile's version, and fails if it cannot" {
     for spelling in --version -V version; do
-        assert_equal "$("$FIRSTCALL" $spelling)" "firstcall $(sed -n 's/^VERSION := //p' "$ROOT/Makefile")"
+        assert_equal "$("$FIRSTCALL" $spelling | head -1)" "firstcall $(sed -n 's/^VERSION := //p' "$ROOT/Makefile")"
     done
+    assert_matches "$("$FIRSTCALL" --version)" "recordings: writes format 2.*bundles: writes format 1"
     capture bash -c '"$0" --version >/dev/full' "$FIRSTCALL"
     assert_status 2
     assert_contains "$stderr" "cannot write to standard output"

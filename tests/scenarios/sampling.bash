@@ -49,9 +49,10 @@ truth() {
     awk -v step="$2" '$1 == step { print $2 }' "$1.truth"
 }
 
-# found NAME STEP PHASES OWNER: the shares that match the two expressions are within 10% of the step.
+# found NAME STEP PHASES OWNER: the shares that match the two expressions are within 10% of the step,
+# which does not count the time that it had no CPU.
 found() {
-    assert_jq "$("$JQ" -c '[.wait.shares[] | {phase, owner, ns}][:24]' "$1.json")" '
+    assert_jq "$("$JQ" -c '[.wait.shares[] | {phase, owner, ns: (.ns - .queued_ns)}][:24]' "$1.json")" '
         [.[] | select((.phase | test("^(\($phases))$")) and (.owner // "" | test($owner))).ns]
         | (add // 0) / $truth | . > 0.9 and . < 1.1' \
         --arg phases "$3" --arg owner "$4" --argjson truth "$(truth "$1" "$2")" ||

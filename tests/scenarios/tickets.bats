@@ -63,7 +63,7 @@ END
     assert_lacks "$output" noise
 }
 
-@test "the output that the tickets show is what the fixtures give" {
+@test "the output that the manual shows is what the fixtures give" {
     local line real checked=0
     while IFS= read -r line; do
         if [[ $line == '$ firstcall '* ]]; then
@@ -72,6 +72,6 @@ END
             assert_contains "$real" "$(tr -s ' ' <<<"$line" | sed 's/^ //')"
             checked=$((checked + 1))
         fi
-    done < <(sed -n '/^    \$ firstcall/,/^[^ ]/s/^    //p' "$ROOT"/docs/{tickets/*,wait}.md)
+    done < <(sed -n '/^    \$ firstcall/,/^[^ ]/s/^    //p' "$ROOT"/docs/{tickets/*,wait,jobs,python}.md)
     ((checked > 15))
 }
