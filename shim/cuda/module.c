@@ -7,8 +7,8 @@
 #include "cuda/calls.h"
 #include "cuda/devices.h"
 #include "cuda/kernels.h"
-#include "cuda/launches.h"
 #include "cuda/kinds.h"
+#include "cuda/launches.h"
 #include "cuda/pinned.h"
 #include "hook/entry.h"
 

@@ -17,7 +17,8 @@
 /* The launcher's path; the tools that it wants to prepare; the host on which a launcher samples. */
 #define HANDOVER_LAUNCHER "FIRSTCALL_LAUNCHER"
 #define HANDOVER_TOOLS "FIRSTCALL_TOOLS"
-#define HANDOVER_SAMPLED_HOST "FIRSTCALL_SAMPLED_HOST"/* Set below a daemon that no launcher samples, whatever its host. */
+#define HANDOVER_SAMPLED_HOST "FIRSTCALL_SAMPLED_HOST"
+/* Set below a daemon that no launcher samples, whatever its host. */
 #define HANDOVER_UNSAMPLED "FIRSTCALL_UNSAMPLED"
 
 /* In the file of a rank's launcher, which has no arguments, since nobody typed them. */

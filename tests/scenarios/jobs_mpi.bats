@@ -19,7 +19,7 @@ use() {
 
 # reports TEXT: prints how many reports are in it.
 reports() {
-    grep -c '^About this job' <<<"$1" || true
+    grep -c '^More: firstcall report' <<<"$1" || true
 }
 
 every_way_gives_one_job() {
@@ -32,7 +32,7 @@ every_way_gives_one_job() {
 
     capture timeout 60 "$mpirun" -n 4 "$FIRSTCALL" run -o inside -- "$SAMPLES/straggler"
     assert_status 0
-    assert_equal "$(grep -c 'firstcall report inside' <<<"$stderr")" 1
+    assert_equal "$(grep -c 'firstcall report .*inside' <<<"$stderr")" 1
     assert_straggler inside 2 4
 
     preloaded FIRSTCALL_OUT=exported timeout 60 "$mpirun" -n 4 sh -c 'hostname; "$0"; true' "$SAMPLES/straggler"
@@ -44,7 +44,7 @@ no_output_option_gives_one_directory() {
     for slow in 1 2; do
         SLOW_RANK=$slow capture timeout 60 "$mpirun" -n 3 "$FIRSTCALL" run -- "$SAMPLES/straggler"
         (($(reports "$stderr") <= 1))
-        [[ $stderr =~ firstcall\ report\ (firstcall-job[^[:space:]]*) ]]
+        [[ $stderr =~ firstcall\ report\ .*(firstcall-job[^[:space:]]*) ]]
         assert_straggler "${BASH_REMATCH[1]}" $slow 3
         (($(find . -mindepth 1 -type d | wc -l) <= slow))
     done
@@ -76,12 +76,14 @@ late_rank_is_named() {
 jobs_that_share_a_directory_report_on_themselves() {
     local delay pids=()
     for delay in 2000 0; do
-        FAKE_CUDA_FIRST_DELAY=cuInit=$delay timeout 60 "$@" "$CLIENT" free "sleep=$((delay + 1))" >$delay.log 2>&1 3>&- &
+        FAKE_CUDA_FIRST_DELAY=cuInit=$delay timeout 60 "$@" "$CLIENT" free >$delay.log 2>&1 3>&- &
         pids+=($!)
         sleep 0.5
     done
     wait "${pids[@]}"
-    assert_equal "$(grep -ho 'free sleep=[0-9]*$' 2000.log 0.log | xargs)" "free sleep=2001 free sleep=1"
+    assert_matches "$(cat 2000.log)" 'The first CUDA call.* took 2[.][0-9]+ s'
+    assert_equal "$(reports "$(cat 0.log)")" 1
+    refute grep -qE 'The first CUDA call.* took [0-9.]+ s' 0.log
     rm -r out
 }
 

@@ -126,7 +126,7 @@ batch() {
     capture inside timeout 60 srun -N 2 -n 4 firstcall run -- "$SAMPLES/straggler"
     assert_status 0
     assert_matches "$(ls)" '^firstcall-job-[0-9]+\.0$'
-    assert_equal "$(grep -c 'firstcall report firstcall-job' <<<"$stderr")" 1
+    assert_equal "$(grep -c 'firstcall report .*firstcall-job' <<<"$stderr")" 1
     assert_straggler firstcall-job-* 2 4
     assert_jq report.json '.job | .launcher == "Slurm" and [.hosts[].name] == ["far.example", "node1"] and
         .ranks.host == [1, 1, 0, 0] and .ranks.local_rank == [0, 1, 0, 1] and .slowest_ranks[0].host == "far.example"'
@@ -134,7 +134,7 @@ batch() {
 
 @test "firstcall run -- srun in a batch script leaves out srun, though Slurm calls it task 0" {
     batch firstcall run -o out -- srun "$SAMPLES/straggler"
-    assert_equal "$(cat ended) $(grep -c '^About this job' said)" "0 1"
+    assert_equal "$(cat ended) $(grep -c '^More: firstcall report' said)" "0 1"
     assert_straggler out 2 4
     assert_jq report.json 'any(.job.helpers[]; .exe | endswith("/srun"))'
 }
@@ -239,7 +239,7 @@ batch() {
     assert_jq report.json '.job | .size == 2 and .missing_count == 0'
     echo "firstcall run -o typed -- $CLIENT; srun --overlap -n 2 firstcall run -q -- $CLIENT" >typed.sh
     capture inside timeout 60 script -qec 'srun -n 4 --pty sh -c "test ! -t 0 || sh typed.sh"' /dev/null </dev/null
-    assert_contains "$output" "firstcall report typed"
+    assert_matches "$output" "firstcall report (--details )?typed"
     assert_lacks "$output" "no recording"
     report_json firstcall-job-*.1
     assert_jq report.json '.job.ranks.rank == [0, 1]'

@@ -116,6 +116,6 @@ load wait
     rm finished
     capture timeout 30 "$FIRSTCALL" run -o patient --stop-after-startup --patience 500ms -- ./job.sh
     [[ ! -e finished ]]
-    assert_contains "$(tr -s ' \n' ' ' <<<"$stderr")" "firstcall ended"
+    assert_contains "$(tr -s ' \n' ' ' <<<"$stderr")" "firstcall stopped the command after"
     assert_jq "$("$FIRSTCALL" report -f json patient)" '.wait | .ends_at == "set-up", .stopped'
 }

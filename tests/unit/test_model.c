@@ -219,20 +219,23 @@ static void every_format_gives_the_same_figures(void **state)
             wait->total_ns);
         assert_holds(strstr(csv, "\nwait,"),
                      arena_printf(&arena, ",%lld,", (long long)wait->total_ns));
-        assert_int_equal(json_array_size(stages), wait->stages.count);
-        for (size_t i = 0; i < wait->stages.count; i++) {
-            const Stage *stage = &wait->stages.items[i];
-            const char *took = text_duration(&arena, stage->end_ns - stage->start_ns);
-            assert_int_equal(
-                json_integer_value(json_object_get(json_array_get(stages, i), "end_ns")),
-                stage->end_ns - wait->start_ns);
-            assert_holds(csv, arena_printf(&arena, ",%lld,%s",
-                                           (long long)(stage->end_ns - wait->start_ns),
+        const Stage *stage = wait->stages.items, *end = stage + wait->stages.count;
+        for (size_t i = 0; i < json_array_size(stages); i++, stage++) {
+            /* Neighbours with one name are one row. */
+            int64_t start_ns = stage->start_ns,
+                    end_ns =
+                        json_integer_value(json_object_get(json_array_get(stages, i), "end_ns"));
+            while (stage + 1 < end && stage->end_ns - wait->start_ns < end_ns)
+                stage++;
+            assert_int_equal(end_ns, stage->end_ns - wait->start_ns);
+            const char *took = text_duration(&arena, stage->end_ns - start_ns);
+            assert_holds(csv, arena_printf(&arena, ",%lld,%s", (long long)end_ns,
                                            stage->in_wait ? "true" : "false"));
             assert_holds(text, took);
             assert_holds(markdown, took);
             assert_holds(page, took);
         }
+        assert_ptr_equal(stage, end);
         json_decref(json);
         ARRAY_EACH (share, &wait->tally.shares) {
             if (share->phase != PHASE_CONSTRUCTORS || !share_library(share))
@@ -250,10 +253,10 @@ typedef struct {
     const char *exe;
     int64_t ms;
     bool uses_gpu;
-} ScriptLine;
+} ScriptStep;
 
 /* The name of the subject of a script that runs these in turn. */
-static const char *subject_of(const ScriptLine *lines)
+static const char *subject_of(const ScriptStep *lines)
 {
     reset(NULL);
     SyntheticProcess *script = synthetic_command(&recording, "/bin/bash", 0);
@@ -271,7 +274,7 @@ static const char *subject_of(const ScriptLine *lines)
     return synthetic_load(&recording, NULL, NULL)->tree.subject->name;
 }
 
-#define SUBJECT_OF(...) subject_of((ScriptLine[]){__VA_ARGS__, {NULL, 0, false}})
+#define SUBJECT_OF(...) subject_of((ScriptStep[]){__VA_ARGS__, {NULL, 0, false}})
 
 static void the_subject_is_the_program_that_the_script_is_for(void **state)
 {

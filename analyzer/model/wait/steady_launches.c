@@ -18,7 +18,7 @@ enum {
 
 static bool is_first_launch(const Span *span)
 {
-    return span_is(span, ROLE_LAUNCH) && span->amount == 1 && !span->open;
+    return span->amount == 1 && !span->open && span_is(span, ROLE_LAUNCH);
 }
 
 static int64_t least_pause_ns(const Process *process, int64_t at_ns)

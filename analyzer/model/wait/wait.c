@@ -110,6 +110,7 @@ static Wait *measure(Arena *arena, const ProcessTree *tree, Window window, RunCo
                    .stopped_ns = tree_launcher_time(subject, WINDOW_FACT_STOPPED)};
     wait->run = find_moments(arena, wait);
     *course = (RunCourse){subject, &wait->run, .leaving_ns = end_leaving_ns(subject)};
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the subject is always opened up */
     int64_t main_ns = larger(wait->subject->trace->main_ns, subject->start_ns);
     if (sampled_any(wait->sampled))
         course->calls = calls_divide(arena, wait->sampled, subject, main_ns, course->leaving_ns);

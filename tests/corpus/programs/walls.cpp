@@ -28,8 +28,10 @@ void update(Field &state, const Field &flux)
         state[cell] -= 1e-3 * std::sqrt(flux[cell]);
 }
 
-int main(int, char **words)
+int main(int count, char **words)
 {
+    if (count != 2)
+        return 2;
     Field state(400000, 1e9), flux(state.size());
     distance_to_wall(state);
     for (long step = 0; step < std::strtol(words[1], nullptr, 10); step++) {
