@@ -65,6 +65,7 @@ $(UNIT_OBJECTS): $(BUILD)/obj/%.o: %.c
 
 $(UNIT_TESTS:%.c=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $(UNIT_HELPERS) $(ANALYZER_ARCHIVE)
 	@mkdir -p $(@D)
+	@[ -L $(@D)/../share ] || ln -sfn ../share $(@D)/../share
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) $(shell pkg-config --libs cmocka) -o $@
 
 # Fuzzers need an instrumented analyzer, so they have a build folder of their own. Where clang

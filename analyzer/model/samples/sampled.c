@@ -134,7 +134,7 @@ static Sightings look_at(Arena *arena, const Sampled *sampled, const Moment *mom
                    moment->end_ns - node->shift_ns + margin_ns, true);
 }
 
-static void add_sighted(Sampled *sampled, Moments *moments, Moment moment, const Sighting *sighting)
+static Moment sighted_part(Sampled *sampled, Moment moment, const Sighting *sighting)
 {
     moment.start_ns = sighting->start_ns + moment.node->shift_ns;
     moment.end_ns = sighting->end_ns + moment.node->shift_ns;
@@ -143,7 +143,7 @@ static void add_sighted(Sampled *sampled, Moments *moments, Moment moment, const
     moment.estimated = true;
     moment.queued_ns = sighting->queued ? moment_ns(&moment) : 0;
     moment.sighting = memcpy(ARENA_NEW(sampled->arena, Sighting), sighting, sizeof *sighting);
-    *ARRAY_PUSH_HUGE(sampled->arena, moments) = moment;
+    return moment;
 }
 
 void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen)
@@ -158,7 +158,7 @@ void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen)
         if (is_native && sighting->owner.kind == OWNER_FUNCTION)
             sighting->owner =
                 stack_native_owner(sampled->arena, sighting->stack, sighting->thread->program->exe);
-        add_sighted(sampled, seen, *moment, sighting);
+        *ARRAY_PUSH_HUGE(sampled->arena, seen) = sighted_part(sampled, *moment, sighting);
     }
     arena_free(&scratch);
 }
@@ -207,13 +207,13 @@ static void fit_to_sleep(Sightings *sightings)
     }
 }
 
-static void add_rest(Sampled *sampled, Moments *moments, Moment moment, int64_t start_ns,
+static void add_rest(Arena *arena, Moments *moments, Moment moment, int64_t start_ns,
                      int64_t end_ns)
 {
     moment.start_ns = start_ns;
     moment.end_ns = end_ns;
     if (end_ns > start_ns)
-        *ARRAY_PUSH_HUGE(sampled->arena, moments) = moment;
+        *ARRAY_PUSH_HUGE(arena, moments) = moment;
 }
 
 /* The shim ran, and its file is damaged. Samples alone would blame a function for what the lost
@@ -224,32 +224,66 @@ static bool is_lost(const Moment *moment)
            moment->process->trace->mode != MODE_LAUNCHER;
 }
 
-Moments sampled_divide(Sampled *sampled, const Moments *moments)
+/* A moment that samples divide, and where its parts begin in a list of all such parts. */
+typedef struct {
+    size_t index, first_part;
+} Split;
+
+typedef ARRAY(Split) Splits;
+
+/* Works from the end, so that a long path needs no second copy. */
+static void replace_with_parts(Arena *arena, Moments *moments, const Splits *splits,
+                               const Moments *parts)
+{
+    size_t from = moments->count, to = from + parts->count - splits->count, end = parts->count;
+    if (to >= moments->capacity) {
+        moments->capacity = to + 1; /* the end of the wait may cut one more in two */
+        moments->items = arena_enlarge(arena, moments->items, from * sizeof(Moment),
+                                       moments->capacity * sizeof(Moment));
+    }
+    moments->count = to;
+    for (size_t i = splits->count; i--;) {
+        const Split *split = &splits->items[i];
+        size_t kept = from - split->index - 1, added = end - split->first_part;
+        memmove(moments->items + to - kept, moments->items + from - kept, kept * sizeof(Moment));
+        to -= kept + added;
+        memcpy(moments->items + to, parts->items + split->first_part, added * sizeof(Moment));
+        from = split->index;
+        end = split->first_part;
+    }
+}
+
+void sampled_divide(Arena *arena, Sampled *sampled, Moments *moments)
 {
     if (!sampled->any)
-        return *moments;
-    Moments divided = {0};
+        return;
+    Arena room = {0};
+    Splits splits = {0};
+    Moments parts = {0};
     ARRAY_EACH (moment, moments) {
         Arena scratch = {0};
         Sightings sightings = {0};
-        Moment rest = *moment;
         if (phase_is(moment->phase, TRAIT_OPEN) && !is_lost(moment))
             sightings = look_at(&scratch, sampled, moment, 0);
         else if (phase_is(moment->phase, TRAIT_SPANNED))
-            rest.queued_ns = queued_in_span_ns(&scratch, sampled, moment);
+            moment->queued_ns = queued_in_span_ns(&scratch, sampled, moment);
         if (moment->phase == PHASE_PROGRAM && span_is(moment->span, ROLE_SLEEP))
             fit_to_sleep(&sightings);
         int64_t now_ns = moment->start_ns, shift_ns = moment->node->shift_ns;
+        if (sightings.count)
+            *ARRAY_PUSH(&room, &splits) = (Split){(size_t)(moment - moments->items), parts.count};
         ARRAY_EACH (sighting, &sightings) {
-            add_rest(sampled, &divided, *moment, now_ns, sighting->start_ns + shift_ns);
-            add_sighted(sampled, &divided, *moment, sighting);
+            add_rest(&room, &parts, *moment, now_ns, sighting->start_ns + shift_ns);
+            *ARRAY_PUSH_HUGE(&room, &parts) = sighted_part(sampled, *moment, sighting);
             now_ns = sighting->end_ns + shift_ns;
         }
-        add_rest(sampled, &divided, rest, now_ns, moment->end_ns);
+        if (sightings.count)
+            add_rest(&room, &parts, *moment, now_ns, moment->end_ns);
         arena_free(&scratch);
     }
-    yielding_mark(&divided);
-    return divided;
+    replace_with_parts(arena, moments, &splits, &parts);
+    arena_free(&room);
+    yielding_mark(moments);
 }
 
 Sightings sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node, int64_t start_ns,

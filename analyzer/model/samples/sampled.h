@@ -30,10 +30,10 @@ bool sampled_any(const Sampled *sampled);
 /* Adds sentences on what the sampler was refused, or on how to get samples if there are none. */
 void sampled_add_notes(const Sampled *sampled, Strings *notes);
 
-/* The same stretch of time, with moments of PHASE_PROGRAM and PHASE_UNSEEN divided by what samples
- * saw, and with the queued_ns of the others set. Parts keep the rest of their moment. What no
- * sample covers stays as it was. */
-Moments sampled_divide(Sampled *sampled, const Moments *moments);
+/* Divides the moments of PHASE_PROGRAM and PHASE_UNSEEN by what samples saw, and sets the queued_ns
+ * of the others. Parts keep the rest of their moment. What no sample covers stays as it was. The
+ * list grows in `arena`, which must own it. */
+void sampled_divide(Arena *arena, Sampled *sampled, Moments *moments);
 /* Appends what samples saw within a moment of any phase, as moments with a sighting. They may leave
  * gaps. A wait for another thread is followed to what that one was doing. */
 void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen);

@@ -108,8 +108,8 @@ Moments ranks_follow(Arena *arena, const ProcessTree *tree, Sampled *sampled,
     Moments *paths = arena_alloc(&scratch, count + 1, sizeof *paths), followed = {0};
     Peer *peers = arena_alloc(&scratch, count, sizeof *peers);
     for (size_t i = 0; i < count; i++) {
-        Moments path = path_of_peer(&scratch, tree->peers.items[i], sampled, end_ns);
-        paths[i] = sampled_divide(sampled, &path);
+        paths[i] = path_of_peer(&scratch, tree->peers.items[i], sampled, end_ns);
+        sampled_divide(&scratch, sampled, &paths[i]);
         peers[i].moments = &paths[i];
     }
     paths[count] = *moments;

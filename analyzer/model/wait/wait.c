@@ -46,21 +46,18 @@ static void name_sleeps(Moments *moments)
 /* The moments of the whole run, as spans and samples have them. */
 static Moments find_moments(Arena *arena, Wait *wait)
 {
-    Arena scratch = {0};
     const Node *subject = wait->tree->subject;
-    /* With no samples, the path itself is kept. */
-    Moments path =
-        path_find(sampled_any(wait->sampled) ? &scratch : arena, wait->tree, wait->sampled);
+    Moments path = path_find(arena, wait->tree, wait->sampled);
     int64_t first_ns = path.count ? path.items[0].start_ns : subject->start_ns;
     int64_t last_ns = path.count ? path.items[path.count - 1].end_ns : subject->start_ns;
     bool whole = wait->window.from == FROM_LAUNCH;
     wait->start_ns =
         whole ? first_ns : smaller(larger(wait->subject->origin_ns, first_ns), last_ns);
     wait->run_end_ns = whole ? last_ns : larger(tree_last(subject)->end_ns, wait->start_ns);
-    Moments divided = sampled_divide(wait->sampled, &path);
-    arena_free(&scratch);
-    Moments run = moments_between(&divided, wait->start_ns, wait->run_end_ns);
+    sampled_divide(arena, wait->sampled, &path);
+    Moments run = moments_between(&path, wait->start_ns, wait->run_end_ns);
     if (run.count) {
+        run.capacity = path.capacity - (size_t)(run.items - path.items);
         run.items[0] = moment_cut(run.items, wait->start_ns, INT64_MAX);
         run.items[run.count - 1] =
             moment_cut(&run.items[run.count - 1], INT64_MIN, wait->run_end_ns);
