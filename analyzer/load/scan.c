@@ -115,6 +115,7 @@ static void run_threads(Work *work)
     while (started)
         pthread_join(threads[--started], NULL);
     mallopt(M_MMAP_THRESHOLD, USUAL_MAPPED_BYTES);
+    malloc_trim(0); /* the threads' heaps are not used again */
 }
 
 Scan scan_source(Arena *arena, const Source *source)

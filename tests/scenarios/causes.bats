@@ -134,7 +134,7 @@ PYTHON
     cat >app.c <<'C'
 #include <pthread.h>
 #include <unistd.h>
-void *work(void *p) { for (volatile long i = 0; i < 60000000; i++); return p; }
+void *work(void *p) { for (volatile long i = 0; i < 300000000; i++); return p; }
 int main(void) { pthread_t t; for (int i = 0; i < 5; i++) pthread_create(&t, 0, work, 0); work(0); _exit(0); }
 C
     cc app.c -o app -Wl,--no-as-needed -fopenmp -pthread

@@ -29,7 +29,7 @@ static void add(Cutter *cutter, Stage stage)
     stage.start_ns = larger(stage.start_ns, cutter->start_ns);
     stage.end_ns = smaller(stage.end_ns, cutter->end_ns);
     if (stage_ns(&stage) > 0)
-        *ARRAY_PUSH(cutter->arena, &cutter->stages) = stage;
+        *ARRAY_PUSH_HUGE(cutter->arena, &cutter->stages) = stage;
 }
 
 /* Whether it is a function of the user's script, whose lines divide most of its time. */
