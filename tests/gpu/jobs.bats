@@ -27,7 +27,7 @@ record_case() {
     "$FIRSTCALL" compare -f json one slow >compared.json
     assert_jq compared.json '.verdict == "slower" and any(.findings[]; .id == "gpu-sharing")'
     assert_jq compared.json '(.causes[0].phase, .scaling.growing_phase) | . == "context" or . == "driver-init"'
-    "$FIRSTCALL" bundle slow -o slow.tgz
+    "$FIRSTCALL" bundle --keep-arguments slow -o slow.tgz
     diff report.json <("$FIRSTCALL" report -f json slow.tgz)
     record_case pinned-churn-shared cured
     assert_jq report.json 'all(.findings[]; .id != "pinned-churn")'

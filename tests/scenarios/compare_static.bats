@@ -56,9 +56,11 @@ END
         .a_ns == null and .estimated and (.library | endswith("/libtables.so")))'
 }
 
-@test "with no symbol table the start-up is unknown, and it cannot be called slower" {
+@test "with no symbol table only the whole run is known, and it cannot be called slower to main" {
     cc -static -s program.c -o stripped
     capture "$FIRSTCALL" compare -f json -n 2 --exec true --exec './stripped 50'
+    assert_jq "$output" '.b.startup_ns == null, .b.wait_ns > 8e7, .verdict == "slower"'
+    capture "$FIRSTCALL" compare -f json -n 2 --until main --exec true --exec './stripped 50'
     assert_jq "$output" '.b.startup_ns == null, .b.wall_ns > 8e7, .verdict == "unclear"'
 }
 

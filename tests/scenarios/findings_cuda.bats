@@ -43,7 +43,7 @@ jit_with_no_cache() {
 @test "JIT with no cache is counted once, and both cures are given" {
     CUDA_CACHE_DISABLE=1 patiently jit_with_no_cache
     silent out.json eager-device-code
-    assert_matches "$("$FIRSTCALL" report out)" '2\. ptx-jit \([0-9]+ ms counted under jit-cache\)'
+    assert_matches "$("$FIRSTCALL" report --details out)" '2\. ptx-jit \([0-9]+ ms counted under jit-cache\)'
     CUDA_CACHE_PATH=/dev/null/cache patiently jit_with_no_cache
     finding out.json jit-cache "$(says '/dev/null/cache, cannot be written'), (.command | test(\"CUDA_CACHE_PATH=\"))"
 }

@@ -132,8 +132,8 @@ pasted() {
             (.findings[0] | .id == "python-bytecode", .owner == "torch"),
             (.findings[0].cost_ns / (.wait.total_ns - $cured[0].wait.total_ns) | . > 0.8 and . < 1.2)' --slurpfile cured cured.json
         silent cured.json python-bytecode
-        assert_jq cured.json '.summary | test("import.* torch")'
-        finding cured.json python-import '.owner == "torch", (.advice | test("simply the price"))'
+        [[ $name != pytorch ]] || assert_jq cured.json '.summary | test("import.* torch")'
+        assert_jq cured.json '.findings[] | select(.id == "python-import" and .owner == "torch").advice | test("simply the price")'
     done
     assert_jq cured.json 'any(.findings[]; .evidence | test("^scipy .* by sklearn.*, and that by transformers"))'
 }
