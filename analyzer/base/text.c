@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 /* Three significant digits, in the first unit that keeps the number under 1000. */
 static const char *scaled(Arena *arena, int64_t figure, const char *const units[], size_t count)
@@ -203,4 +204,12 @@ bool text_ends_with(const char *text, const char *suffix)
 bool text_equal(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+const char *text_wait_status(Arena *arena, int wait_status)
+{
+    return WIFSIGNALED(wait_status)
+               ? arena_printf(arena, "was killed by signal %d (%s)", WTERMSIG(wait_status),
+                              strsignal(WTERMSIG(wait_status)))
+               : arena_printf(arena, "exited with status %d", WEXITSTATUS(wait_status));
 }

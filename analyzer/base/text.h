@@ -34,3 +34,5 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* Equality, where NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
+/* "was killed by signal 9 (Killed)", or "exited with status 1" */
+const char *text_wait_status(Arena *arena, int wait_status);

@@ -64,11 +64,11 @@ static bool compare_stored(Arena *arena, const Arguments *arguments, Experiment 
     return true;
 }
 
-static bool explain(Attempt result, const Contender *contender, const char *cause, Error *error)
+static bool explain(Attempt result, const Benchmark *benchmark, const char *cause, Error *error)
 {
     if (result == ATTEMPT_FAILED)
-        return FAIL(error, "%s (%.200s) %s%s", contender->name, contender->side.line, cause,
-                    !contender->goal.exe && text_starts_with(cause, "exited")
+        return FAIL(error, "%s (%.200s) %s%s", benchmark->name, benchmark->side.line, cause,
+                    !benchmark->goal.exe && text_starts_with(cause, "exited")
                         ? "; if it always does, add --ignore-failure"
                         : "");
     if (result == ATTEMPT_OUT_OF_TIME)
@@ -77,15 +77,15 @@ static bool explain(Attempt result, const Contender *contender, const char *caus
     return result == ATTEMPT_COUNTED || FAIL(error, "%s", cause);
 }
 
-static bool run_both(const Session *session, Contender *sides, Threshold threshold,
+static bool run_both(const Session *session, Benchmark *sides, Threshold threshold,
                      Experiment *experiment, Error *error)
 {
-    for (Contender *side = sides; side < sides + 2; side++) {
+    for (Benchmark *side = sides; side < sides + 2; side++) {
         Arena scratch = {0};
         Run first;
         Error problem = {""};
         session_progress(session, "warming up %s", side->name);
-        Attempt result = contender_warm_up(session, side, &scratch, &first, &problem);
+        Attempt result = benchmark_warm_up(session, side, &scratch, &first, &problem);
         arena_free(&scratch);
         if (!explain(result, side, problem.message, error))
             return false;
@@ -105,9 +105,9 @@ static bool compare_commands(Arena *arena, const Arguments *arguments, Threshold
     if (lines->count != 2 || arguments->operands.count)
         return FAIL(error, "give --exec twice, each with a whole command in quotes, and no "
                            "recording: firstcall compare --exec 'A ARGUMENT' --exec 'B ARGUMENT'");
-    Contender *sides = arena_alloc(arena, 2, sizeof *sides);
+    Benchmark *sides = arena_alloc(arena, 2, sizeof *sides);
     for (size_t i = 0; i < 2; i++) {
-        if (!contender_from_line(arena, lines->items[i], &sides[i], error))
+        if (!benchmark_from_line(arena, lines->items[i], &sides[i], error))
             return false;
         sides[i].name = i ? "B" : "A";
         sides[i].folder = i ? "b" : "a";

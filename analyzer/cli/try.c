@@ -18,11 +18,11 @@ static int run_try(Arena *arena, const Arguments *arguments, Error *error)
     }
     Output output;
     RepeatOptions options;
-    Contender command;
+    Benchmark command;
     Session session;
     if (!output_choose(arena, arguments, &output, error) ||
         !repeat_read_options(arguments, &options, error) ||
-        !contender_from_words(arena, arguments->operands, &command, error) ||
+        !benchmark_from_words(arena, arguments->operands, &command, error) ||
         !session_begin(arena, &options, &session, error))
         return EXIT_TROUBLE;
     /* A warm-up and the rounds with the cure, and the rounds without it. */

@@ -129,11 +129,3 @@ int side_wait_status(const Run *run)
     return (int)or_zero(known(command->wait_status) ? command->wait_status
                                                     : tree_last(subject)->wait_status);
 }
-
-const char *side_status_words(Arena *arena, int wait_status)
-{
-    return WIFSIGNALED(wait_status)
-               ? arena_printf(arena, "was killed by signal %d (%s)", WTERMSIG(wait_status),
-                              strsignal(WTERMSIG(wait_status)))
-               : arena_printf(arena, "exited with status %d", WEXITSTATUS(wait_status));
-}

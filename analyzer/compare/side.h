@@ -65,5 +65,3 @@ Series side_series(Arena *arena, const Side *side, Measure measure);
 Estimate side_median(const Side *side, Measure measure);
 /* Of the command, or else of its subject; 0 if neither is known to have failed. */
 int side_wait_status(const Run *run);
-/* "exited with status 1", "was killed by signal 11 (Segmentation fault)" */
-const char *side_status_words(Arena *arena, int wait_status);

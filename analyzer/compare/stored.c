@@ -70,7 +70,7 @@ static const char *failure_of(Arena *arena, const Run *run)
     int status = known(run->wait->stopped_ns) ? 0 : side_wait_status(run);
     bool ended =
         WIFSIGNALED(status) && (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL);
-    return status && !ended ? side_status_words(arena, status) : NULL;
+    return status && !ended ? text_wait_status(arena, status) : NULL;
 }
 
 static bool add_recording(Arena *arena, const char *path, Side *sound, Side *failed, Error *error)

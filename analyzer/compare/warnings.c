@@ -41,7 +41,7 @@ static void warn_of_failure(Arena *arena, const Side *side, const char *name, St
 {
     int status = side_wait_status(&side->typical);
     if (!side->stopped && status)
-        WARN("%s %s, so its start-up may not be typical.", name, side_status_words(arena, status));
+        WARN("%s %s, so its start-up may not be typical.", name, text_wait_status(arena, status));
 }
 
 static void warn_of_cold(Arena *arena, const Side *side, const Side *other, const char *name,

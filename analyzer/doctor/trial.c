@@ -106,7 +106,7 @@ static const char *complaint(Arena *arena, const char *directory)
     return *text ? arena_printf(arena, "; it said \"%.*s\"", (int)strcspn(text, "\n"), text) : "";
 }
 
-static bool check_ending(const Process *process, const char *said, Error *error)
+static bool check_ending(Arena *arena, const Process *process, const char *said, Error *error)
 {
     const Outcome *outcome = process->outcome;
     int status = outcome ? (int)outcome->wait_status : 0;
@@ -115,8 +115,8 @@ static bool check_ending(const Process *process, const char *said, Error *error)
         return FAIL(error, "the test program hung %s, and was ended after %d s%s", where,
                     TRIAL_LIMIT_SECONDS, said);
     if (WIFSIGNALED(status))
-        return FAIL(error, "the test program was killed by signal %d (%s) %s%s", WTERMSIG(status),
-                    strsignal(WTERMSIG(status)), where, said);
+        return FAIL(error, "the test program %s %s%s", text_wait_status(arena, status), where,
+                    said);
     if (status)
         return FAIL(error, "the test program ended with status %d%s", WEXITSTATUS(status), said);
     if (process->trace->mode == MODE_LAUNCHER)
@@ -143,7 +143,7 @@ bool trial_run(Arena *arena, Workshop *workshop, Mode mode, TrialKind kind, Tria
         return false;
     const char *said = complaint(arena, directory);
     if (!run_load(arena, directory, &run, error) || !run_choose_pid(&run, launched.pid, error) ||
-        !check_ending(run.subject, said, error))
+        !check_ending(arena, run.subject, said, error))
         return false;
     *trial = (Trial){.process = run.subject,
                      .tree = run.tree,

@@ -16,7 +16,8 @@ static const char *script_line(Arena *arena, const Wait *wait, const Node *node,
     Arena scratch = {0};
     const SampledStack *best = NULL;
     int64_t most_ns = 0;
-    Sightings seen = sampled_first_thread(&scratch, wait->sampled, node, start_ns, end_ns, false);
+    Observations seen =
+        sampled_first_thread(&scratch, wait->sampled, node, start_ns, end_ns, false);
     ARRAY_EACH (each, &seen) {
         const SampledStack *script = stack_script(each->stack);
         if (script && script->line && each->end_ns - each->start_ns > most_ns) {

@@ -39,8 +39,8 @@ static int by_launch_and_place(const void *left, const void *right)
 
 static int likelihood_order(const Summary *a, const Summary *b)
 {
-    return a->node.duty != b->node.duty ? ORDER(a->node.duty, b->node.duty)
-                                        : ORDER(a->interest, b->interest);
+    return a->node.purpose != b->node.purpose ? ORDER(a->node.purpose, b->node.purpose)
+                                              : ORDER(a->interest, b->interest);
 }
 
 static int64_t own_wait_ns(const Summary *summary)
@@ -106,7 +106,7 @@ static void choose_in_place(Arena *arena, Summary *const *processes, size_t coun
         for (; end < count && !begins_another_run(processes, end); end++)
             best = is_likelier(processes[end], best, program) ? processes[end] : best;
 
-        if (best->node.duty == program->node.duty)
+        if (best->node.purpose == program->node.purpose)
             *ARRAY_PUSH(arena, ranks) = best;
     }
 }
@@ -128,7 +128,7 @@ static void demote_prologs(Summary *const *processes, size_t count)
     for (size_t i = 0; i < count && task_ns < INT64_MAX; i++)
         if (processes[i]->node.seen_ns < task_ns && processes[i]->place.step_id &&
             processes[i]->interest < INTEREST_CUDA)
-            processes[i]->node.duty = DUTY_LAUNCHER;
+            processes[i]->node.purpose = PURPOSE_LAUNCHER;
 }
 
 static Summaries choose_ranks(Arena *arena, Summary *const *members, size_t count)
@@ -198,14 +198,14 @@ static void drop_helpers(Rosters *rosters)
 {
     size_t kept = 0;
     ARRAY_EACH (roster, rosters)
-        if (roster->ranks.items[0]->node.duty == DUTY_PROGRAM)
+        if (roster->ranks.items[0]->node.purpose == PURPOSE_PROGRAM)
             rosters->items[kept++] = *roster;
     rosters->count = kept ? kept : rosters->count;
 }
 
 static bool is_program(const Summary *summary)
 {
-    return summary->node.duty == DUTY_PROGRAM && summary->interest;
+    return summary->node.purpose == PURPOSE_PROGRAM && summary->interest;
 }
 
 /* Names the outermost program that it is or that it runs under. A site's filter may have kept that
@@ -255,7 +255,7 @@ Rosters rosters_find(Arena *arena, const Summaries *summaries)
     Summaries ranked = {0};
 
     ARRAY_EACH (summary, summaries)
-        if (known((*summary)->place.rank) && (*summary)->node.duty != DUTY_LAUNCHER)
+        if (known((*summary)->place.rank) && (*summary)->node.purpose != PURPOSE_LAUNCHER)
             *ARRAY_PUSH(arena, &ranked) = *summary;
     ARRAY_SORT(&ranked, by_launch_and_place);
     for (size_t first = 0, end = 0; first < ranked.count; first = end) {

@@ -10,7 +10,7 @@
 #include "launch/child.h"
 #include "launch/handover.h"
 #include "launch/launcher_file.h"
-#include "launch/lookout.h"
+#include "launch/monitor.h"
 #include "launch/program.h"
 #include "launch/shim.h"
 #include "recording/arguments.h"
@@ -113,8 +113,8 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     Child child = {.streams = launch->streams, .limit_ns = launch->limit_ns};
     if (directory && program.fully_static)
         child.trap = to_main_plan(program.path);
-    Lookout lookout;
-    if (!lookout_prepare(&lookout, launch, &child.streams, error))
+    Monitor monitor;
+    if (!monitor_prepare(&monitor, launch, &child.streams, error))
         return false;
     if (launch_adopts_orphans(launch))
         prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -123,8 +123,8 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
         launch->before_start(launch->context);
     int problem = child_start(arena, &invocation, &child);
     if (problem) {
-        lookout_start(&lookout, files, NULL);
-        lookout_finish(&lookout);
+        monitor_start(&monitor, files, NULL);
+        monitor_finish(&monitor);
         launched->status = problem == ENOENT ? 127 : 126;
         return FAIL(error, "cannot run %s: %s", program.path,
                     problem == ENOENT ? "its interpreter does not exist" : strerror(problem));
@@ -133,13 +133,13 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     if (!file && launch->stop_after_startup)
         notice("--stop-after-startup will not come: cannot write to %s: %s", directory,
                strerror(errno));
-    lookout_start(&lookout, files, file);
+    monitor_start(&monitor, files, file);
     Sampler *sampler =
         file && launch->samples ? sampler_start(child.pid, file, &environment) : NULL;
     *launched = (Launched){0, directory != NULL, child.pid, child_wait(&child), .stopped = false};
     sampler_finish(sampler);
-    launched->lost_output = !lookout_finish(&lookout);
-    launched->stopped = lookout.stop.began_ns != 0;
+    launched->lost_output = !monitor_finish(&monitor);
+    launched->stopped = monitor.stop.began_ns != 0;
     launcher_file_finish(file, &launched->outcome);
     /* If the directory was removed meanwhile, the shim said so when the program exited. */
     if (directory && !program.no_shim && !launch->streams &&

@@ -73,8 +73,8 @@ static bool has_reached_end(const Run *run)
                wait->steady.end_ns - wait->steady.start_ns >=
                    larger(SUSTAINED_NS, figure_share(wait->total_ns, SUSTAINED_PERCENT, 100));
     case END_MAIN:
-        return wait->window.until == UNTIL_MAIN && wait->tree->subject->duty == DUTY_PROGRAM &&
-               all_ranks_have_ended(run);
+        return wait->window.until == UNTIL_MAIN &&
+               wait->tree->subject->purpose == PURPOSE_PROGRAM && all_ranks_have_ended(run);
     case END_GPU_WORK:
     case END_FUNCTION:
         return all_ranks_have_ended(run);

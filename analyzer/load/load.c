@@ -115,7 +115,7 @@ static bool load_best_match(const Load *load)
             continue;
         int order = !best                  ? 1
                     : load->selection->pid ? 0
-                                           : ORDER((*each)->node.duty, best->node.duty);
+                                           : ORDER((*each)->node.purpose, best->node.purpose);
         order = order || load->selection->pid ? order : ORDER((*each)->interest, best->interest);
         best = order > 0 || (!order && (*each)->node.real_time_ns > best->node.real_time_ns) ? *each
                                                                                              : best;

@@ -62,7 +62,7 @@ static const Summary *first_script(const Summary *rank)
     const Summary *first = rank;
     for (const Summary *above = summary_above(rank);
          above && above->place.rank == rank->place.rank && roster_same_launch(above, rank) &&
-         above->node.duty != DUTY_LAUNCHER &&
+         above->node.purpose != PURPOSE_LAUNCHER &&
          (above->node.pid == rank->node.pid || !above->has_terminal);
          above = summary_above(above))
         first = above;

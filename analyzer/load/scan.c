@@ -48,7 +48,7 @@ static const Wait **measure_ranks(Arena *scratch, const Work *work, const Proces
     const Wait **waits = arena_alloc(scratch, processes->count, sizeof(Wait *));
     for (size_t i = 0; work->window && i < processes->count; i++) {
         const Process *process = processes->items[i];
-        if (!known(process->rank) || duty_of(process) == DUTY_LAUNCHER)
+        if (!known(process->rank) || purpose_of(process) == PURPOSE_LAUNCHER)
             continue;
         ProcessTree *tree = ARENA_NEW(scratch, ProcessTree);
         *tree = (ProcessTree){work->source, .partial = true};

@@ -69,7 +69,7 @@ static Likelihood likelihood_of(const Node *node)
         return LIKELY_GPU_WORK;
     bool went_on = node->after && node->after->file;
     bool is_mere_copy = node->forked && !node->progress && !node->called_main;
-    if (node->duty != DUTY_PROGRAM || went_on || is_mere_copy)
+    if (node->purpose != PURPOSE_PROGRAM || went_on || is_mere_copy)
         return is_typed(node) ? LIKELY_TYPED : LIKELY_NEVER;
     if (node->progress)
         return LIKELY_CUDA;

@@ -22,10 +22,10 @@ typedef struct {
      * as PHASE_WRAPPER or PHASE_CHILD. Otherwise `program` is NULL. */
     Phase relation;
     const struct Node *program;
-    const struct Sighting *sighting; /* the samples that it was made from, or NULL */
-    int64_t queued_ns;               /* of it, the work was ready to run and had no CPU */
-    const struct ScriptLine *line;   /* of a job script, that spent it; or NULL */
-    const char *others_in;           /* the call in which other ranks waited for this, or NULL */
+    const struct Observation *observation; /* the samples that it was made from, or NULL */
+    int64_t queued_ns;                     /* of it, the work was ready to run and had no CPU */
+    const struct ScriptLine *line;         /* of a job script, that spent it; or NULL */
+    const char *others_in; /* the call in which other ranks waited for this, or NULL */
 } Moment;
 
 typedef ARRAY(Moment) Moments;

@@ -65,7 +65,7 @@ static Sum *add(Adder *adder, Phase phase, Owner owner, const Moment *moment, bo
     sum->share.ns += ns;
     sum->share.estimated_ns += estimated ? ns : 0;
     sum->share.queued_ns += moment->queued_ns;
-    if (!piece || moment->sighting || phase != piece->phase || !known(piece->cpu_ns)) {
+    if (!piece || moment->observation || phase != piece->phase || !known(piece->cpu_ns)) {
         sum->unread_ns += ns;
         return sum;
     }
@@ -96,7 +96,7 @@ static void open_up(Adder *adder, Sum *sum, const Moment *moment, Sampled *sampl
         add_part(adder, sum, PHASE_CHILD, (Owner){OWNER_PROGRAM, moment->node->name, NULL}, moment);
     } else if (moment->program) {
         add_part(adder, sum, moment->phase, moment->owner, moment);
-    } else if (sampled && !moment->sighting && phase_is(moment->phase, TRAIT_SPANNED) &&
+    } else if (sampled && !moment->observation && phase_is(moment->phase, TRAIT_SPANNED) &&
                moment_ns(moment) >= LEAST_OPENED_NS) {
         Moments seen = {0};
         sampled_within(sampled, moment, &seen);

@@ -1,37 +1,37 @@
-/* Makes a Contender of what the user typed. */
+/* Makes a Benchmark of what the user typed. */
 #include <wordexp.h>
 
 #include "base/text.h"
 #include "launch/program.h"
 #include "recording/arguments.h"
-#include "repeat/contender.h"
+#include "repeat/benchmark.h"
 #include "store/source.h"
 
-Strings contender_shown(Arena *arena, const Strings *words)
+Strings benchmark_shown(Arena *arena, const Strings *words)
 {
     return source_is_discreet() ? arguments_hide(arena, words) : *words;
 }
 
-bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error)
+bool benchmark_from_words(Arena *arena, Strings words, Benchmark *benchmark, Error *error)
 {
-    Strings shown = contender_shown(arena, &words);
-    *contender = (Contender){.environment = environment_copy(arena),
+    Strings shown = benchmark_shown(arena, &words);
+    *benchmark = (Benchmark){.environment = environment_copy(arena),
                              .side.line = text_shell_line(arena, &shown)};
-    environment_drop_filters(arena, &contender->environment);
+    environment_drop_filters(arena, &benchmark->environment);
     /* With env out of the way, a cure can override its settings. */
     if (words.count > 2 && text_equal(text_basename(words.items[0]), "env") &&
         *words.items[1] != '-' && strchr(words.items[1], '='))
         words = (Strings){words.items + 1, words.count - 1, 0};
-    Strings settings = environment_take_settings(arena, &contender->environment, &words);
-    contender->side.settings = contender_shown(arena, &settings);
+    Strings settings = environment_take_settings(arena, &benchmark->environment, &words);
+    benchmark->side.settings = benchmark_shown(arena, &settings);
     ARRAY_EACH (word, &words)
-        *ARRAY_PUSH(arena, &contender->arguments) = *word;
-    if (!contender->arguments.count)
-        return FAIL(error, "the command '%s' names no program", contender->side.line);
+        *ARRAY_PUSH(arena, &benchmark->arguments) = *word;
+    if (!benchmark->arguments.count)
+        return FAIL(error, "the command '%s' names no program", benchmark->side.line);
     Program program;
     int status;
-    return program_find(arena, contender->arguments.items[0],
-                        environment_get(&contender->environment, "PATH"), &program, &status, error);
+    return program_find(arena, benchmark->arguments.items[0],
+                        environment_get(&benchmark->environment, "PATH"), &program, &status, error);
 }
 
 /* Returns wordexp()'s code. */
@@ -46,7 +46,7 @@ static int split(Arena *arena, const char *line, Strings *words)
     return problem;
 }
 
-bool contender_from_line(Arena *arena, const char *line, Contender *contender, Error *error)
+bool benchmark_from_line(Arena *arena, const char *line, Benchmark *benchmark, Error *error)
 {
     Strings words = {0};
     int problem = split(arena, line, &words);
@@ -56,9 +56,9 @@ bool contender_from_line(Arena *arena, const char *line, Contender *contender, E
     const char *through_shell[] = {"/bin/sh", "-c", line};
     if (needs_shell)
         words = (Strings){through_shell, COUNT_OF(through_shell), 0};
-    if (!contender_from_words(arena, words, contender, error))
+    if (!benchmark_from_words(arena, words, benchmark, error))
         return false;
     if (!source_is_discreet())
-        contender->side.line = line;
+        benchmark->side.line = line;
     return true;
 }

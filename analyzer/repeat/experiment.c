@@ -13,14 +13,14 @@ enum {
 typedef struct {
     const Session *session;
     const Plan *plan;
-    Contender *a;
+    Benchmark *a;
     const Experiments *experiments;
     int64_t start_ns;
     size_t round;
     unsigned short seed[3];
 } Rounds;
 
-typedef ARRAY(Contender *) Contenders;
+typedef ARRAY(Benchmark *) Benchmarks;
 
 static bool is_late(const Session *session, int64_t allowance_ns, size_t rounds, int64_t spent_ns)
 {
@@ -45,9 +45,9 @@ int64_t experiments_most_ns(const Session *session, int64_t allowance_ns, int64_
 }
 
 /* Those who run in this round: A, unless it has had its run, and each B that is still open. */
-static Contenders line_up(Arena *arena, const Rounds *rounds)
+static Benchmarks line_up(Arena *arena, const Rounds *rounds)
 {
-    Contenders turns = {0};
+    Benchmarks turns = {0};
     if (rounds->a->side.samples.count < rounds->round)
         *ARRAY_PUSH(arena, &turns) = rounds->a;
     ARRAY_EACH (experiment, rounds->experiments)
@@ -56,7 +56,7 @@ static Contenders line_up(Arena *arena, const Rounds *rounds)
     return turns;
 }
 
-static void show_progress(Arena *arena, const Rounds *rounds, const Contenders *turns)
+static void show_progress(Arena *arena, const Rounds *rounds, const Benchmarks *turns)
 {
     const Session *session = rounds->session;
     Strings medians = {0};
@@ -76,19 +76,19 @@ static void show_progress(Arena *arena, const Rounds *rounds, const Contenders *
 
 /* The order is drawn by lot, so that nobody gains from a place in the round, or from a rhythm in
  * the machine's other work. */
-static void shuffle(Rounds *rounds, Contenders *turns)
+static void shuffle(Rounds *rounds, Benchmarks *turns)
 {
     for (size_t i = turns->count; i > 1; i--) {
         size_t other = (size_t)nrand48(rounds->seed) % i;
-        Contender *last = turns->items[i - 1];
+        Benchmark *last = turns->items[i - 1];
         turns->items[i - 1] = turns->items[other];
         turns->items[other] = last;
     }
 }
 
-static void note_failure(const Rounds *rounds, const Contender *failed, const char *how)
+static void note_failure(const Rounds *rounds, const Benchmark *failed, const char *how)
 {
-    const Contender *a = rounds->a;
+    const Benchmark *a = rounds->a;
     size_t failures = failed->side.failures.count;
     bool is_hopeless = (rounds->plan->b_must_not_fail && failed != a && !a->side.failures.count) ||
                        (failures >= FAILURES_TO_GIVE_UP && failures > failed->side.samples.count);
@@ -114,14 +114,14 @@ static bool any_is_open(const Experiments *experiments)
 static Attempt run_round(Rounds *rounds, Error *error)
 {
     Arena scratch = {0};
-    Contenders turns = line_up(&scratch, rounds);
+    Benchmarks turns = line_up(&scratch, rounds);
     show_progress(&scratch, rounds, &turns);
     shuffle(rounds, &turns);
     Attempt result = ATTEMPT_COUNTED;
     for (size_t i = 0;
          i < turns.count && result == ATTEMPT_COUNTED && any_is_open(rounds->experiments); i++) {
         Error problem = {""};
-        result = contender_run(rounds->session, turns.items[i], &problem);
+        result = benchmark_run(rounds->session, turns.items[i], &problem);
         if (result == ATTEMPT_ABORTED)
             *error = problem;
         if (result == ATTEMPT_FAILED) {
@@ -133,7 +133,7 @@ static Attempt run_round(Rounds *rounds, Error *error)
     return result;
 }
 
-static bool is_settled(const Plan *plan, const Contender *a, const Contender *b)
+static bool is_settled(const Plan *plan, const Benchmark *a, const Benchmark *b)
 {
     Arena scratch = {0};
     Comparison comparison = comparison_make(&scratch, &a->side, &b->side, RISK_AT_EARLY_LOOK);
@@ -142,7 +142,7 @@ static bool is_settled(const Plan *plan, const Contender *a, const Contender *b)
     return settled;
 }
 
-static size_t pairs_of(const Contender *a, const Contender *b)
+static size_t pairs_of(const Benchmark *a, const Benchmark *b)
 {
     return a->side.samples.count < b->side.samples.count ? a->side.samples.count
                                                          : b->side.samples.count;
@@ -174,10 +174,10 @@ static bool conclude(const Rounds *rounds, Experiment *experiment, Attempt resul
         experiment->result = result == ATTEMPT_COUNTED ? ATTEMPT_FAILED : result;
         return true;
     }
-    Contender *a = ARENA_NEW(session->arena, Contender);
+    Benchmark *a = ARENA_NEW(session->arena, Benchmark);
     *a = *rounds->a;
-    if (!contender_finish(session, a, &experiment->warnings, error) ||
-        !contender_finish(session, experiment->b, &experiment->warnings, error))
+    if (!benchmark_finish(session, a, &experiment->warnings, error) ||
+        !benchmark_finish(session, experiment->b, &experiment->warnings, error))
         return false;
     experiment->result = ATTEMPT_COUNTED;
     experiment->comparison =
@@ -186,7 +186,7 @@ static bool conclude(const Rounds *rounds, Experiment *experiment, Attempt resul
     return true;
 }
 
-bool experiments_run(const Session *session, const Plan *plan, Contender *a,
+bool experiments_run(const Session *session, const Plan *plan, Benchmark *a,
                      const Experiments *experiments, Error *error)
 {
     Rounds rounds = {session, plan, a, experiments, .start_ns = clock_now_ns()};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compare/comparison.h"
-#include "repeat/contender.h"
+#include "repeat/benchmark.h"
 
 typedef struct {
     Question question;
@@ -22,14 +22,14 @@ typedef enum {
 } Stop;
 
 typedef struct {
-    Contender *b; /* the caller sets this, and zeroes the rest */
+    Benchmark *b; /* the caller sets this, and zeroes the rest */
     bool is_over;
     size_t judged_pairs;
     Attempt result; /* ATTEMPT_COUNTED if there is a comparison, for which one round is enough */
     Comparison comparison;
     Stop stop;
     Strings warnings;
-    const Contender *failed; /* after ATTEMPT_FAILED: which, and how */
+    const Benchmark *failed; /* after ATTEMPT_FAILED: which, and how */
     const char *failure;
 } Experiment;
 
@@ -37,7 +37,7 @@ typedef ARRAY(Experiment) Experiments;
 
 /* Runs that `a` has had already take the place of its first rounds. Fails only on an interrupt, or
  * on trouble of firstcall's own. */
-bool experiments_run(const Session *session, const Plan *plan, Contender *a,
+bool experiments_run(const Session *session, const Plan *plan, Benchmark *a,
                      const Experiments *experiments, Error *error);
 /* The longest that a series can take, if each round takes `round_ns`. */
 int64_t experiments_most_ns(const Session *session, int64_t allowance_ns, int64_t round_ns);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "findings/finding.h"
-#include "repeat/contender.h"
+#include "repeat/benchmark.h"
 
 /* In the order in which they are applied together. */
 typedef enum {
@@ -80,11 +80,11 @@ static inline bool cure_is_in_place(const Cure *cure)
 
 /* In prepare.c. Makes the files that the cure needs in the session's scratch directory, or sets
  * `rejected`. `command` has its typical run. False if the cure makes no sense on this machine. */
-bool cure_prepare(const Session *session, const Contender *command, Cure *cure);
-void cure_apply(const Session *session, const Cure *cure, Contender *contender);
+bool cure_prepare(const Session *session, const Benchmark *command, Cure *cure);
+void cure_apply(const Session *session, const Cure *cure, Benchmark *benchmark);
 
 /* In lines.c. Sets the lines of `result` to those that apply all the `parts` to the command. */
-void cure_write_lines(Arena *arena, const Cures *parts, const Contender *command, Cure *result);
+void cure_write_lines(Arena *arena, const Cures *parts, const Benchmark *command, Cure *result);
 
 /* In check.c. Why a run with the cure did not do what the cure means to, or NULL. `whole` says that
  * both runs went to their end. */

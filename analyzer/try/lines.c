@@ -73,7 +73,7 @@ static const char *command_line(Arena *arena, const Assignments *all, const Stri
     return text_join(arena, &words, " ");
 }
 
-void cure_write_lines(Arena *arena, const Cures *parts, const Contender *command, Cure *result)
+void cure_write_lines(Arena *arena, const Cures *parts, const Benchmark *command, Cure *result)
 {
     Assignments typed = {0};
     ARRAY_EACH (setting, &command->side.settings) {
@@ -87,7 +87,7 @@ void cure_write_lines(Arena *arena, const Cures *parts, const Contender *command
             *ARRAY_PUSH(arena, &result->rerun) = *step;
     ARRAY_EACH (each, &cured)
         assign(arena, &typed, each->name, each->value);
-    Strings shown = contender_shown(arena, &command->arguments);
+    Strings shown = benchmark_shown(arena, &command->arguments);
     ARRAY_EACH (part, parts)
         if (part->script)
             shown = server_with_script(arena, &shown, part, "packed/run");

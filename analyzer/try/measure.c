@@ -21,15 +21,15 @@ enum {
 
 /* Cures that are measured in the same rounds, against one baseline. */
 typedef struct {
-    Contender *as_is;
+    Benchmark *as_is;
     ARRAY(Cure *) cures;
     Experiments experiments; /* one for each */
 } Group;
 
-static Contender *copy_of(const Bench *bench, const char *name, const Cure *cure, char letter)
+static Benchmark *copy_of(const Bench *bench, const char *name, const Cure *cure, char letter)
 {
     Arena *arena = bench->session->arena;
-    Contender *copy = ARENA_NEW(arena, Contender);
+    Benchmark *copy = ARENA_NEW(arena, Benchmark);
     *copy = *bench->command;
     copy->name = name;
     copy->folder = arena_printf(arena, "%zu-%s/%c", bench->done + 1, cure_name(cure), letter);
@@ -40,9 +40,9 @@ static Contender *copy_of(const Bench *bench, const char *name, const Cure *cure
     return copy;
 }
 
-static Contender *baseline_for(const Bench *bench, const Cures *parts, const Cure *result)
+static Benchmark *baseline_for(const Bench *bench, const Cures *parts, const Cure *result)
 {
-    Contender *as_is = copy_of(bench, "as it is", result, 'a');
+    Benchmark *as_is = copy_of(bench, "as it is", result, 'a');
     ARRAY_EACH (part, parts) {
         if (cure_is_in_place(part))
             as_is->fresh_cache = part->remedy.cache_variable;
@@ -53,7 +53,7 @@ static Contender *baseline_for(const Bench *bench, const Cures *parts, const Cur
 }
 
 /* So that each cure's folder of kept recordings has both sides. */
-static void link_baseline(const Bench *bench, const Contender *as_is, const Cure *cure)
+static void link_baseline(const Bench *bench, const Benchmark *as_is, const Cure *cure)
 {
     Arena *arena = bench->session->arena;
     const char *own = copy_of(bench, "", cure, 'a')->folder, *root = bench->session->recordings;
@@ -74,13 +74,13 @@ static const char *rejection(Arena *arena, Attempt attempt, bool is_cured, const
 }
 
 /* The first run with the cures fills their caches, and shows whether they do what they mean to. */
-static bool rehearse(const Bench *bench, Contender *cured, const Cures *parts, Cure *result,
+static bool rehearse(const Bench *bench, Benchmark *cured, const Cures *parts, Cure *result,
                      Error *error)
 {
     Arena scratch = {0}, *arena = bench->session->arena;
     Run first;
     Error problem = {""};
-    Attempt attempt = contender_warm_up(bench->session, cured, &scratch, &first, &problem);
+    Attempt attempt = benchmark_warm_up(bench->session, cured, &scratch, &first, &problem);
     const Side *as_is = &bench->command->side;
     /* Each of several has passed alone, and together they would trip one another's checks. */
     const char *flaw = attempt != ATTEMPT_COUNTED ? rejection(arena, attempt, true, problem.message)
@@ -120,7 +120,7 @@ static int64_t most_ns(const Bench *bench, size_t count)
 static bool enter(Bench *bench, Group *group, const Cures *parts, Cure *result, Error *error)
 {
     const Session *session = bench->session;
-    Contender *cured = copy_of(bench, cure_name(result), result, 'b');
+    Benchmark *cured = copy_of(bench, cure_name(result), result, 'b');
     cured->evicted = group->as_is->evicted;
     ARRAY_EACH (part, parts)
         cure_apply(session, part, cured);
@@ -244,7 +244,7 @@ bool measure_each(Bench *bench, Error *error)
 
 bool measure_together(Bench *bench, const Cures *parts, Cure *result, Error *error)
 {
-    Contender *known_one = bench->baseline;
+    Benchmark *known_one = bench->baseline;
     bool reuses = known_one && known_one->attempt_ns >= LONG_RUN_NS && !result->needs_cold &&
                   known_one->times_whole_run == result->whole_run;
     Group group = {.as_is = reuses ? known_one : baseline_for(bench, parts, result)};

@@ -6,10 +6,10 @@
 
 typedef struct {
     const Session *session;
-    const Contender *command; /* warmed up, with its typical run */
+    const Benchmark *command; /* warmed up, with its typical run */
     Trial *trial;
     size_t done, planned; /* measurements, which share the time that is left */
-    Contender *baseline;  /* the latest that ran warm, or NULL */
+    Benchmark *baseline;  /* the latest that ran warm, or NULL */
 } Bench;
 
 /* Each of the trial's cures alone. */

@@ -54,7 +54,7 @@ static void prepare_variables(Arena *arena, Cure *cure)
 }
 
 /* If a script names the cache, the cure's other settings would make the program write there. */
-static bool can_move_cache(const Session *session, const Contender *command, const char *variable,
+static bool can_move_cache(const Session *session, const Benchmark *command, const char *variable,
                            Error *error)
 {
     const char *seen = variable ? process_variable(command->side.typical.subject, variable) : NULL;
@@ -89,7 +89,7 @@ static bool place_cache(Arena *arena, Cure *cure, Error *error)
 }
 
 /* The line's settings come before the whole command, where they would give all hosts one cache. */
-static bool suits_hosts(const Contender *command, const Cure *cure, Error *error)
+static bool suits_hosts(const Benchmark *command, const Cure *cure, Error *error)
 {
     return !cure->remedy.cache_per_host || !command->side.typical.job ||
            text_equal(text_basename(command->arguments.items[0]), "torchrun") ||
@@ -204,7 +204,7 @@ static bool prepare_stage(Arena *arena, const Process *process, const Strings *p
     return true;
 }
 
-bool cure_prepare(const Session *session, const Contender *command, Cure *cure)
+bool cure_prepare(const Session *session, const Benchmark *command, Cure *cure)
 {
     static unsigned serial;
     const Run *run = &command->side.typical;
@@ -253,22 +253,22 @@ static void surround(Arena *arena, Strings *environment, const char *name,
         environment_set(arena, environment, name, text_join(arena, &parts, ":"));
 }
 
-void cure_apply(const Session *session, const Cure *cure, Contender *contender)
+void cure_apply(const Session *session, const Cure *cure, Benchmark *benchmark)
 {
     Arena *arena = session->arena;
-    Strings *environment = &contender->environment;
+    Strings *environment = &benchmark->environment;
     ARRAY_EACH (setting, &cure->remedy.settings)
         environment_set(arena, environment, setting->name, setting->value);
     /* Wherever the cure puts the cache, the trial's is its own. */
     const char *cache = cure->remedy.cache_variable;
     if (cache || cure->remedy.fills_cache) {
         environment_set(arena, environment, cache ? cache : "CUDA_CACHE_PATH", cure->directory);
-        contender->fresh_jit_cache &= cache && !text_equal(cache, "CUDA_CACHE_PATH");
+        benchmark->fresh_jit_cache &= cache && !text_equal(cache, "CUDA_CACHE_PATH");
     }
     if (cure->kind == CURE_PREREAD)
-        contender->preread = cure->remedy.preread;
+        benchmark->preread = cure->remedy.preread;
     if (cure->script)
-        contender->arguments = server_with_script(arena, &contender->arguments, cure, cure->script);
+        benchmark->arguments = server_with_script(arena, &benchmark->arguments, cure, cure->script);
     surround(arena, environment, "LD_LIBRARY_PATH", &cure->search);
     surround(arena, environment, "LD_PRELOAD", &cure->preload);
 }

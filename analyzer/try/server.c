@@ -38,7 +38,7 @@ int64_t server_cold_saving_ns(const Cure *cure)
 }
 
 /* Where a job's launcher has its program; otherwise 0. */
-static size_t place_of_program(const Contender *command)
+static size_t place_of_program(const Benchmark *command)
 {
     const Run *run = &command->side.typical;
     const Strings *own = &run->subject->trace->arguments;
@@ -48,7 +48,7 @@ static size_t place_of_program(const Contender *command)
     return 0;
 }
 
-bool server_prepare_image(Arena *arena, const Contender *command, Cure *cure, Error *error)
+bool server_prepare_image(Arena *arena, const Benchmark *command, Cure *cure, Error *error)
 {
     cure->description = "an image of the software";
     SoftwareImage image;

@@ -12,7 +12,7 @@ int64_t server_lookups_saved(const Run *as_is, const Run *cured);
 /* The most that it saves a cold node, less what it was seen to cost a warm one; 0 for a trifle. */
 int64_t server_cold_saving_ns(const Cure *cure);
 /* Makes an image of the command's typical run, in the cure's directory. */
-bool server_prepare_image(Arena *arena, const Contender *command, Cure *cure, Error *error);
+bool server_prepare_image(Arena *arena, const Benchmark *command, Cure *cure, Error *error);
 /* The words with an image's script before the program: after the launcher, in a job. */
 Strings server_with_script(Arena *arena, const Strings *words, const Cure *cure,
                            const char *script);

@@ -14,17 +14,17 @@ enum {
 };
 
 /* The findings are those of the second run, since the first may have been cold. */
-static bool survey(const Session *session, Contender *command, Run *first, Trial *trial,
+static bool survey(const Session *session, Benchmark *command, Run *first, Trial *trial,
                    Error *error)
 {
     Error problem = {""};
     session_progress(session, "recording the command: run 1 of 2");
-    Attempt attempt = contender_warm_up(session, command, session->arena, first, &problem);
+    Attempt attempt = benchmark_warm_up(session, command, session->arena, first, &problem);
     session_progress(session, "recording the command: run 2 of 2");
     if (attempt == ATTEMPT_COUNTED)
-        attempt = contender_run(session, command, &problem);
+        attempt = benchmark_run(session, command, &problem);
     if (attempt == ATTEMPT_COUNTED)
-        return contender_finish(session, command, &trial->warnings, error);
+        return benchmark_finish(session, command, &trial->warnings, error);
     if (attempt == ATTEMPT_OUT_OF_TIME)
         return FAIL(error, "the time limit came before the command had run twice; raise "
                            "--time-limit, or use --stop-after-startup");
@@ -72,7 +72,7 @@ static bool is_covered(const Finding *finding, const Cures *cures)
     return false;
 }
 
-static void choose_cures(const Session *session, const Contender *command, const Run *first,
+static void choose_cures(const Session *session, const Benchmark *command, const Run *first,
                          Trial *trial)
 {
     Arena *arena = session->arena;
@@ -194,13 +194,13 @@ static void judge(Trial *trial)
                                           : TRIAL_NO_CURE;
 }
 
-static void add_caveats(Arena *arena, const Contender *command, Trial *trial)
+static void add_caveats(Arena *arena, const Benchmark *command, Trial *trial)
 {
     side_warn(arena, trial->as_is, "the command", &trial->warnings);
     if (command->expected_status)
         *ARRAY_PUSH(arena, &trial->warnings) =
             arena_printf(arena, "The command %s even as it is, so its start-up may not be typical.",
-                         side_status_words(arena, command->expected_status));
+                         text_wait_status(arena, command->expected_status));
     if (strstr(command->side.line, ARGUMENT_HIDDEN) && (trial->advice || trial->promising))
         *ARRAY_PUSH(arena, &trial->warnings) =
             "In the command below, put your own values in place of each '" ARGUMENT_HIDDEN "'.";
@@ -210,7 +210,7 @@ static void add_caveats(Arena *arena, const Contender *command, Trial *trial)
             "nor libraries that are opened then.";
 }
 
-static bool measure_all(const Session *session, Contender *command, Trial *trial, Error *error)
+static bool measure_all(const Session *session, Benchmark *command, Trial *trial, Error *error)
 {
     Bench bench = {session, command, trial, .planned = 0};
     ARRAY_EACH (cure, &trial->cures)
@@ -223,7 +223,7 @@ static bool measure_all(const Session *session, Contender *command, Trial *trial
     return combine(&bench, trial, error);
 }
 
-bool trial_of_cures(const Session *session, Contender *command, Trial *trial, Error *error)
+bool trial_of_cures(const Session *session, Benchmark *command, Trial *trial, Error *error)
 {
     Run first;
     *trial = (Trial){.as_is = &command->side};

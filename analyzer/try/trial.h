@@ -29,4 +29,4 @@ typedef struct {
     Strings warnings, notes;
 } Trial;
 
-bool trial_of_cures(const Session *session, Contender *command, Trial *trial, Error *error);
+bool trial_of_cures(const Session *session, Benchmark *command, Trial *trial, Error *error);

@@ -9,8 +9,7 @@ static const char *how_it_ended(Arena *arena, const Node *node)
 {
     int status = (int)node->wait_status;
     return WIFSIGNALED(status)
-               ? arena_printf(arena, "was killed by signal %d (%s)", WTERMSIG(status),
-                              strsignal(WTERMSIG(status)))
+               ? text_wait_status(arena, status)
                : arena_printf(arena, "failed with exit status %d", WEXITSTATUS(status));
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Every Python's frames are read, and the shares agree with perf's and py-spy's.
-# bats file_tags=slow,unsanitized
+# bats file_tags=slow,timed,unsanitized
 # shellcheck disable=SC2034 # sampling.bash reads AS_USER
 
 load helpers

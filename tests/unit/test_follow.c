@@ -105,7 +105,7 @@ static void a_child_has_a_wait_on_a_socket_only_if_it_could_have_answered(void *
 static Phase phase_with_turns_of(int64_t turn_ns)
 {
     const Node rank = {.rank = 1, .progress = PROGRESS_CALL};
-    const Sighting sighting = {.phase = PHASE_COMPUTE};
+    const Observation observation = {.phase = PHASE_COMPUTE};
     Moments moments = {0};
     for (int64_t i = 0, now_ns = 0; i < 2 * (int64_t)TURNS; i++) {
         int64_t ns = i % 2 ? turn_ns : 200 * (int64_t)MILLISECOND;
@@ -113,7 +113,7 @@ static Phase phase_with_turns_of(int64_t turn_ns)
                                                  now_ns + ns,
                                                  &rank,
                                                  .phase = PHASE_COMPUTE,
-                                                 .sighting = &sighting,
+                                                 .observation = &observation,
                                                  .queued_ns = i % 2 ? 0 : ns};
         now_ns += ns;
     }

@@ -26,10 +26,10 @@ static const SampledStack *stack_at(const Scene *scene, const Node *node)
     Arena arena = {0};
     const Moment *moment = scene->moment;
     const SampledStack *stack = NULL;
-    Sightings sightings = sampled_first_thread(&arena, scene->matcher->wait->sampled, node,
-                                               moment->start_ns, moment->end_ns, true);
-    ARRAY_EACH (sighting, &sightings)
-        stack = stack ? stack : sighting->stack;
+    Observations observations = sampled_first_thread(&arena, scene->matcher->wait->sampled, node,
+                                                     moment->start_ns, moment->end_ns, true);
+    ARRAY_EACH (observation, &observations)
+        stack = stack ? stack : observation->stack;
     arena_free(&arena);
     return stack;
 }
@@ -40,7 +40,7 @@ static void find_stacks(Scene *scene)
     if (scene->has_stacks || !moment)
         return;
     scene->has_stacks = true;
-    scene->stacks[0] = moment->sighting ? moment->sighting->stack : NULL;
+    scene->stacks[0] = moment->observation ? moment->observation->stack : NULL;
     if (!moment->program || moment->relation != PHASE_CHILD)
         return;
     const ProcessTree *tree = scene->matcher->wait->tree;

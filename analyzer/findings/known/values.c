@@ -47,10 +47,10 @@ static const Node *parent_of(const Node *node)
 /* With no samples, the shim still sees sleeps. */
 static const char *doing(const Moment *moment)
 {
-    const Sighting *sighting = moment->sighting;
-    if (!sighting)
+    const Observation *observation = moment->observation;
+    if (!observation)
         return moment->phase == PHASE_BLOCKED ? vocabulary_doing(CAUSE_SLEEP) : NULL;
-    return sighting->target ? vocabulary_doing(sighting->target->cause) : DOING_COMPUTING;
+    return observation->target ? vocabulary_doing(observation->target->cause) : DOING_COMPUTING;
 }
 
 /* The shim notes the latest try only now and then, each time an eighth later. */
@@ -167,8 +167,8 @@ static bool search_process(const Scene *scene, Property property, Search *search
 static bool search_moment(const Scene *scene, Property property, Search *search)
 {
     const Moment *moment = scene->moment;
-    const Sighting *sighting = moment->sighting;
-    const SampledTarget *target = sighting ? sighting->target : NULL;
+    const Observation *observation = moment->observation;
+    const SampledTarget *target = observation ? observation->target : NULL;
     switch (property) {
     case PROPERTY_PHASE:
         return search_offer(search, phase_words[moment->phase].key) ||
@@ -196,7 +196,7 @@ static bool search_moment(const Scene *scene, Property property, Search *search)
     case PROPERTY_RUNS:
         return offer_runs(scene, search);
     case PROPERTY_INNERMOST: {
-        const SampledStack *frame = sighting ? stack_culprit(sighting->stack) : NULL;
+        const SampledStack *frame = observation ? stack_culprit(observation->stack) : NULL;
         return search_offer(search, frame ? frame->function->file->path : moment->owner.library);
     }
     default:

@@ -153,7 +153,7 @@ static void weigh_samples(Review *review, const Moments *moments, Plugins *plugi
             !outermost_open(piece->span))
             sampled_within(review->wait->sampled, moment, &seen);
         ARRAY_EACH (part, &seen) {
-            const char *name = open_mpi_component_in(review->scratch, part->sighting->stack);
+            const char *name = open_mpi_component_in(review->scratch, part->observation->stack);
             if (!name || part->phase == PHASE_NO_CPU)
                 continue;
             Plugin *plugin = NULL;

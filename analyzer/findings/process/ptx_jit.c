@@ -87,7 +87,7 @@ static bool is_by_design(const Library *owner, const Span *module)
 
 static bool is_in_compiler(const Moment *seen)
 {
-    for (const SampledStack *frame = seen->sighting->stack; frame; frame = frame->caller)
+    for (const SampledStack *frame = seen->observation->stack; frame; frame = frame->caller)
         if (text_starts_with(text_basename(frame->function->file->path), COMPILER))
             return seen->phase != PHASE_NO_CPU;
     return false;

@@ -1,7 +1,7 @@
 /* blocked: much of the wait is one sleep, lock, pipe, name look-up or connection. */
 #include "base/text.h"
 #include "findings/rules.h"
-#include "findings/wait/sighted.h"
+#include "findings/wait/observed.h"
 #include "model/samples/stack.h"
 
 enum {
@@ -71,10 +71,10 @@ static Cause cause_of(const Moment *seen)
     static const char *const resolvers[] = {"getaddrinfo", "gethostby", "getnameinfo", "getfqdn",
                                             NULL};
     /* With no samples, the shim still sees sleeps. */
-    if (!seen->sighting)
+    if (!seen->observation)
         return CAUSE_SLEEP;
-    return stack_find(seen->sighting->stack, resolvers) ? CAUSE_NAME_LOOKUP
-                                                        : seen->sighting->target->cause;
+    return stack_find(seen->observation->stack, resolvers) ? CAUSE_NAME_LOOKUP
+                                                           : seen->observation->target->cause;
 }
 
 static const char *by_cause_and_owner(Arena *scratch, const Moment *seen)
@@ -106,26 +106,26 @@ static void describe(Review *review, Finding *finding, const Heap *heap)
 {
     Arena *arena = review->arena;
     const Moment *seen = heap->longest;
-    const Sighting *sighting = seen->sighting;
+    const Observation *observation = seen->observation;
     const Owner *owner = &finding->owner;
     Cause cause = cause_of(seen);
-    const SampledStack *frame = sighting ? stack_culprit(sighting->stack) : NULL;
+    const SampledStack *frame = observation ? stack_culprit(observation->stack) : NULL;
     bool is_code = owner->kind == OWNER_FUNCTION || owner->kind == OWNER_LIBRARY;
-    const char *where = frame ? sighted_frame(review, frame) : is_code ? owner->name : NULL;
+    const char *where = frame ? observed_frame(review, frame) : is_code ? owner->name : NULL;
     const char *what = owner->kind && !is_code
                            ? arena_printf(arena, "%s %s %s", words[cause].activity,
                                           words[cause].joint, owner->name)
                            : words[cause].activity;
     const char *whole = where ? arena_printf(arena, "%s in %s", what, where) : what;
-    const char *call = sighting ? sighting->target->call : "";
+    const char *call = observation ? observation->target->call : "";
     finding->summary = is_code ? whole : what;
     finding_say(arena, &finding->evidence, "It spent %s %s%s%s.",
                 text_duration(arena, finding->cost_ns), whole, *call ? ", by a call of " : "",
                 call);
-    sighted_say_callers(review, finding, frame);
-    if (sighting)
-        describe_target(review, finding, sighting->target);
-    sighted_say_place(review, finding, heap);
+    observed_say_callers(review, finding, frame);
+    if (observation)
+        describe_target(review, finding, observation->target);
+    observed_say_place(review, finding, heap);
     finding->advice = words[cause].advice;
     finding->actor = words[cause].actor;
 }

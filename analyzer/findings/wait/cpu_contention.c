@@ -98,7 +98,7 @@ void rule_cpu_contention(Review *review)
         if (!claim_moment_part(review, &claim, moment, moment->queued_ns))
             continue;
         Moments seen = {0};
-        if (moment->sighting)
+        if (moment->observation)
             *ARRAY_PUSH(review->scratch, &queued) = *moment;
         else
             sampled_within(wait->sampled, moment, &seen);

@@ -1,7 +1,7 @@
 /* host-compute: much of the wait is CPU time in one function, or in one library or package. */
 #include "base/text.h"
 #include "findings/rules.h"
-#include "findings/wait/sighted.h"
+#include "findings/wait/observed.h"
 #include "model/samples/stack.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
 static const char *by_function(Arena *scratch, const Moment *seen)
 {
     bool computes = seen->phase == PHASE_COMPUTE || seen->phase == PHASE_KERNEL;
-    return computes && seen->sighting && seen->owner.kind ? heap_owner_key(scratch, seen) : NULL;
+    return computes && seen->observation && seen->owner.kind ? heap_owner_key(scratch, seen) : NULL;
 }
 
 static const char *by_library(Arena *scratch, const Moment *seen)
@@ -48,12 +48,12 @@ static bool is_in_kernel(const Moment *seen)
 
 static bool is_polling(const Moment *seen)
 {
-    return polling_call(seen->sighting->stack) != NULL;
+    return polling_call(seen->observation->stack) != NULL;
 }
 
 static void advise(Review *review, Finding *finding, const Heap *heap)
 {
-    const SampledStack *culprit = stack_culprit(heap->longest->sighting->stack);
+    const SampledStack *culprit = stack_culprit(heap->longest->observation->stack);
     bool is_python = code_is_python(culprit->function->file->kind);
     finding->actor = is_python ? ACTOR_USER : ACTOR_BUILDER;
     if (time_where(heap, is_polling) > heap->ns / 2) {
@@ -79,16 +79,17 @@ static void describe_time(Review *review, Finding *finding, const Heap *heap, co
 static void describe_function(Review *review, Finding *finding, const Heap *heap)
 {
     const SampledStack *usual = heap_stack(review, heap), *frame = stack_culprit(usual);
-    const SampledStack *longest = stack_culprit(heap->longest->sighting->stack);
+    const SampledStack *longest = stack_culprit(heap->longest->observation->stack);
     bool has_one_caller = frame && frame->function == longest->function;
     SampledStack anywhere = {.function = longest->function};
-    describe_time(review, finding, heap, sighted_frame(review, has_one_caller ? frame : &anywhere));
+    describe_time(review, finding, heap,
+                  observed_frame(review, has_one_caller ? frame : &anywhere));
     if (has_one_caller && usual != frame && *usual->function->name)
         finding_say(review->arena, &finding->evidence, "Most of that was in %s.",
-                    sighted_frame(review, usual));
+                    observed_frame(review, usual));
     if (!has_one_caller)
         finding_say(review->arena, &finding->evidence, "It has several callers; here is one.");
-    sighted_say_callers(review, finding, has_one_caller ? frame : longest);
+    observed_say_callers(review, finding, has_one_caller ? frame : longest);
 }
 
 static void describe_library(Review *review, Finding *finding, const Heap *heap,
@@ -113,8 +114,8 @@ static void describe_library(Review *review, Finding *finding, const Heap *heap,
     const SampledStack *frame = stack_culprit(heap_stack(review, heap));
     if (frame) {
         finding_say(arena, &finding->evidence, "Most of it lay under %s.",
-                    sighted_frame(review, frame));
-        sighted_say_callers(review, finding, frame);
+                    observed_frame(review, frame));
+        observed_say_callers(review, finding, frame);
     }
 }
 
@@ -127,7 +128,7 @@ static bool add_finding(Review *review, const Heap *heap, const Heaps *functions
         describe_library(review, finding, heap, functions);
     else
         describe_function(review, finding, heap);
-    sighted_say_place(review, finding, heap);
+    observed_say_place(review, finding, heap);
     advise(review, finding, heap);
     return true;
 }

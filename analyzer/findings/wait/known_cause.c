@@ -3,7 +3,7 @@
 #include "findings/command.h"
 #include "findings/known/advise.h"
 #include "findings/rules.h"
-#include "findings/wait/sighted.h"
+#include "findings/wait/observed.h"
 #include "model/samples/stack.h"
 
 /* A start has thousands of briefer moments, such as failed probes, which no entry is about. */
@@ -72,14 +72,14 @@ static void gather(Gatherer *gatherer, const Moment *moment)
 static void say_callers(Review *review, Scene *scene, const KnownCause *cause, Finding *finding)
 {
     const SampledStack *frame = scene_entry_frame(scene, &cause->test);
-    const Sighting *sighting = scene->moment->sighting;
+    const Observation *observation = scene->moment->observation;
     /* A wait has one place. Computing that no frame defines has many, or an interpreter's. */
-    if (!frame && sighting && sighting->target)
-        frame = stack_culprit(sighting->stack);
+    if (!frame && observation && observation->target)
+        frame = stack_culprit(observation->stack);
     if (frame && frame->line)
         finding_say(review->arena, &finding->evidence, "That was in %s.",
-                    sighted_frame(review, frame));
-    sighted_say_callers(review, finding, frame);
+                    observed_frame(review, frame));
+    observed_say_callers(review, finding, frame);
 }
 
 /* A launcher that pays the cost itself needs the variable too, and passes it on. */
@@ -130,7 +130,7 @@ void rule_known_cause(Review *review)
 {
     Gatherer gatherer = {review, .matcher = {review->scratch, review->wait, NULL}};
     ARRAY_EACH (moment, &review->wait->moments)
-        if (moment->sighting || moment_ns(moment) >= LEAST_TESTED_NS)
+        if (moment->observation || moment_ns(moment) >= LEAST_TESTED_NS)
             gather(&gatherer, moment);
     ARRAY_EACH (found, &gatherer.cases)
         add_finding(&gatherer, *found);

@@ -1,15 +1,15 @@
 /* large-tls: every new thread had to be given, and to clear, much thread-local storage. */
 #include "base/text.h"
 #include "findings/rules.h"
-#include "findings/wait/sighted.h"
+#include "findings/wait/observed.h"
 
 /* The library with most of it, if the moment went to making a thread in a process that has much. */
 static const char *by_library(Arena *scratch, const Moment *seen)
 {
     (void)scratch;
-    if (!seen->process || !seen->sighting || !phase_is(seen->phase, TRAIT_ON_CPU))
+    if (!seen->process || !seen->observation || !phase_is(seen->phase, TRAIT_ON_CPU))
         return NULL;
-    for (const SampledStack *frame = seen->sighting->stack; frame; frame = frame->caller)
+    for (const SampledStack *frame = seen->observation->stack; frame; frame = frame->caller)
         if (strstr(frame->function->name, "pthread_create") ||
             strstr(frame->function->name, "_dl_allocate_tls"))
             return process_fact(seen->process, "largest_tls");
@@ -50,7 +50,7 @@ void rule_large_tls(Review *review)
             "%s has %s of thread-local variables, which pthread_create clears for every new "
             "thread, whether it uses them or not.",
             name, text_bytes(arena, pairs_number(facts, "largest_tls_bytes")));
-        sighted_say_place(review, finding, *heap);
+        observed_say_place(review, finding, *heap);
         finding->actor = ACTOR_BUILDER;
         finding->advice = "Put the large arrays on the heap, and keep only a pointer to them in "
                           "thread-local storage. Until then, start fewer threads.";

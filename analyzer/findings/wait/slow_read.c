@@ -1,7 +1,7 @@
 /* slow-read: much of the wait is reading one file, or many on one file system. */
 #include "base/text.h"
 #include "findings/rules.h"
-#include "findings/wait/sighted.h"
+#include "findings/wait/observed.h"
 #include "model/samples/stack.h"
 
 enum {
@@ -17,13 +17,14 @@ typedef struct {
 static const char *by_file_system(Arena *scratch, const Moment *seen)
 {
     (void)scratch;
-    return seen->phase == PHASE_READ && seen->sighting ? seen->sighting->target->detail : NULL;
+    return seen->phase == PHASE_READ && seen->observation ? seen->observation->target->detail
+                                                          : NULL;
 }
 
 static const char *by_file(Arena *scratch, const Moment *seen)
 {
-    return by_file_system(scratch, seen) && *seen->sighting->target->path
-               ? seen->sighting->target->path
+    return by_file_system(scratch, seen) && *seen->observation->target->path
+               ? seen->observation->target->path
                : NULL;
 }
 
@@ -33,7 +34,7 @@ static const char *usual_directory(Review *review, const Heap *heap)
     Map times = {0};
     const char *best = "/";
     ARRAY_EACH (glimpse, &heap->glimpses) {
-        char *path = arena_strdup(review->scratch, glimpse->seen->sighting->target->path);
+        char *path = arena_strdup(review->scratch, glimpse->seen->observation->target->path);
         for (char *slash; (slash = strrchr(path, '/')) && (size_t)(slash - path) > strlen(best);) {
             *slash = '\0';
             void **slot = map_at(review->scratch, &times, path);
@@ -50,11 +51,11 @@ static Reading add_up(Review *review, const Heap *heap)
     Reading reading = {.most = CAUSE_READ};
     Map paths = {0};
     ARRAY_EACH (glimpse, &heap->glimpses) {
-        const Sighting *sighting = glimpse->seen->sighting;
-        const char *path = sighting->target->path;
-        Cause cause = sighting->target->cause;
+        const Observation *observation = glimpse->seen->observation;
+        const char *path = observation->target->path;
+        Cause cause = observation->target->cause;
         reading.by_cause[cause == CAUSE_PAGING ? CAUSE_PAGE_FAULT : cause] += glimpse->ns;
-        figure_add(&reading.bytes, sighting->bytes);
+        figure_add(&reading.bytes, observation->bytes);
         if (*path)
             map_at(review->scratch, &paths, path);
     }
@@ -73,7 +74,7 @@ static void describe(Review *review, Finding *finding, const Heap *heap, const R
                                         [CAUSE_PAGE_FAULT] = "Paging in",
                                         [CAUSE_METADATA] = "Opening or looking up"};
     Arena *arena = review->arena;
-    const char *file_system = heap->longest->sighting->target->detail, *rate = "";
+    const char *file_system = heap->longest->observation->target->detail, *rate = "";
     if (reading->bytes && reading->most != CAUSE_METADATA)
         rate = arena_printf(arena, ": about %s, at %s/s", text_bytes(arena, reading->bytes),
                             text_bytes(arena, figure_share(reading->bytes, SECOND, heap->ns)));
@@ -86,9 +87,13 @@ static void describe(Review *review, Finding *finding, const Heap *heap, const R
                     "Most of that was the kernel's copying, and no wait for storage.");
     const SampledStack *frame = stack_culprit(heap_stack(review, heap));
     if (frame)
-        finding_say(arena, &finding->evidence, "The reader was %s.", sighted_frame(review, frame));
-    sighted_say_callers(review, finding, frame);
-    sighted_say_place(review, finding, heap);
+        finding_say(arena, &finding->evidence, "The reader was %s.", observed_frame(review, frame));
+    /* All ranks may read one file, so it is the function that tells this rank's work apart. */
+    if (frame && finding->others_in)
+        finding->summary =
+            arena_printf(arena, "%s in %s", finding->summary, observed_frame(review, frame));
+    observed_say_callers(review, finding, frame);
+    observed_say_place(review, finding, heap);
 }
 
 static void advise(Finding *finding, const Reading *reading)

@@ -49,11 +49,8 @@ static const char *how_it_ended(Arena *arena, const Process *process)
         return "The program makes its own system calls, as Go's do, so its exit could not be seen";
     if (!process->outcome)
         return "The process was killed, or is still running";
-    int status = (int)process->outcome->wait_status;
-    if (WIFSIGNALED(status))
-        return arena_printf(arena, "The process was killed by signal %d (%s)", WTERMSIG(status),
-                            strsignal(WTERMSIG(status)));
-    return arena_printf(arena, "The process ended with status %d", WEXITSTATUS(status));
+    return arena_printf(arena, "The process %s",
+                        text_wait_status(arena, (int)process->outcome->wait_status));
 }
 
 static void note_origin(Arena *arena, Process *process)

@@ -16,10 +16,10 @@ typedef enum {
 } ProgramKind;
 
 typedef enum {
-    DUTY_LAUNCHER, /* never a rank, though an outer launcher may have numbered it */
-    DUTY_HELPER,   /* a shell or a utility: a rank only in a job that runs nothing else */
-    DUTY_PROGRAM
-} Duty;
+    PURPOSE_LAUNCHER, /* never a rank, though an outer launcher may have numbered it */
+    PURPOSE_HELPER,   /* a shell or a utility: a rank only in a job that runs nothing else */
+    PURPOSE_PROGRAM
+} Purpose;
 
 /* The name of the child that cleans up after Python's multiprocessing. Nothing waits for it. */
 #define RESOURCE_TRACKER "multiprocessing resource tracker"
@@ -37,4 +37,4 @@ bool program_is_worker(const char *name);
 bool program_is_interpreter(const Process *process);
 /* Whether it is an interpreter that was given its code on the command line, or none. */
 bool program_is_one_liner(const Process *process);
-Duty duty_of(const Process *process);
+Purpose purpose_of(const Process *process);

@@ -276,11 +276,11 @@ const CallStretch *calls_divide(Arena *arena, Sampled *sampled, const Node *node
     ARRAY(Point) points = {0};
     Map cache = {0};
     int64_t shift_ns = node->shift_ns;
-    Sightings own = sampled_first_thread(&scratch, sampled, node, start_ns, end_ns, false);
+    Observations own = sampled_first_thread(&scratch, sampled, node, start_ns, end_ns, false);
     ARRAY_EACH (each, &own) {
         bool follows = each->target && each->target->cause == CAUSE_THREAD &&
                        each->end_ns - each->start_ns >= LEAST_FOLLOWED_NS;
-        Sightings parts = {each, 1, 0};
+        Observations parts = {each, 1, 0};
         if (follows)
             parts = sampled_first_thread(&scratch, sampled, node, each->start_ns + shift_ns,
                                          each->end_ns + shift_ns, true);

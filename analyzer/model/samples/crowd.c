@@ -54,9 +54,9 @@ static bool is_at_work(const SampledThread *thread, int64_t ns)
 
 static Crowd probe(const Sampled *sampled, const Moment *moment)
 {
-    const Sighting *sighting = moment->sighting;
-    int64_t ns = sighting->start_ns + (sighting->end_ns - sighting->start_ns) / 2;
-    Crowd crowd = {.cpus = cpus_near(sighting->thread, ns)};
+    const Observation *observation = moment->observation;
+    int64_t ns = observation->start_ns + (observation->end_ns - observation->start_ns) / 2;
+    Crowd crowd = {.cpus = cpus_near(observation->thread, ns)};
     if (!crowd.cpus)
         return crowd;
     crowd.machine_ready = crowd.cpus->machine_ready;
@@ -68,7 +68,7 @@ static Crowd probe(const Sampled *sampled, const Moment *moment)
         ARRAY_EACH (thread, &seen->program->threads) {
             const SampledCpus *cpus = cpus_near(*thread, ns);
             crowd.threads +=
-                *thread == sighting->thread ||
+                *thread == observation->thread ||
                 (cpus && lists_meet(cpus->list, crowd.cpus->list) && is_at_work(*thread, ns));
         }
         crowd.processes += crowd.threads > before;

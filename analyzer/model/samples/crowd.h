@@ -9,5 +9,6 @@ typedef struct {
     int64_t machine_ready;      /* the whole machine's threads that were running or ready to */
 } Crowd;
 
-/* The moments are queued throughout, and have sightings. The figures are those at their median. */
+/* The moments are queued throughout, and have observations. The figures are those at their median.
+ */
 Crowd crowd_during(const Sampled *sampled, const Moments *queued);

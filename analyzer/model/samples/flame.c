@@ -45,16 +45,16 @@ static Flame *add_frames(Arena *arena, Flame *flame, const SampledStack *stack, 
     return flame;
 }
 
-static void add_sighting(Arena *arena, Flame *flame, const Sighting *sighting)
+static void add_observation(Arena *arena, Flame *flame, const Observation *observation)
 {
-    int64_t ns = sighting->end_ns - sighting->start_ns;
-    const char *label = phase_words[sighting->phase].label;
-    flame = add_frames(arena, flame, sighting->stack, ns);
-    if (sighting->owner.kind == OWNER_FILE || sighting->owner.kind == OWNER_PEER)
-        label = arena_printf(arena, "%s: %s", label, sighting->owner.name);
-    if (sighting->phase != PHASE_COMPUTE || !sighting->stack)
+    int64_t ns = observation->end_ns - observation->start_ns;
+    const char *label = phase_words[observation->phase].label;
+    flame = add_frames(arena, flame, observation->stack, ns);
+    if (observation->owner.kind == OWNER_FILE || observation->owner.kind == OWNER_PEER)
+        label = arena_printf(arena, "%s: %s", label, observation->owner.name);
+    if (observation->phase != PHASE_COMPUTE || !observation->stack)
         flame = child_of(arena, flame, label, NULL, ns);
-    flame->phase = sighting->phase;
+    flame->phase = observation->phase;
 }
 
 static void add_moment(Arena *arena, Sampled *sampled, Flame *root, const Moment *moment)
@@ -62,18 +62,18 @@ static void add_moment(Arena *arena, Sampled *sampled, Flame *root, const Moment
     int64_t ns = moment->end_ns - moment->start_ns;
     root->ns += ns;
     Flame *flame = child_of(arena, root, moment->node->name, NULL, ns);
-    Phase phase = moment->sighting && moment->piece ? moment->piece->phase : moment->phase;
-    if (!moment->sighting || phase_is(phase, TRAIT_SPANNED)) {
+    Phase phase = moment->observation && moment->piece ? moment->piece->phase : moment->phase;
+    if (!moment->observation || phase_is(phase, TRAIT_SPANNED)) {
         flame = child_of(arena, flame, phase_words[phase].label, NULL, ns);
         flame->phase = phase;
     }
     Moments seen = {0};
-    if (moment->sighting)
-        add_sighting(arena, flame, moment->sighting);
+    if (moment->observation)
+        add_observation(arena, flame, moment->observation);
     else if (phase_is(phase, TRAIT_SPANNED))
         sampled_within(sampled, moment, &seen);
     ARRAY_EACH (part, &seen)
-        add_sighting(arena, flame, part->sighting);
+        add_observation(arena, flame, part->observation);
 }
 
 static int by_time(const void *left, const void *right)

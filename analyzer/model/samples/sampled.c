@@ -20,7 +20,7 @@ enum {
 
 /* One program of a pid. */
 typedef struct {
-    Sight *sight;
+    Observer *observer;
     const SampledProgram *program;
 } Life;
 
@@ -45,9 +45,10 @@ static void add_launcher(Sampled *sampled, const Trace *launcher)
     Arena *arena = sampled->arena;
     const Samples *samples = launcher->samples;
     const char *host = pairs_get(&launcher->facts, "host");
-    Sight *sight = ARENA_NEW(arena, Sight);
-    *sight = (Sight){arena, samples, arena_alloc(arena, samples->threads.count, sizeof(void *)),
-                     arena_alloc(arena, samples->threads.count, sizeof(void *))};
+    Observer *observer = ARENA_NEW(arena, Observer);
+    *observer =
+        (Observer){arena, samples, arena_alloc(arena, samples->threads.count, sizeof(void *)),
+                   arena_alloc(arena, samples->threads.count, sizeof(void *))};
     sampled->any = true;
     ARRAY_EACH (program, &samples->programs) {
         char key[320];
@@ -55,10 +56,10 @@ static void add_launcher(Sampled *sampled, const Trace *launcher)
         Lives *lives = *slot = *slot ? *slot : ARENA_NEW(arena, Lives);
         /* A launcher within the command sees the same processes again. */
         const Life *last = lives->count ? &lives->items[lives->count - 1] : NULL;
-        if (last && last->sight != sight && last->program->end_ns > (*program)->start_ns &&
+        if (last && last->observer != observer && last->program->end_ns > (*program)->start_ns &&
             lives->items->program->start_ns < (*program)->end_ns)
             continue;
-        *ARRAY_PUSH(arena, lives) = (Life){sight, *program};
+        *ARRAY_PUSH(arena, lives) = (Life){observer, *program};
         *ARRAY_PUSH(arena, &sampled->programs) = (SeenProgram){host, *program};
     }
 }
@@ -89,12 +90,12 @@ void sampled_add_notes(const Sampled *sampled, Strings *notes)
 }
 
 /* What a thread was doing in a stretch of its host's time. */
-static Sightings look_up(Arena *arena, const Sampled *sampled, const char *host, int64_t pid,
-                         int64_t tid, int64_t now_ns, int64_t end_ns, bool followed)
+static Observations look_up(Arena *arena, const Sampled *sampled, const char *host, int64_t pid,
+                            int64_t tid, int64_t now_ns, int64_t end_ns, bool followed)
 {
     char key[320];
     const Lives *lives = sampled->any ? map_get(&sampled->lives, key_of(key, host, pid)) : NULL;
-    Sightings found = {0};
+    Observations found = {0};
     for (size_t i = 0; lives && i < lives->count; i++) {
         const Life *life = &lives->items[i];
         ARRAY_EACH (thread, &life->program->threads) {
@@ -102,11 +103,11 @@ static Sightings look_up(Arena *arena, const Sampled *sampled, const char *host,
             int64_t last_ns = (*thread)->end_ns + (is_last ? LAST_PERIOD_NS : 0);
             if ((*thread)->tid != tid || last_ns <= now_ns || (*thread)->start_ns >= end_ns)
                 continue;
-            const Sightings *all =
-                (followed ? sightings_followed : sightings_own)(life->sight, *thread);
-            SIGHTINGS_BETWEEN(each, all, smaller(now_ns, (*thread)->end_ns - 1), end_ns)
+            const Observations *all =
+                (followed ? observations_followed : observations_own)(life->observer, *thread);
+            OBSERVATIONS_BETWEEN(each, all, smaller(now_ns, (*thread)->end_ns - 1), end_ns)
             {
-                Sighting part = sighting_cut(each, now_ns, end_ns);
+                Observation part = observation_cut(each, now_ns, end_ns);
                 if (each == all->items + all->count - 1)
                     part.end_ns = smaller(last_ns, end_ns);
                 if (part.end_ns > part.start_ns) {
@@ -121,8 +122,8 @@ static Sightings look_up(Arena *arena, const Sampled *sampled, const char *host,
 }
 
 /* `margin_ns` is added at both ends. */
-static Sightings look_at(Arena *arena, const Sampled *sampled, const Moment *moment,
-                         int64_t margin_ns)
+static Observations look_at(Arena *arena, const Sampled *sampled, const Moment *moment,
+                            int64_t margin_ns)
 {
     const Node *node = moment->node;
     const Trace *trace = moment->process ? moment->process->trace : NULL;
@@ -134,41 +135,42 @@ static Sightings look_at(Arena *arena, const Sampled *sampled, const Moment *mom
                    moment->end_ns - node->shift_ns + margin_ns, true);
 }
 
-static Moment sighted_part(Sampled *sampled, Moment moment, const Sighting *sighting)
+static Moment observed_part(Sampled *sampled, Moment moment, const Observation *observation)
 {
-    moment.start_ns = sighting->start_ns + moment.node->shift_ns;
-    moment.end_ns = sighting->end_ns + moment.node->shift_ns;
-    moment.phase = sighting->phase;
-    moment.owner = sighting->owner;
+    moment.start_ns = observation->start_ns + moment.node->shift_ns;
+    moment.end_ns = observation->end_ns + moment.node->shift_ns;
+    moment.phase = observation->phase;
+    moment.owner = observation->owner;
     moment.estimated = true;
-    moment.queued_ns = sighting->queued ? moment_ns(&moment) : 0;
-    moment.sighting = memcpy(ARENA_NEW(sampled->arena, Sighting), sighting, sizeof *sighting);
+    moment.queued_ns = observation->queued ? moment_ns(&moment) : 0;
+    moment.observation =
+        memcpy(ARENA_NEW(sampled->arena, Observation), observation, sizeof *observation);
     return moment;
 }
 
 void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen)
 {
     Arena scratch = {0};
-    Sightings sightings = look_at(&scratch, sampled, moment, 0);
+    Observations observations = look_at(&scratch, sampled, moment, 0);
     /* In these the Python frames show only who asked for the work. */
     bool is_native = phase_is(moment->phase, TRAIT_SPANNED) && moment->phase != PHASE_IMPORT &&
                      moment->owner.kind != OWNER_PACKAGE;
     is_native |= moment->phase == PHASE_BYTECODE || moment->phase == PHASE_IMPORT_SEARCH;
-    ARRAY_EACH (sighting, &sightings) {
-        if (is_native && sighting->owner.kind == OWNER_FUNCTION)
-            sighting->owner =
-                stack_native_owner(sampled->arena, sighting->stack, sighting->thread->program->exe);
-        *ARRAY_PUSH_HUGE(sampled->arena, seen) = sighted_part(sampled, *moment, sighting);
+    ARRAY_EACH (observation, &observations) {
+        if (is_native && observation->owner.kind == OWNER_FUNCTION)
+            observation->owner = stack_native_owner(sampled->arena, observation->stack,
+                                                    observation->thread->program->exe);
+        *ARRAY_PUSH_HUGE(sampled->arena, seen) = observed_part(sampled, *moment, observation);
     }
     arena_free(&scratch);
 }
 
-static int64_t time_off_cpu(const Sightings *sightings, bool only_queued)
+static int64_t time_off_cpu(const Observations *observations, bool only_queued)
 {
     int64_t ns = 0;
-    ARRAY_EACH (sighting, sightings)
-        if (sighting->queued || (!only_queued && sighting->target))
-            ns += sighting->end_ns - sighting->start_ns;
+    ARRAY_EACH (observation, observations)
+        if (observation->queued || (!only_queued && observation->target))
+            ns += observation->end_ns - observation->start_ns;
     return ns;
 }
 
@@ -179,7 +181,7 @@ static int64_t queued_in_span_ns(Arena *arena, const Sampled *sampled, const Mom
     const Piece *piece = moment->piece;
     int64_t ns = moment_ns(moment);
     bool is_short = ns < SHORT_SPAN_NS && piece && known(piece->cpu_ns) && piece->cpu_ns >= 0;
-    Sightings seen = look_at(arena, sampled, moment, is_short ? SHORT_SPAN_NS / 2 : 0);
+    Observations seen = look_at(arena, sampled, moment, is_short ? SHORT_SPAN_NS / 2 : 0);
     int64_t queued_ns = time_off_cpu(&seen, true);
     if (is_short) {
         int64_t wall_ns = piece->end_ns - piece->start_ns;
@@ -191,15 +193,15 @@ static int64_t queued_in_span_ns(Arena *arena, const Sampled *sampled, const Mom
 
 /* The span of a sleep is exact, so all of it is that sleep. If no
  * sample fell in it, they have nothing to add. */
-static void fit_to_sleep(Sightings *sightings)
+static void fit_to_sleep(Observations *observations)
 {
-    Sighting sleep = {0};
-    ARRAY_EACH (each, sightings)
+    Observation sleep = {0};
+    ARRAY_EACH (each, observations)
         if (each->target && each->target->cause == CAUSE_SLEEP &&
             each->end_ns - each->start_ns > sleep.end_ns - sleep.start_ns)
             sleep = *each;
-    sightings->count = sleep.target ? sightings->count : 0;
-    ARRAY_EACH (each, sightings) {
+    observations->count = sleep.target ? observations->count : 0;
+    ARRAY_EACH (each, observations) {
         sleep.queued = each->queued;
         sleep.start_ns = each->start_ns;
         sleep.end_ns = each->end_ns;
@@ -262,22 +264,22 @@ void sampled_divide(Arena *arena, Sampled *sampled, Moments *moments)
     Moments parts = {0};
     ARRAY_EACH (moment, moments) {
         Arena scratch = {0};
-        Sightings sightings = {0};
+        Observations observations = {0};
         if (phase_is(moment->phase, TRAIT_OPEN) && !is_lost(moment))
-            sightings = look_at(&scratch, sampled, moment, 0);
+            observations = look_at(&scratch, sampled, moment, 0);
         else if (phase_is(moment->phase, TRAIT_SPANNED))
             moment->queued_ns = queued_in_span_ns(&scratch, sampled, moment);
         if (moment->phase == PHASE_PROGRAM && span_is(moment->span, ROLE_SLEEP))
-            fit_to_sleep(&sightings);
+            fit_to_sleep(&observations);
         int64_t now_ns = moment->start_ns, shift_ns = moment->node->shift_ns;
-        if (sightings.count)
+        if (observations.count)
             *ARRAY_PUSH(&room, &splits) = (Split){(size_t)(moment - moments->items), parts.count};
-        ARRAY_EACH (sighting, &sightings) {
-            add_rest(&room, &parts, *moment, now_ns, sighting->start_ns + shift_ns);
-            *ARRAY_PUSH_HUGE(&room, &parts) = sighted_part(sampled, *moment, sighting);
-            now_ns = sighting->end_ns + shift_ns;
+        ARRAY_EACH (observation, &observations) {
+            add_rest(&room, &parts, *moment, now_ns, observation->start_ns + shift_ns);
+            *ARRAY_PUSH_HUGE(&room, &parts) = observed_part(sampled, *moment, observation);
+            now_ns = observation->end_ns + shift_ns;
         }
-        if (sightings.count)
+        if (observations.count)
             add_rest(&room, &parts, *moment, now_ns, moment->end_ns);
         arena_free(&scratch);
     }
@@ -286,8 +288,8 @@ void sampled_divide(Arena *arena, Sampled *sampled, Moments *moments)
     yielding_mark(moments);
 }
 
-Sightings sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node, int64_t start_ns,
-                               int64_t end_ns, bool followed)
+Observations sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node,
+                                  int64_t start_ns, int64_t end_ns, bool followed)
 {
     return look_up(arena, sampled, node->host, node->pid, node->pid, start_ns - node->shift_ns,
                    end_ns - node->shift_ns, followed);
@@ -316,10 +318,11 @@ int64_t sampled_first_in(const Sampled *sampled, const Node *subject, const char
     return own_ns < INT64_MAX ? own_ns : any_ns < INT64_MAX ? any_ns : UNKNOWN;
 }
 
-static bool may_be_for_process(const Sighting *sighting)
+static bool may_be_for_process(const Observation *observation)
 {
-    Cause cause = sighting->phase == PHASE_BLOCKED && sighting->target ? sighting->target->cause
-                                                                       : CAUSE_RUNNING;
+    Cause cause = observation->phase == PHASE_BLOCKED && observation->target
+                      ? observation->target->cause
+                      : CAUSE_RUNNING;
     return cause == CAUSE_OTHER ||
            (cause >= CAUSE_SLEEP && cause <= CAUSE_SIGNAL && cause != CAUSE_NAME_LOOKUP);
 }
@@ -329,8 +332,8 @@ SampledWaits sampled_waits(Sampled *sampled, const char *host, int64_t pid, int6
 {
     Arena scratch = {0};
     SampledWaits waits = {0};
-    Sightings sightings = look_up(&scratch, sampled, host, pid, pid, start_ns, end_ns, true);
-    ARRAY_EACH (each, &sightings)
+    Observations observations = look_up(&scratch, sampled, host, pid, pid, start_ns, end_ns, true);
+    ARRAY_EACH (each, &observations)
         if (may_be_for_process(each))
             *ARRAY_PUSH(sampled->arena, &waits) = (SampledWait){
                 each->start_ns, each->end_ns, each->target->cause,

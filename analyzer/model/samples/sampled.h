@@ -8,7 +8,7 @@
 #include "recording/samples.h"
 
 /* What a thread was seen doing for a stretch of time. */
-typedef struct Sighting {
+typedef struct Observation {
     Phase phase; /* one with TRAIT_SAMPLED */
     bool queued; /* it was ready to do that, and had no CPU */
     Owner owner;
@@ -17,9 +17,9 @@ typedef struct Sighting {
     const SampledTarget *target; /* for PHASE_READ and PHASE_BLOCKED; else NULL */
     int64_t start_ns, end_ns;    /* on its host's clock */
     int64_t bytes;               /* read in that time */
-} Sighting;
+} Observation;
 
-typedef ARRAY(Sighting) Sightings;
+typedef ARRAY(Observation) Observations;
 
 typedef struct Sampled Sampled;
 
@@ -34,14 +34,14 @@ void sampled_add_notes(const Sampled *sampled, Strings *notes);
  * of the others. Parts keep the rest of their moment. What no sample covers stays as it was. The
  * list grows in `arena`, which must own it. */
 void sampled_divide(Arena *arena, Sampled *sampled, Moments *moments);
-/* Appends what samples saw within a moment of any phase, as moments with a sighting. They may leave
- * gaps. A wait for another thread is followed to what that one was doing. */
+/* Appends what samples saw within a moment of any phase, as moments with an observation. They may
+ * leave gaps. A wait for another thread is followed to what that one was doing. */
 void sampled_within(Sampled *sampled, const Moment *moment, Moments *seen);
 
 /* What a node's first thread was doing, on its host's clock. If `followed`, a wait for another
  * thread is replaced by what that one was doing. */
-Sightings sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node, int64_t start_ns,
-                               int64_t end_ns, bool followed);
+Observations sampled_first_thread(Arena *arena, Sampled *sampled, const Node *node,
+                                  int64_t start_ns, int64_t end_ns, bool followed);
 /* The first sample in a function whose name holds this text: of the subject, or else of any process
  * on its host. UNKNOWN if there is none. */
 int64_t sampled_first_in(const Sampled *sampled, const Node *subject, const char *name);

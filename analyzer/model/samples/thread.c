@@ -13,11 +13,11 @@ enum {
 };
 
 typedef struct {
-    Sight *sight;
+    Observer *observer;
     const SampledThread *thread;
     Intervals intervals;
-    Sightings *sightings;
-    size_t last_read; /* in `sightings`, plus one */
+    Observations *observations;
+    size_t last_read; /* in `observations`, plus one */
 } Builder;
 
 /* From a quick disk, a thread pages in a great deal and is seldom seen blocked. */
@@ -69,27 +69,27 @@ static Phase phase_of(const Builder *builder, const SampledTarget *target)
                                                                              : PHASE_BLOCKED;
 }
 
-static Owner owner_of(const Builder *builder, const Sighting *sighting)
+static Owner owner_of(const Builder *builder, const Observation *observation)
 {
-    const SampledTarget *target = sighting->target;
-    if (sighting->phase == PHASE_RANK_WAIT)
-        return (Owner){OWNER_FUNCTION, stack_rank_wait_name(builder->sight->arena, sighting->stack),
-                       NULL};
+    const SampledTarget *target = observation->target;
+    if (observation->phase == PHASE_RANK_WAIT)
+        return (Owner){OWNER_FUNCTION,
+                       stack_rank_wait_name(builder->observer->arena, observation->stack), NULL};
     if (target && *target->peer)
         return (Owner){OWNER_PEER, target->peer, NULL};
     if (target && *target->path)
         return (Owner){OWNER_FILE, target->path, NULL};
     if (target && target->cause == CAUSE_PIPE && *target->detail)
         return (Owner){OWNER_PROGRAM, target->detail, NULL};
-    return stack_owner(builder->sight->arena, sighting->stack, builder->thread->program->exe);
+    return stack_owner(builder->observer->arena, observation->stack, builder->thread->program->exe);
 }
 
 /* PHASE_NO_CPU stands for computing that had to wait for a CPU. */
 static void add(Builder *builder, int64_t ns, Phase phase, const SampledStack *stack,
                 const SampledTarget *target)
 {
-    Sightings *sightings = builder->sightings;
-    Sighting *last = sightings->count ? &sightings->items[sightings->count - 1] : NULL;
+    Observations *observations = builder->observations;
+    Observation *last = observations->count ? &observations->items[observations->count - 1] : NULL;
     if (ns <= 0)
         return;
     bool queued = phase == PHASE_NO_CPU;
@@ -97,13 +97,13 @@ static void add(Builder *builder, int64_t ns, Phase phase, const SampledStack *s
     if (!last || last->phase != phase || last->queued != queued || last->stack != stack ||
         last->target != target) {
         int64_t start_ns = last ? last->end_ns : builder->thread->start_ns;
-        last = ARRAY_PUSH(builder->sight->arena, sightings);
-        *last =
-            (Sighting){phase, queued, {0}, builder->thread, stack, target, start_ns, start_ns, 0};
+        last = ARRAY_PUSH(builder->observer->arena, observations);
+        *last = (Observation){phase,    queued,   {0}, builder->thread, stack, target,
+                              start_ns, start_ns, 0};
         last->owner = owner_of(builder, last);
     }
     last->end_ns += ns;
-    builder->last_read = phase == PHASE_READ ? sightings->count : builder->last_read;
+    builder->last_read = phase == PHASE_READ ? observations->count : builder->last_read;
 }
 
 static void add_blocked(Builder *builder, int64_t ns, const Sample *sample)
@@ -114,7 +114,8 @@ static void add_blocked(Builder *builder, int64_t ns, const Sample *sample)
 
 static void add_bytes(Builder *builder, const Interval *interval)
 {
-    Sighting *read = builder->last_read ? &builder->sightings->items[builder->last_read - 1] : NULL;
+    Observation *read =
+        builder->last_read ? &builder->observations->items[builder->last_read - 1] : NULL;
     if (read && interval->start_ns - read->end_ns < LONG_BLOCK_NS)
         figure_add(&read->bytes, is_paging(read->target) ? interval->sample->mapped_bytes
                                                          : interval->sample->read_bytes);
@@ -149,38 +150,38 @@ static void add_interval(Builder *builder, size_t index)
     add_bytes(builder, interval);
 }
 
-const Sightings *sightings_own(Sight *sight, const SampledThread *thread)
+const Observations *observations_own(Observer *observer, const SampledThread *thread)
 {
-    if (sight->own[thread->index])
-        return sight->own[thread->index];
+    if (observer->own[thread->index])
+        return observer->own[thread->index];
     Arena scratch = {0};
-    Builder builder = {sight, thread, intervals_of(&scratch, sight->samples, thread),
-                       .sightings = ARENA_NEW(sight->arena, Sightings)};
+    Builder builder = {observer, thread, intervals_of(&scratch, observer->samples, thread),
+                       .observations = ARENA_NEW(observer->arena, Observations)};
     for (size_t i = 0; i < builder.intervals.count; i++)
         add_interval(&builder, i);
     arena_free(&scratch);
-    return sight->own[thread->index] = builder.sightings;
+    return observer->own[thread->index] = builder.observations;
 }
 
-const Sighting *sightings_after(const Sightings *sightings, int64_t ns)
+const Observation *observations_after(const Observations *observations, int64_t ns)
 {
     size_t low = 0;
-    for (size_t high = sightings->count; low < high;) {
+    for (size_t high = observations->count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (sightings->items[middle].end_ns <= ns)
+        if (observations->items[middle].end_ns <= ns)
             low = middle + 1;
         else
             high = middle;
     }
-    return sightings->count ? sightings->items + low : NULL;
+    return observations->count ? observations->items + low : NULL;
 }
 
-Sighting sighting_cut(const Sighting *sighting, int64_t start_ns, int64_t end_ns)
+Observation observation_cut(const Observation *observation, int64_t start_ns, int64_t end_ns)
 {
-    Sighting part = *sighting;
-    part.start_ns = larger(start_ns, sighting->start_ns);
-    part.end_ns = smaller(end_ns, sighting->end_ns);
-    part.bytes = figure_share(sighting->bytes, part.end_ns - part.start_ns,
-                              sighting->end_ns - sighting->start_ns);
+    Observation part = *observation;
+    part.start_ns = larger(start_ns, observation->start_ns);
+    part.end_ns = smaller(end_ns, observation->end_ns);
+    part.bytes = figure_share(observation->bytes, part.end_ns - part.start_ns,
+                              observation->end_ns - observation->start_ns);
     return part;
 }

@@ -1,4 +1,4 @@
-/* The steps from a thread's samples to its sightings, which are in order and do not overlap. */
+/* The steps from a thread's samples to its observations, which are in order and do not overlap. */
 #pragma once
 
 #include "model/samples/sampled.h"
@@ -7,22 +7,23 @@
 typedef struct {
     Arena *arena;
     const Samples *samples;
-    Sightings **own, **followed;
-} Sight;
+    Observations **own, **followed;
+} Observer;
 
 /* What the thread itself did. */
-const Sightings *sightings_own(Sight *sight, const SampledThread *thread);
+const Observations *observations_own(Observer *observer, const SampledThread *thread);
 /* The same, with each wait for another thread replaced by what that one was doing. */
-const Sightings *sightings_followed(Sight *sight, const SampledThread *thread);
+const Observations *observations_followed(Observer *observer, const SampledThread *thread);
 /* The first that ends after that time; it may be the end of the array. */
-const Sighting *sightings_after(const Sightings *sightings, int64_t ns);
-/* The part of a sighting that lies between two times. */
-Sighting sighting_cut(const Sighting *sighting, int64_t start_ns, int64_t end_ns);
+const Observation *observations_after(const Observations *observations, int64_t ns);
+/* The part of an observation that lies between two times. */
+Observation observation_cut(const Observation *observation, int64_t start_ns, int64_t end_ns);
 
 /* Loops over those that overlap a stretch. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared */
-#define SIGHTINGS_BETWEEN(each, sightings, from_ns, to_ns)                                         \
-    for (const Sighting *each = sightings_after(sightings, from_ns);                               \
-         (each) && (each) < (sightings)->items + (sightings)->count && (each)->start_ns < (to_ns); \
+#define OBSERVATIONS_BETWEEN(each, observations, from_ns, to_ns)              \
+    for (const Observation *each = observations_after(observations, from_ns); \
+         (each) && (each) < (observations)->items + (observations)->count &&  \
+         (each)->start_ns < (to_ns);                                          \
          (each)++)
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -14,7 +14,7 @@ enum {
 
 static bool may_be_yielding(const Moment *moment)
 {
-    return moment->sighting && !moment->program && known(moment->node->rank) &&
+    return moment->observation && !moment->program && known(moment->node->rank) &&
            moment->node->progress &&
            (phase_is(moment->phase, TRAIT_ON_CPU) || moment->phase == PHASE_RANK_WAIT) &&
            moment_ns(moment) - moment->queued_ns < TIME_SLICE_NS;

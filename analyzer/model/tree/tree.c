@@ -110,7 +110,7 @@ void tree_add(Arena *arena, ProcessTree *tree, const Processes *processes, size_
                 process->launcher && !pairs_get(&process->launcher->facts, HANDOVER_JOINED_FACT),
             .is_interpreter = program_is_interpreter(process),
             .is_one_liner = program_is_one_liner(process),
-            .duty = duty_of(process),
+            .purpose = purpose_of(process),
             .kind = program_kind(process),
             .progress = progress_of(process),
             .session = pairs_number(&trace->facts, "session"),

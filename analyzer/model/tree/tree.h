@@ -44,7 +44,7 @@ typedef struct Node {
     bool adopted;     /* its parent is only inferred from the time at which it began */
     bool is_peer;     /* one of ProcessTree.peers */
     bool is_interpreter, is_one_liner;
-    Duty duty;
+    Purpose purpose;
     ProgramKind kind;
     Progress progress;
     int64_t session, real_time_ns;

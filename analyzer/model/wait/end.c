@@ -52,7 +52,7 @@ static bool ends_with_subject(const RunCourse *course)
         return false;
     Moments after = moments_between(course->moments, subject->end_ns, INT64_MAX);
     ARRAY_EACH (moment, &after)
-        if (moment->node->start_ns >= subject->end_ns && moment->node->duty == DUTY_PROGRAM)
+        if (moment->node->start_ns >= subject->end_ns && moment->node->purpose == PURPOSE_PROGRAM)
             return text_equal(moment->node->command, subject->command);
     return subject->process->first_call.span || !after.count;
 }

@@ -22,11 +22,11 @@ static const ScriptLine *own_line(Arena *arena, Sampled *sampled, const Moment *
         return NULL;
     if (moment->process && (span_is(moment->span, ROLE_SPAWN) || span_is(moment->span, ROLE_WAIT)))
         return script_line_of(arena, place_of_last_fork(moment));
-    if (moment->sighting)
-        return script_line_of(arena, moment->sighting->stack);
+    if (moment->observation)
+        return script_line_of(arena, moment->observation->stack);
     Arena scratch = {0};
-    Sightings seen = sampled_first_thread(&scratch, sampled, moment->node, moment->start_ns,
-                                          moment->end_ns, false);
+    Observations seen = sampled_first_thread(&scratch, sampled, moment->node, moment->start_ns,
+                                             moment->end_ns, false);
     const ScriptLine *line =
         seen.count ? script_line_of(arena, seen.items[seen.count / 2].stack) : NULL;
     arena_free(&scratch);

@@ -201,7 +201,7 @@ static const Node *daemon_below(const ProcessTree *tree, const Node *node, int64
     ARRAY_EACH (each, &tree->nodes) {
         const Node *other = *each;
         if (!other->before && other->start_ns < at_ns && tree_last(other)->end_ns >= at_ns &&
-            tree_last(other)->duty == DUTY_PROGRAM && tree_descends(other, node) &&
+            tree_last(other)->purpose == PURPOSE_PROGRAM && tree_descends(other, node) &&
             (!found || tree_last(other)->cpu_ns > tree_last(found)->cpu_ns))
             found = other;
     }

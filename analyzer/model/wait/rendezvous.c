@@ -16,7 +16,7 @@ enum {
 /* The port of the network socket that a rank was blocked on, or 0. */
 static long port_of(const Moment *moment)
 {
-    const SampledTarget *target = moment->sighting ? moment->sighting->target : NULL;
+    const SampledTarget *target = moment->observation ? moment->observation->target : NULL;
     if (!target || moment->program || moment->phase != PHASE_BLOCKED ||
         (target->cause != CAUSE_SOCKET && target->cause != CAUSE_CONNECT))
         return 0;
@@ -27,7 +27,7 @@ static long port_of(const Moment *moment)
 
 static bool listens(const Moment *moment)
 {
-    return port_of(moment) && *moment->sighting->target->detail;
+    return port_of(moment) && *moment->observation->target->detail;
 }
 
 static bool is_master_port(const Moment *moment, long port)
@@ -61,10 +61,10 @@ void rendezvous_mark(const Moments *paths, size_t count)
 void rendezvous_unmark(const Moments *moments)
 {
     ARRAY_EACH (moment, moments) {
-        if (moment->phase != PHASE_RANK_WAIT || !moment->sighting ||
-            moment->sighting->phase != PHASE_BLOCKED)
+        if (moment->phase != PHASE_RANK_WAIT || !moment->observation ||
+            moment->observation->phase != PHASE_BLOCKED)
             continue;
-        moment->phase = moment->sighting->phase;
-        moment->owner = moment->sighting->owner;
+        moment->phase = moment->observation->phase;
+        moment->owner = moment->observation->owner;
     }
 }

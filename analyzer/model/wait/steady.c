@@ -16,11 +16,11 @@ enum {
 
 static bool may_follow_work(const Moment *moment)
 {
-    const Sighting *sighting = moment->sighting;
+    const Observation *observation = moment->observation;
     return moment->phase == PHASE_CUDA_CALLS || moment->phase == PHASE_RANK_WAIT ||
            moment->phase == PHASE_FIRSTCALL ||
-           (sighting && ((sighting->target && sighting->target->cause == CAUSE_WRITE) ||
-                         steady_is_tail(sighting->stack)));
+           (observation && ((observation->target && observation->target->cause == CAUSE_WRITE) ||
+                            steady_is_tail(observation->stack)));
 }
 
 static bool ends_the_run(const RunCourse *course, const Steady *steady)
@@ -44,7 +44,7 @@ static bool ends_the_run(const RunCourse *course, const Steady *steady)
 static bool waits_for_client(const Moment *moment, bool listens)
 {
     const SampledTarget *target =
-        moment->sighting && moment->phase == PHASE_BLOCKED ? moment->sighting->target : NULL;
+        moment->observation && moment->phase == PHASE_BLOCKED ? moment->observation->target : NULL;
     return target && ((target->cause == CAUSE_SOCKET && *target->detail) ||
                       (target->cause == CAUSE_POLL && listens));
 }
@@ -55,7 +55,7 @@ static Steady idle_server(const RunCourse *course)
     const Node *subject = course->subject;
     int64_t listen_ns = subject->process->trace->listen_ns, idle_ns = 0, all_idle_ns = 0;
     Steady steady = {.end_ns = course->leaving_ns};
-    if (known(subject->rank) || subject->duty != DUTY_PROGRAM)
+    if (known(subject->rank) || subject->purpose != PURPOSE_PROGRAM)
         return steady;
     int64_t last_idle_ns = UNKNOWN;
     Moments later =

@@ -218,7 +218,7 @@ static StallKind kind_of(const Moment *moment, const char *path)
 static void offer_seen(Survey *survey, Candidates *candidates, const Moment *moment,
                        const Moment *seen)
 {
-    const SampledTarget *target = seen->sighting ? seen->sighting->target : NULL;
+    const SampledTarget *target = seen->observation ? seen->observation->target : NULL;
     if (seen->phase != PHASE_READ || !target || target->cause == CAUSE_RUNNING)
         return;
     offer(survey, candidates, storage_of_target(survey->arena, &survey->all, target),
@@ -231,7 +231,7 @@ static void add_moment(Survey *survey, const Moment *moment, Candidates *candida
     const Span *span = moment->piece ? moment->piece->span : NULL;
     bool is_exact =
         span && (span->probes.count || span->kind == SPAN_FIND || span->kind == SPAN_READ);
-    if (moment->piece && moment->process && !moment->sighting) {
+    if (moment->piece && moment->process && !moment->observation) {
         if (span && span->probes.count)
             offer_probes(survey, candidates, moment);
         else if (is_exact)

@@ -1,4 +1,4 @@
-#include "repeat/contender.h"
+#include "repeat/benchmark.h"
 
 #include <sys/stat.h>
 
@@ -32,9 +32,9 @@ static const char *last_words(Arena *arena, const Session *session)
     return line ? line + 1 : tail;
 }
 
-static void evict_again(const void *contender)
+static void evict_again(const void *benchmark)
 {
-    page_cache_evict(&((const Contender *)contender)->evicted);
+    page_cache_evict(&((const Benchmark *)benchmark)->evicted);
 }
 
 static void give_empty_cache(const Session *session, Arena *arena, const char *variable,
@@ -46,44 +46,44 @@ static void give_empty_cache(const Session *session, Arena *arena, const char *v
     environment_set(arena, environment, variable, cache);
 }
 
-static bool start(const Session *session, Contender *contender, Arena *arena, const char *directory,
-                  Kept *kept, Error *error)
+static bool start(const Session *session, Benchmark *benchmark, Arena *arena, const char *directory,
+                  Reaped *reaped, Error *error)
 {
     const RepeatOptions *options = &session->options;
-    Launch launch = {.arguments = contender->arguments,
-                     .environment = contender->environment,
+    Launch launch = {.arguments = benchmark->arguments,
+                     .environment = benchmark->environment,
                      .directory = directory,
                      .mode = options->mode,
-                     .context = contender,
+                     .context = benchmark,
                      .window = options->window,
                      .samples = options->samples,
                      .stop_after_startup = options->stop_after_startup,
-                     .expected_ns = contender->goal.startup_ns,
+                     .expected_ns = benchmark->goal.startup_ns,
                      .patience_ns = options->patience_ns};
-    if (contender->preread.count) {
-        page_cache_evict(&contender->evicted);
+    if (benchmark->preread.count) {
+        page_cache_evict(&benchmark->evicted);
         int64_t start_ns = clock_now_ns();
-        page_cache_fill(&contender->preread);
-        *ARRAY_PUSH(session->arena, &contender->preread_ns) = clock_now_ns() - start_ns;
+        page_cache_fill(&benchmark->preread);
+        *ARRAY_PUSH(session->arena, &benchmark->preread_ns) = clock_now_ns() - start_ns;
     } else {
         /* At the last moment, since the launcher looks into the program. */
         launch.before_start = evict_again;
     }
-    if (contender->fresh_jit_cache)
+    if (benchmark->fresh_jit_cache)
         give_empty_cache(session, arena, "CUDA_CACHE_PATH", &launch.environment);
-    if (contender->fresh_cache)
-        give_empty_cache(session, arena, contender->fresh_cache, &launch.environment);
-    return keeper_run(session, &launch, log_path(arena, session), kept, error);
+    if (benchmark->fresh_cache)
+        give_empty_cache(session, arena, benchmark->fresh_cache, &launch.environment);
+    return reaper_run(session, &launch, log_path(arena, session), reaped, error);
 }
 
-static const char *failure_of(Arena *arena, const Contender *contender, const Kept *kept,
+static const char *failure_of(Arena *arena, const Benchmark *benchmark, const Reaped *reaped,
                               const Run *run)
 {
     const Wait *wait = run->wait;
-    if (!kept->stopped && kept->wait_status != contender->expected_status)
-        return side_status_words(arena, kept->wait_status);
+    if (!reaped->stopped && reaped->wait_status != benchmark->expected_status)
+        return text_wait_status(arena, reaped->wait_status);
 
-    if (wait->end.kind == END_UNFINISHED && kept->stopped)
+    if (wait->end.kind == END_UNFINISHED && reaped->stopped)
         return "gave no sign of where its start-up ends before --patience ran out; name the end "
                "with --until";
     if (wait->end.kind == END_UNFINISHED)
@@ -91,118 +91,118 @@ static const char *failure_of(Arena *arena, const Contender *contender, const Ke
     if (wait->window.until >= UNTIL_FUNCTION && wait->end.kind != END_SIGHTED &&
         wait->end.kind != END_FUNCTION)
         return arena_printf(arena, "ended without what --until %s waits for", wait->window.text);
-    return contender->goal.exe && run->subject->ending > contender->goal.ending
+    return benchmark->goal.exe && run->subject->ending > benchmark->goal.ending
                ? "did not come as far as it had before"
                : NULL;
 }
 
-static Attempt attempt(const Session *session, Contender *contender, Arena *arena,
-                       const char *directory, Run *run, Kept *kept, Error *error)
+static Attempt attempt(const Session *session, Benchmark *benchmark, Arena *arena,
+                       const char *directory, Run *run, Reaped *reaped, Error *error)
 {
     int64_t start_ns = clock_now_ns();
     if (start_ns >= session->deadline_ns)
         return ATTEMPT_OUT_OF_TIME;
-    if (!start(session, contender, arena, directory, kept, error) ||
-        kept->until == KEPT_TO_INTERRUPT)
+    if (!start(session, benchmark, arena, directory, reaped, error) ||
+        reaped->until == RAN_TO_INTERRUPT)
         return ATTEMPT_ABORTED;
-    if (kept->until == KEPT_TO_DEADLINE) {
+    if (reaped->until == RAN_TO_DEADLINE) {
         session_remove(directory);
         return ATTEMPT_OUT_OF_TIME;
     }
-    if (!side_read(arena, &contender->side, directory, run, error))
+    if (!side_read(arena, &benchmark->side, directory, run, error))
         return ATTEMPT_ABORTED;
-    contender->attempt_ns = clock_now_ns() - start_ns;
-    if (contender->any_status && !contender->goal.exe && !kept->stopped)
-        contender->expected_status = kept->wait_status;
-    const char *failure = failure_of(arena, contender, kept, run);
+    benchmark->attempt_ns = clock_now_ns() - start_ns;
+    if (benchmark->any_status && !benchmark->goal.exe && !reaped->stopped)
+        benchmark->expected_status = reaped->wait_status;
+    const char *failure = failure_of(arena, benchmark, reaped, run);
     if (!failure)
         return ATTEMPT_COUNTED;
     /* A program that refuses an argument tends to print it. */
     const char *words =
-        source_is_discreet() && contender->goal.exe ? "" : last_words(arena, session);
+        source_is_discreet() && benchmark->goal.exe ? "" : last_words(arena, session);
     error_set(error, "%s%s%s%s", failure, *words ? ", after printing '" : "", words,
               *words ? "'" : "");
     return ATTEMPT_FAILED;
 }
 
-Attempt contender_warm_up(const Session *session, Contender *contender, Arena *arena, Run *first,
+Attempt benchmark_warm_up(const Session *session, Benchmark *benchmark, Arena *arena, Run *first,
                           Error *error)
 {
     static unsigned serial;
-    contender->side.window = session->options.window;
-    Kept kept;
+    benchmark->side.window = session->options.window;
+    Reaped reaped;
     const char *directory = arena_printf(arena, "%s/%u", session->warm_ups, ++serial);
-    contender->fresh_jit_cache |= session->options.cold && !contender->goal.exe;
-    Attempt result = attempt(session, contender, arena, directory, first, &kept, error);
+    benchmark->fresh_jit_cache |= session->options.cold && !benchmark->goal.exe;
+    Attempt result = attempt(session, benchmark, arena, directory, first, &reaped, error);
     if (result != ATTEMPT_COUNTED)
         return result;
-    contender->side.stopped |= kept.stopped;
-    if (contender->goal.exe)
+    benchmark->side.stopped |= reaped.stopped;
+    if (benchmark->goal.exe)
         return result;
-    contender->goal =
+    benchmark->goal =
         (Goal){arena_strdup(session->arena, first->subject->exe), first->subject->ending, 0};
     if (session->options.cold)
-        contender->evicted = page_cache_own_files(session->arena, first->subject);
+        benchmark->evicted = page_cache_own_files(session->arena, first->subject);
     return result;
 }
 
 /* The recording has the whole run only of a program that nothing wraps. */
-static void add_whole_run(const Contender *contender, const Kept *kept, int64_t *measures)
+static void add_whole_run(const Benchmark *benchmark, const Reaped *reaped, int64_t *measures)
 {
     if (!known(measures[MEASURE_WALL])) {
-        measures[MEASURE_WALL] = kept->wall_ns;
-        measures[MEASURE_USER] = kept->user_ns;
-        measures[MEASURE_SYSTEM] = kept->system_ns;
+        measures[MEASURE_WALL] = reaped->wall_ns;
+        measures[MEASURE_USER] = reaped->user_ns;
+        measures[MEASURE_SYSTEM] = reaped->system_ns;
     }
-    if (contender->times_whole_run) {
+    if (benchmark->times_whole_run) {
         measures[MEASURE_WAIT] = measures[MEASURE_WALL];
         measures[MEASURE_AFTER] = 0;
     }
 }
 
-Attempt contender_run(const Session *session, Contender *contender, Error *error)
+Attempt benchmark_run(const Session *session, Benchmark *benchmark, Error *error)
 {
     Arena scratch = {0};
-    Side *side = &contender->side;
-    Kept kept;
+    Side *side = &benchmark->side;
+    Reaped reaped;
     Run run;
     const char *directory = arena_printf(&scratch, "%s/%s/%zu", session->recordings,
-                                         contender->folder, ++contender->attempts);
-    Attempt result = attempt(session, contender, &scratch, directory, &run, &kept, error);
+                                         benchmark->folder, ++benchmark->attempts);
+    Attempt result = attempt(session, benchmark, &scratch, directory, &run, &reaped, error);
     if (result == ATTEMPT_FAILED)
         *ARRAY_PUSH(session->arena, &side->failures) = arena_strdup(session->arena, error->message);
     if (result == ATTEMPT_COUNTED) {
         side_add(session->arena, side, &run);
-        add_whole_run(contender, &kept, side->samples.items[side->samples.count - 1].measures);
-        *ARRAY_PUSH(session->arena, &contender->blocks_read) = kept.blocks_read;
-        contender->goal.startup_ns = run.wait->total_ns;
+        add_whole_run(benchmark, &reaped, side->samples.items[side->samples.count - 1].measures);
+        *ARRAY_PUSH(session->arena, &benchmark->blocks_read) = reaped.blocks_read;
+        benchmark->goal.startup_ns = run.wait->total_ns;
     }
     arena_free(&scratch);
     return result;
 }
 
-bool contender_finish(const Session *session, Contender *contender, Strings *warnings, Error *error)
+bool benchmark_finish(const Session *session, Benchmark *benchmark, Strings *warnings, Error *error)
 {
     Arena *arena = session->arena;
-    Side *side = &contender->side;
+    Side *side = &benchmark->side;
     if (!side_load_typical(arena, side, error))
         return false;
-    if (!contender->evicted.count)
+    if (!benchmark->evicted.count)
         return true;
     /* Small files are read whole along with their headers, and then take no major fault. */
     side->made_cold = or_zero(side_median(side, MEASURE_MAJOR_FAULTS).value) > 0 ||
-                      statistics_median(&contender->blocks_read).value > 0;
-    side->fresh_jit_cache = contender->fresh_jit_cache;
+                      statistics_median(&benchmark->blocks_read).value > 0;
+    side->fresh_jit_cache = benchmark->fresh_jit_cache;
     if (!side->made_cold)
         *ARRAY_PUSH(arena, warnings) = arena_printf(
             arena,
             "Evicting the files of %s did not work: it took no major page faults and read nothing "
             "from storage. They may be on tmpfs, or in use by another process.",
-            contender->name);
+            benchmark->name);
     const char *cache = process_fact(side->typical.subject, "jit_cache");
-    if (contender->fresh_jit_cache && cache && !text_starts_with(cache, session->scratch))
+    if (benchmark->fresh_jit_cache && cache && !text_starts_with(cache, session->scratch))
         *ARRAY_PUSH(arena, warnings) =
             arena_printf(arena, "%s chose its own JIT cache, %s, so that was not fresh.",
-                         contender->name, cache);
+                         benchmark->name, cache);
     return true;
 }

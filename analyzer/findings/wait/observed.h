@@ -1,5 +1,5 @@
-/* What the rules that read samples share: the wait's sightings, gathered into heaps. Heaps live in
- * the review's scratch, and text in its arena. */
+/* What the rules that read samples share: the wait's observations, gathered into heaps. Heaps live
+ * in the review's scratch, and text in its arena. */
 #pragma once
 
 #include "base/map.h"
@@ -32,8 +32,8 @@ const char *heap_owner_key(Arena *scratch, const Moment *seen);
 /* The innermost frame that most of the heap's time lies under, or NULL. */
 const SampledStack *heap_stack(Review *review, const Heap *heap);
 /* "fill (libtables.so)", "Model.load (transformers)" */
-const char *sighted_frame(Review *review, const SampledStack *frame);
+const char *observed_frame(Review *review, const SampledStack *frame);
 /* Adds a sentence on the calls that led to the frame, and the line of the user's script. */
-void sighted_say_callers(Review *review, Finding *finding, const SampledStack *frame);
+void observed_say_callers(Review *review, Finding *finding, const SampledStack *frame);
 /* Adds a sentence on the span or the other program that the heap lay in, if it did. */
-void sighted_say_place(Review *review, Finding *finding, const Heap *heap);
+void observed_say_place(Review *review, Finding *finding, const Heap *heap);

@@ -1,4 +1,4 @@
-/* One run of a command, in the care of a keeper: a process of firstcall's that adopts whatever the
+/* One run of a command, in the care of a reaper: a process of firstcall's that adopts whatever the
  * command leaves orphaned, so that it can end the whole tree and nothing else. It does that at
  * the deadline, on an interrupt, and if firstcall itself is killed. */
 #pragma once
@@ -7,19 +7,19 @@
 #include "repeat/session.h"
 
 typedef enum {
-    KEPT_TO_ITS_END,
-    KEPT_TO_DEADLINE,
-    KEPT_TO_INTERRUPT
-} KeptTo;
+    RAN_TO_ITS_END,
+    RAN_TO_DEADLINE,
+    RAN_TO_INTERRUPT
+} RanTo;
 
 typedef struct {
-    KeptTo until;
+    RanTo until;
     bool stopped; /* by its launcher, after start-up */
     int wait_status;
     int64_t wall_ns, user_ns, system_ns;
     int64_t blocks_read;
-} Kept;
+} Reaped;
 
 /* The command reads nothing, and writes to the file `log`. Fails only if it did not run. */
-bool keeper_run(const Session *session, const Launch *launch, const char *log, Kept *kept,
+bool reaper_run(const Session *session, const Launch *launch, const char *log, Reaped *reaped,
                 Error *error);

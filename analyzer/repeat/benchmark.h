@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compare/side.h"
-#include "repeat/keeper.h"
+#include "repeat/reaper.h"
 
 /* How far a command's runs have come. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     int64_t attempt_ns; /* how long the latest took, with all that firstcall did for it */
     Series preread_ns, blocks_read;
     Side side;
-} Contender;
+} Benchmark;
 
 typedef enum {
     ATTEMPT_COUNTED,
@@ -38,18 +38,18 @@ typedef enum {
 } Attempt;
 
 /* The words of a command as the output may show them. */
-Strings contender_shown(Arena *arena, const Strings *words);
+Strings benchmark_shown(Arena *arena, const Strings *words);
 /* From words, of which the first may be NAME=value. */
-bool contender_from_words(Arena *arena, Strings words, Contender *contender, Error *error);
+bool benchmark_from_words(Arena *arena, Strings words, Benchmark *benchmark, Error *error);
 /* From one line as a shell reads it. Only a line that needs a shell is run by one. */
-bool contender_from_line(Arena *arena, const char *line, Contender *contender, Error *error);
+bool benchmark_from_line(Arena *arena, const char *line, Benchmark *benchmark, Error *error);
 
 /* A first run, which is not added to the side, and which later runs are held to. `first` is its
  * recording, in `arena`. */
-Attempt contender_warm_up(const Session *session, Contender *contender, Arena *arena, Run *first,
+Attempt benchmark_warm_up(const Session *session, Benchmark *benchmark, Arena *arena, Run *first,
                           Error *error);
 /* Adds a sample or a failure to the side. */
-Attempt contender_run(const Session *session, Contender *contender, Error *error);
+Attempt benchmark_run(const Session *session, Benchmark *benchmark, Error *error);
 /* Loads the side's typical run, and says what went wrong with --cold. */
-bool contender_finish(const Session *session, Contender *contender, Strings *warnings,
+bool benchmark_finish(const Session *session, Benchmark *benchmark, Strings *warnings,
                       Error *error);

@@ -19,11 +19,11 @@ typedef struct {
     pthread_t thread;
     sem_t command_ended;
     bool started, sighted, has_complained;
-} Lookout;
+} Monitor;
 
 /* Before the program starts. Sets `streams` to those that it must get, if they differ. */
-bool lookout_prepare(Lookout *lookout, const Launch *launch, const int **streams, Error *error);
+bool monitor_prepare(Monitor *monitor, const Launch *launch, const int **streams, Error *error);
 /* `file` is NULL if there is no recording, or if the program did not start. */
-void lookout_start(Lookout *lookout, OwnFiles files, FILE *file);
+void monitor_start(Monitor *monitor, OwnFiles files, FILE *file);
 /* After the program has ended. False if some of its output was lost on the way. */
-bool lookout_finish(Lookout *lookout);
+bool monitor_finish(Monitor *monitor);

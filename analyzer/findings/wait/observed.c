@@ -1,4 +1,4 @@
-#include "findings/wait/sighted.h"
+#include "findings/wait/observed.h"
 
 #include "base/text.h"
 #include "findings/baselines.h"
@@ -92,10 +92,11 @@ const SampledStack *heap_stack(Review *review, const Heap *heap)
     const SampledStack *best = NULL;
     int64_t stacked_ns = 0;
     ARRAY_EACH (glimpse, &heap->glimpses)
-        stacked_ns += glimpse->seen->sighting && glimpse->seen->sighting->stack ? glimpse->ns : 0;
+        stacked_ns +=
+            glimpse->seen->observation && glimpse->seen->observation->stack ? glimpse->ns : 0;
     ARRAY_EACH (glimpse, &heap->glimpses) {
-        const Sighting *sighting = glimpse->seen->sighting;
-        for (const SampledStack *frame = sighting ? sighting->stack : NULL;
+        const Observation *observation = glimpse->seen->observation;
+        for (const SampledStack *frame = observation ? observation->stack : NULL;
              frame && (!best || frame->depth > best->depth); frame = frame->caller) {
             char key[32];
             snprintf(key, sizeof key, "%p", (const void *)frame);
@@ -108,7 +109,7 @@ const SampledStack *heap_stack(Review *review, const Heap *heap)
     return best;
 }
 
-const char *sighted_frame(Review *review, const SampledStack *frame)
+const char *observed_frame(Review *review, const SampledStack *frame)
 {
     const SampledFile *file = frame->function->file;
     const char *name = stack_frame_name(review->arena, frame), *base = text_basename(file->path);
@@ -122,7 +123,7 @@ const char *sighted_frame(Review *review, const SampledStack *frame)
     return arena_printf(review->arena, "%s (%s)", name, *file->package ? file->package : base);
 }
 
-void sighted_say_callers(Review *review, Finding *finding, const SampledStack *frame)
+void observed_say_callers(Review *review, Finding *finding, const SampledStack *frame)
 {
     Strings names = {0};
     const SampledStack *script = frame ? stack_script(frame->caller) : NULL, *last = frame;
@@ -130,7 +131,7 @@ void sighted_say_callers(Review *review, Finding *finding, const SampledStack *f
          caller && names.count < MOST_CALLERS; caller = caller->caller) {
         if (!stack_is_telling(caller) || caller->function == last->function)
             continue;
-        *ARRAY_PUSH(review->scratch, &names) = sighted_frame(review, last = caller);
+        *ARRAY_PUSH(review->scratch, &names) = observed_frame(review, last = caller);
         script = script == caller ? NULL : script;
     }
     if (names.count)
@@ -138,7 +139,7 @@ void sighted_say_callers(Review *review, Finding *finding, const SampledStack *f
                     text_join(review->arena, &names, ", from "));
     if (script)
         finding_say(review->arena, &finding->evidence, "Your own code led there at %s.",
-                    sighted_frame(review, script));
+                    observed_frame(review, script));
 }
 
 static const Span *span_around(const Moment *moment)
@@ -149,7 +150,7 @@ static const Span *span_around(const Moment *moment)
     return span;
 }
 
-void sighted_say_place(Review *review, Finding *finding, const Heap *heap)
+void observed_say_place(Review *review, Finding *finding, const Heap *heap)
 {
     const Moment *moment = heap->longest;
     const Span *span = span_around(moment);

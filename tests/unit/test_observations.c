@@ -8,26 +8,26 @@ static const SampledStack outer = {NULL, &functions[0], 0, 1};
 static const SampledStack stacks[] = {{&outer, &functions[1], 0, 2}, {&outer, &functions[2], 0, 2}};
 static const SampledProgram program = {.exe = "/bin/app", .name = "app"};
 
-static const Sightings *sight(Arena *arena, SampledThread *thread)
+static const Observations *observer(Arena *arena, SampledThread *thread)
 {
     static const Samples samples = {0};
-    Sightings *own = NULL;
+    Observations *own = NULL;
     thread->program = &program;
-    return sightings_own(&(Sight){arena, &samples, &own, NULL}, thread);
+    return observations_own(&(Observer){arena, &samples, &own, NULL}, thread);
 }
 
-static int64_t queued_ns_of(const Sightings *sightings)
+static int64_t queued_ns_of(const Observations *observations)
 {
     int64_t ns = 0;
-    ARRAY_EACH (each, sightings)
+    ARRAY_EACH (each, observations)
         ns += each->queued ? each->end_ns - each->start_ns : 0;
     return ns;
 }
 
-static int64_t time_of(const Sightings *sightings, Phase phase, const char *owner)
+static int64_t time_of(const Observations *observations, Phase phase, const char *owner)
 {
     int64_t ns = 0;
-    ARRAY_EACH (each, sightings)
+    ARRAY_EACH (each, observations)
         if (each->phase == phase && !each->queued &&
             (!owner || strcmp(each->owner.name, owner) == 0))
             ns += each->end_ns - each->start_ns;
@@ -51,9 +51,9 @@ static void late_queue_time_goes_back_to_where_it_passed(void **state)
         add(&arena, &thread, 5 * MILLISECOND);
     Sample *last = add(&arena, &thread, 5 * MILLISECOND);
     *last = (Sample){last->ns, 5 * MILLISECOND, 0, 40 * MILLISECOND, .stack = &stacks[0]};
-    const Sightings *sightings = sight(&arena, &thread);
-    assert_int_equal(queued_ns_of(sightings), 40 * MILLISECOND);
-    assert_int_equal(time_of(sightings, PHASE_COMPUTE, "fill"), 5 * MILLISECOND);
+    const Observations *observations = observer(&arena, &thread);
+    assert_int_equal(queued_ns_of(observations), 40 * MILLISECOND);
+    assert_int_equal(time_of(observations, PHASE_COMPUTE, "fill"), 5 * MILLISECOND);
     arena_free(&arena);
 }
 
@@ -68,9 +68,9 @@ static void a_long_system_call_is_not_blamed_on_the_function_before_it(void **st
         sample->stack = i == 0 ? &stacks[0] : i == 61 ? &stacks[1] : NULL;
         sample->system_ns = sample->stack ? 0 : sample->cpu_ns;
     }
-    const Sightings *sightings = sight(&arena, &thread);
-    assert_int_equal(time_of(sightings, PHASE_KERNEL, "main"), 300 * MILLISECOND);
-    assert_int_equal(time_of(sightings, PHASE_COMPUTE, "fill"), 5 * MILLISECOND);
+    const Observations *observations = observer(&arena, &thread);
+    assert_int_equal(time_of(observations, PHASE_KERNEL, "main"), 300 * MILLISECOND);
+    assert_int_equal(time_of(observations, PHASE_COMPUTE, "fill"), 5 * MILLISECOND);
     arena_free(&arena);
 }
 
@@ -86,7 +86,7 @@ static void time_that_a_hypervisor_took_is_not_blamed_on_the_next_sleep(void **s
     }
     Sample *last = add(&arena, &thread, 100 * MILLISECOND);
     *last = (Sample){last->ns, .stack = &stacks[1], .target = &sleep};
-    assert_int_equal(time_of(sight(&arena, &thread), PHASE_BLOCKED, "touch"), 100 * MILLISECOND);
+    assert_int_equal(time_of(observer(&arena, &thread), PHASE_BLOCKED, "touch"), 100 * MILLISECOND);
     arena_free(&arena);
 }
 
@@ -95,7 +95,7 @@ static int64_t below(unsigned *seed, int64_t limit)
     return rand_r(seed) % limit;
 }
 
-static void any_samples_give_sightings_that_fill_the_life_of_the_thread(void **state)
+static void any_samples_give_observations_that_fill_the_life_of_the_thread(void **state)
 {
     (void)state;
     SampledTarget targets[CAUSE_COUNT];
@@ -116,8 +116,8 @@ static void any_samples_give_sightings_that_fill_the_life_of_the_thread(void **s
             sample->target =
                 below(&seed, round % 9 + 1) ? NULL : &targets[below(&seed, CAUSE_COUNT)];
         }
-        const Sightings *sightings = sight(&arena, &thread);
-        ARRAY_EACH (each, sightings) {
+        const Observations *observations = observer(&arena, &thread);
+        ARRAY_EACH (each, observations) {
             assert_int_equal(each->start_ns, now_ns);
             assert_true(each->end_ns > now_ns);
             assert_int_equal(each->target != NULL,
@@ -125,7 +125,7 @@ static void any_samples_give_sightings_that_fill_the_life_of_the_thread(void **s
             now_ns = each->end_ns;
         }
         assert_int_equal(now_ns, thread.end_ns);
-        assert_true(queued_ns_of(sightings) <= queue_ns);
+        assert_true(queued_ns_of(observations) <= queue_ns);
         arena_free(&arena);
     }
 }
@@ -136,7 +136,7 @@ int main(void)
         cmocka_unit_test(late_queue_time_goes_back_to_where_it_passed),
         cmocka_unit_test(a_long_system_call_is_not_blamed_on_the_function_before_it),
         cmocka_unit_test(time_that_a_hypervisor_took_is_not_blamed_on_the_next_sleep),
-        cmocka_unit_test(any_samples_give_sightings_that_fill_the_life_of_the_thread),
+        cmocka_unit_test(any_samples_give_observations_that_fill_the_life_of_the_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

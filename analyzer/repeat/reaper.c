@@ -1,4 +1,4 @@
-#include "repeat/keeper.h"
+#include "repeat/reaper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,9 +17,9 @@ enum {
     KILL_GAP_NS = 20 * MILLISECOND
 };
 
-/* In memory that firstcall, the keeper and the launcher share. */
+/* In memory that firstcall, the reaper and the launcher share. */
 typedef struct {
-    Kept kept;
+    Reaped reaped;
     bool ran;
     Error error;
 } Report;
@@ -28,7 +28,7 @@ static _Noreturn void be_launcher(Launch launch, const char *log, Report *report
 {
     Arena arena = {0};
     Launched launched;
-    /* A group of its own, so that a script's `kill 0` spares the keeper. */
+    /* A group of its own, so that a script's `kill 0` spares the reaper. */
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     session_restore_signals();
@@ -39,11 +39,11 @@ static _Noreturn void be_launcher(Launch launch, const char *log, Report *report
         error_set(&report->error, "cannot open %s: %s", output < 0 ? log : "/dev/null",
                   strerror(errno));
     } else if (launch_run(&arena, &launch, &launched, &report->error)) {
-        report->kept.wait_status = (int)launched.outcome.wait_status;
-        report->kept.wall_ns = launched.outcome.end_ns - start_ns;
-        report->kept.user_ns = launched.outcome.user_ns;
-        report->kept.system_ns = launched.outcome.system_ns;
-        report->kept.stopped = launched.stopped;
+        report->reaped.wait_status = (int)launched.outcome.wait_status;
+        report->reaped.wall_ns = launched.outcome.end_ns - start_ns;
+        report->reaped.user_ns = launched.outcome.user_ns;
+        report->reaped.system_ns = launched.outcome.system_ns;
+        report->reaped.stopped = launched.stopped;
         report->ran = true;
     }
     _exit(EXIT_SUCCESS);
@@ -93,19 +93,19 @@ static void end_tree(pid_t launcher)
     }
 }
 
-static KeptTo attend(const Session *session, pid_t *launcher)
+static RanTo attend(const Session *session, pid_t *launcher)
 {
     while (sleep_until(session->deadline_ns) != SIGTERM) {
         reap(launcher);
         if (!*launcher)
-            return KEPT_TO_ITS_END;
+            return RAN_TO_ITS_END;
         if (clock_now_ns() >= session->deadline_ns)
-            return KEPT_TO_DEADLINE;
+            return RAN_TO_DEADLINE;
     }
-    return KEPT_TO_INTERRUPT;
+    return RAN_TO_INTERRUPT;
 }
 
-static _Noreturn void be_keeper(const Session *session, const Launch *launch, const char *log,
+static _Noreturn void be_reaper(const Session *session, const Launch *launch, const char *log,
                                 Report *report)
 {
     /* With no terminal, a command that asks for a password fails at once rather than hangs. */
@@ -119,31 +119,31 @@ static _Noreturn void be_keeper(const Session *session, const Launch *launch, co
         error_set(&report->error, "cannot start a process: %s", strerror(errno));
         _exit(EXIT_FAILURE);
     }
-    report->kept.until = attend(session, &launcher);
+    report->reaped.until = attend(session, &launcher);
     /* What it left running in the background would disturb the next run. */
     if (launcher || !all_end_within(&launcher, STRAGGLER_NS))
         end_tree(launcher);
     _exit(EXIT_SUCCESS);
 }
 
-bool keeper_run(const Session *session, const Launch *launch, const char *log, Kept *kept,
+bool reaper_run(const Session *session, const Launch *launch, const char *log, Reaped *reaped,
                 Error *error)
 {
     Report *report =
         mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (report == MAP_FAILED)
         return FAIL(error, "cannot map memory: %s", strerror(errno));
-    pid_t keeper = session_fork();
-    if (keeper == 0)
-        be_keeper(session, launch, log, report);
-    if (keeper < 0)
+    pid_t reaper = session_fork();
+    if (reaper == 0)
+        be_reaper(session, launch, log, report);
+    if (reaper < 0)
         error_set(&report->error, "cannot start a process: %s", strerror(errno));
     else
-        report->kept.blocks_read = session_wait(keeper);
-    *kept = report->kept;
+        report->reaped.blocks_read = session_wait(reaper);
+    *reaped = report->reaped;
     if (session_is_interrupted())
-        kept->until = KEPT_TO_INTERRUPT;
-    bool ran = report->ran || kept->until != KEPT_TO_ITS_END;
+        reaped->until = RAN_TO_INTERRUPT;
+    bool ran = report->ran || reaped->until != RAN_TO_ITS_END;
     if (!ran)
         error_set(error, "%s",
                   *report->error.message ? report->error.message : "the launcher was killed");
