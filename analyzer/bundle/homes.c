@@ -27,7 +27,8 @@ static bool is_top(const char *name)
     return matches_any(name, tops);
 }
 
-/* One that a large site sorts its users into: by a letter, or by a number as in 01234 or g12. */
+/* A folder that a large site sorts its users into: by a letter, or by a number as in 01234 or g12.
+ */
 static bool is_bin(const char *name)
 {
     static const char *const bins[] = {"[a-z]", "?([a-z])+([0-9])", NULL};

@@ -38,7 +38,7 @@ static bool has_option(const Command *command, const char *name)
     return option->name != NULL;
 }
 
-/* It prints to the terminal, and keeps no second set of recordings. */
+/* The suggested command prints to the terminal, and keeps no second set of recordings. */
 static const char *with_details(Arena *arena, const Arguments *arguments)
 {
     const Command *command = arguments->command;

@@ -1,7 +1,7 @@
 #include "compare/ends.h"
 
 enum {
-    /* So many of a side's runs may have another kind of end. A median passes over them. */
+    /* The share of a side's runs that may have another kind of end, which a median ignores. */
     MOST_ODD_PERCENT = 25
 };
 

@@ -51,7 +51,7 @@ static const char *find_path(Bytes file, const char *ending, const char *usual)
     return path ? path : usual;
 }
 
-/* They lie end to end in the loader's constants: "/lib64/\0/usr/lib64/\0". */
+/* The directories lie end to end in the loader's constants: "/lib64/\0/usr/lib64/\0". */
 static Strings find_default_directories(Arena *arena, Bytes file)
 {
     Strings directories = {0};

@@ -105,7 +105,8 @@ static size_t find_agent(const Strings *typed)
     return at;
 }
 
-/* Not if a script on the way sets the variable, nor if it is right for the one program alone. */
+/* Whether a variable set before the whole command would do. It would not if a script on the way
+ * sets the variable too, or if the value is right for the one program alone. */
 static bool reaches_program(const Remedy *remedy, const CommandLine *line)
 {
     static const char *const for_one_program[] = {"LD_LIBRARY_PATH", "LD_PRELOAD", NULL};

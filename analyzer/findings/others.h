@@ -12,7 +12,7 @@ typedef struct {
 
 typedef ARRAY(OtherProcess) OtherProcesses;
 
-/* Those with a real share of the time that can still be claimed, the largest first. */
+/* The processes with a real share of the time that can still be claimed, the largest first. */
 OtherProcesses others_find(Review *review);
 /* Applies a rule of scope PROCESS to each. A finding that an earlier process has too, from the
  * index `first` on, is added to that one. */

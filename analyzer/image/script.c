@@ -27,7 +27,7 @@ static bool write_program(Arena *arena, const char *path, const char *text, Erro
         return false;
     fputs(text, file.stream);
     struct stat status;
-    /* It is executable for whoever may read it. */
+    /* The script is executable for whoever may read it. */
     if (fstat(fileno(file.stream), &status) == 0 &&
         fchmod(fileno(file.stream), (status.st_mode & 0777) | (status.st_mode & 0444) >> 2) == 0)
         return file_commit(&file, error);

@@ -71,7 +71,8 @@ static Strings command_for(Arena *arena, const Strings *sources, const char *pat
 static bool run(Arena *arena, Strings *words, const char *path, ImageLayout *layout, Error *error)
 {
     *ARRAY_PUSH(arena, words) = NULL;
-    /* It gives up at once if a folder above two trees changes while it reads their names. */
+    /* mksquashfs gives up at once if a folder above two trees changes while it reads their names.
+     */
     for (int tries = 1; !tool_run(arena, words->items, error); tries++)
         if (tries == MOST_TRIES || !strstr(error->message, "sources with same pathname"))
             return false;

@@ -21,7 +21,7 @@ void shared_pids_add(SharedPids *kept, size_t first_file);
 typedef struct {
     const char *path;
     Arena *arena;
-    /* Those that are open: the subject first, then in the order that they started. Of a parallel
+    /* The open processes: the subject first, then in the order that they started. Of a parallel
      * job, only the rank that sets its pace and the median one. The tree has them all. */
     Processes processes;
     Process *subject;

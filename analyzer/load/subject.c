@@ -53,7 +53,7 @@ static bool is_typed(const Node *node)
     return !(node->after && node->after->file) && tree_root(node)->pid == node->pid;
 }
 
-/* It failed at once, and its command went on for long and succeeded. */
+/* The program failed at once, and its command went on for long and succeeded. */
 static bool is_failed_probe(const Node *node)
 {
     const Node *command = tree_last(tree_root(node));

@@ -37,7 +37,8 @@ static inline int64_t moment_ns(const Moment *moment)
 
 /* The part of a moment that lies between two times. It may be empty. */
 Moment moment_cut(const Moment *moment, int64_t start_ns, int64_t end_ns);
-/* Those that overlap a stretch, uncut, of moments that are in order. It points into them. */
+/* The moments that overlap a stretch, uncut. The list must be in order, and the result points
+ * into it. */
 Moments moments_between(const Moments *moments, int64_t start_ns, int64_t end_ns);
 /* How a moment counts in a tally: as its program's, if it is booked to one. */
 Phase moment_phase(const Moment *moment);

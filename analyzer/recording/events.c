@@ -47,7 +47,7 @@ bool decode_thread(Decoder *decoder, Cursor *cursor)
         return false;
     Thread *thread = *place = *place ? *place : ARENA_NEW(decoder->arena, Thread);
     measure_open(thread);
-    /* Its thread has ended, so whatever it left open has too. */
+    /* The thread that had this id has ended, so its open spans have too. */
     for (size_t depth = 0; depth < thread->depth; depth++) {
         thread->open[depth].span->open = false;
         thread->open[depth].span->flags |= SPAN_END_UNSEEN;

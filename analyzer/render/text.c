@@ -227,7 +227,7 @@ static void print_blocks(const Document *document, Page page)
             break;
         }
     }
-    /* It is to be pasted, so it is never wrapped. */
+    /* The command is to be pasted, so it is never wrapped. */
     if (document->more)
         fprintf(out, "\nMore: %s\n", text_printable(page.arena, document->more));
 }

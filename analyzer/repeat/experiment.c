@@ -44,7 +44,8 @@ int64_t experiments_most_ns(const Session *session, int64_t allowance_ns, int64_
     return most_left_ns(session, allowance_ns, 0, 0, round_ns);
 }
 
-/* Those who run in this round: A, unless it has had its run, and each B that is still open. */
+/* The commands that run in this round: A, unless it has had its run, and each B that is still open.
+ */
 static Benchmarks line_up(Arena *arena, const Rounds *rounds)
 {
     Benchmarks turns = {0};

@@ -62,7 +62,7 @@ static bool examine(pid_t pid, int descriptor, struct statx *status)
            0;
 }
 
-/* Its access mode, or -1. */
+/* The descriptor's access mode, or -1. */
 static int read_mode(pid_t pid, int descriptor, int64_t *position)
 {
     char info[128];
@@ -164,8 +164,8 @@ void describe_descriptor(const Watch *watch, Watched *process, int descriptor, C
         describe_path(process, description);
 }
 
-/* One whose position has moved. Failing that, since pread() and one long read() move none, the
- * latest large one that is not at its end. */
+/* Picks a file whose position has moved. Failing that, since pread() and one long read() move none,
+ * the latest large one that is not at its end. */
 bool describe_open_file(Watched *process, Description *description)
 {
     int numbers[MOST_DESCRIPTORS], chosen = -1;

@@ -60,7 +60,8 @@ static void judge_use(Pace *pace, const Looker *looker, int64_t now_ns)
 
 void pace_round(Pace *pace, Looker *looker, int64_t cost_ns, int64_t now_ns)
 {
-    /* It tends to the median, so that what is done once, such as opening a library, counts little.
+    /* The usual cost tends to the median, so that what is done once, such as opening a library,
+     * counts little.
      */
     int64_t step_ns = pace->usual_cost_ns / 16;
     pace->usual_cost_ns += cost_ns > pace->usual_cost_ns ? step_ns + 1 : -step_ns;

@@ -74,7 +74,7 @@ static bool take_socket(void *context, char *line)
     struct sockaddr_storage address = parse_address(proc_word(line, 2));
     if (proc_number(line, 3) == SYN_SENT)
         search->target->cause = CAUSE_CONNECT;
-    /* One that waits for a peer to come has only its own address. */
+    /* A socket that waits for a peer to come has only its own address. */
     if (!address.ss_family) {
         address = parse_address(proc_word(line, 1));
         search->target->detail = "listening";

@@ -42,7 +42,7 @@ void rings_request(Looker *looker, Thread *thread)
         return;
     }
     if (looker->ring_count >= looker->most_rings) {
-        /* One that has just given its own up lets the others have their turn first. */
+        /* A thread that has just given up its buffer lets the others have their turn first. */
         bool may_ask = looker->crowded_round != looker->round + 1 &&
                        (!thread->perf_round || looker->round - thread->perf_round > TURN_ROUNDS);
         Thread *donor = may_ask ? find_donor(looker) : NULL;

@@ -216,7 +216,7 @@ void sampler_finish(Sampler *sampler)
         free(sampler);
         return;
     }
-    /* It is stuck on a file system that does not answer. It keeps its memory. */
+    /* The thread is stuck on a file system that does not answer, so its memory is not freed. */
     pthread_mutex_lock(&sampler->lock);
     sampler->file = NULL;
     pthread_mutex_unlock(&sampler->lock);

@@ -16,7 +16,8 @@ typedef struct Sampler Sampler;
 
 /* Adds to the command's environment what its files need in order to match the samples. */
 void sampler_prepare(Arena *arena, Strings *environment);
-/* It samples to the end, and ever less often. NULL if no thread can be started. One runs at a time.
+/* Samples to the command's end, ever less often. NULL if no thread can be started. Only one sampler
+ * may run at a time.
  */
 Sampler *sampler_start(int64_t pid, FILE *file, const Strings *environment);
 /* Afterwards it writes no more. Takes NULL too. */

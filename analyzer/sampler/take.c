@@ -67,7 +67,7 @@ static bool take_perf(Look *look)
             (*note)->target = target ? target : (*note)->target;
         thread->track->faults.count = 0;
     }
-    /* Its buffer is locked memory, so a pool's threads that never work get none. */
+    /* perf's buffer is locked memory, so a pool's threads that never work get none. */
     bool works = look->state == 'R' || look->used.major_faults != thread->used.major_faults ||
                  (thread->tid == look->process->pid && !thread->perf_round);
     if (!thread->perf.ring && works && look->in_detail)

@@ -56,7 +56,7 @@ typedef struct {
 
 typedef ARRAY(Cure) Cures;
 
-/* Its finding's id, or "together". */
+/* The id of the cure's finding, or "together". */
 const char *cure_name(const Cure *cure);
 /* Whether a finding has a cure that these runs could measure. */
 bool cure_exists(const Finding *finding, bool runs_are_whole);

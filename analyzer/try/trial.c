@@ -63,7 +63,7 @@ static void add_cold_cures(Arena *arena, const Run *first, Trial *trial)
     note_first_run(arena, first, &findings, trial);
 }
 
-/* Its time is all counted under another finding, whose cure is tried. */
+/* The finding's time is all counted under another finding, whose cure is tried. */
 static bool is_covered(const Finding *finding, const Cures *cures)
 {
     ARRAY_EACH (cure, cures)

@@ -4,7 +4,8 @@
 
 #include "load/run.h"
 
-/* Those of `paths` that account for nearly all the time that the subject spent on them. */
+/* The libraries among `paths` that account for nearly all the time that the subject spent on them.
+ */
 Strings unused_worth_replacing(Arena *arena, const Process *process, const Strings *paths);
 /* Why stand-ins for these would harm another of the run's programs, or NULL. */
 const char *unused_elsewhere(Arena *arena, const Run *run, const Strings *paths);

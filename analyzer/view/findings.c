@@ -96,7 +96,7 @@ static Place place_of(const Finding *finding, const Finding *leading)
                                : PLACE_NO_CURE;
 }
 
-/* Its owner is one call, or a rank, and not the whole library that it names. */
+/* The finding's owner is one call, or a rank, and not the whole library that it names. */
 static bool stands_alone(const Finding *finding)
 {
     static const FindingId ids[] = {

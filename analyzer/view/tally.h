@@ -4,5 +4,5 @@
 #include "document/document.h"
 #include "model/tally.h"
 
-/* Its rows add up to the tally. If `clears_loader`, ld.so's phases are one row that says so. */
+/* The rows add up to the tally. If `clears_loader`, ld.so's phases are one row that says so. */
 void view_tally(Document *document, const Tally *tally, bool clears_loader);

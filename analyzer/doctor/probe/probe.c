@@ -25,7 +25,7 @@ static void nap(ProbeAnswer *answer)
     answer->ns = now_ns() - start_ns;
 }
 
-/* It makes no context, so it takes no GPU from a job that shares the node. */
+/* The probe makes no context, so it takes no GPU from a job that shares the node. */
 static void initialise_cuda(ProbeAnswer *answer)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);

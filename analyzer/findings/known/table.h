@@ -13,7 +13,7 @@ typedef enum {
     PROPERTY_COUNT
 } Property;
 
-/* It holds if any value of the property fits any of the shell patterns. */
+/* A condition holds if any value of the property fits any of the shell patterns. */
 typedef struct {
     Property property;
     Strings patterns;

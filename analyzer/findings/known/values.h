@@ -3,7 +3,7 @@
 
 #include "findings/known/scene.h"
 
-/* It is shown the values in turn, until one fits. With no patterns, the first does. */
+/* A search looks at a property's values until one fits. With no patterns, the first fits. */
 typedef struct {
     const Strings *patterns;
     const char *found;

@@ -35,7 +35,8 @@ static bool is_glue(const char *name)
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
         if (text_starts_with(scope, namespaces[i]))
             return true;
-    /* They are static. A template's name does not say so, but it has the type that it returns. */
+    /* The runtime's functions are static. A template's name does not say so, but it has the type
+     * that it returns. */
     bool is_static = text_starts_with(name, "_ZL"), has_status = strstr(name, "9cudaError");
     return is_runtime_entry(scope + strspn(scope, "0123456789")) ? is_static || has_status
                                                                  : is_static && has_status;

@@ -24,7 +24,7 @@ typedef struct CallStretch {
     const struct CallStretch *parent;
     int64_t start_ns, end_ns;
     Callee callee; /* zeroed for the root, for a loop, and for the parent's own time */
-    /* They touch and fill it. A loop has only one: its first pass, divided as if it were the only.
+    /* The children cover the stretch with no gap. A loop has one child, which is its first pass.
      */
     ARRAY(struct CallStretch *) children;
     ARRAY(LoopMember) members; /* of a loop, the largest first; else none */

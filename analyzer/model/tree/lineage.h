@@ -7,7 +7,7 @@
 
 typedef ARRAY(Process *) Processes;
 
-/* It reorders `traces`, which may be of several pids. A launcher's file gives a Process only if the
+/* Reorders `traces`, which may be of several pids. A launcher's file gives a Process only if the
  * program left none. */
 Processes lineage_build(Arena *arena, const Source *source, Trace **traces, size_t count);
 /* The same for the pid whose files begin at `first_file`. Adds a line to `problems` for each file

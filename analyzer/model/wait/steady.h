@@ -31,7 +31,8 @@ Steady steady_find(const RunCourse *course);
 /* In JSON; NULL for SIGN_NONE. */
 const char *steady_sign_key(SteadySign sign);
 
-/* Its parts, a file for each. Neither of the first two looks at what follows the work. */
+/* The parts of steady_find(), a file for each. Neither of the first two looks at what follows the
+ * work. */
 Steady steady_launches(const Process *process);
 Steady steady_loop(const RunCourse *course);
 /* Whether the names on a stack say that it writes results, checks them or cleans up. */
