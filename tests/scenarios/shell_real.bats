@@ -21,6 +21,8 @@ load helpers
     printf '%s\n' '#!/bin/bash -l' ". $(find "$lmod" -path '*/init/bash' | head -n 1)" ". $conda/etc/profile.d/conda.sh" \
         'export MODULEPATH=~/modules; lap' 'module load bundle' lap "conda activate $conda" lap "$FAKES/client-13 free" : >job.sh
     chmod +x job.sh
+    # On a first run, the wait for cold files is a finding of its own.
+    HOME=$PWD ./job.sh >/dev/null && rm laps
     HOME=$PWD record run -- ./job.sh
     assert_jq run.json '
         def agrees($place; $lap): [.findings[] | select(.where // "" | endswith($place)).cost_ns] | (add // 0)

@@ -205,6 +205,32 @@ static void a_burst_of_launches_before_a_hang_is_not_steady(void **state)
     ASSERT_END(finish(process, NULL), END_EXIT, 5400);
 }
 
+static void a_few_launches_are_not_steady(void **state)
+{
+    (void)state;
+    SyntheticProcess *process = command();
+    synthetic_launches(process, "step", 4, 40);
+    ASSERT_END(finish(process, NULL), END_EXIT, 140);
+}
+
+static void each_owner_has_its_own_share_and_the_largest_is_not_cudas_floor(void **state)
+{
+    (void)state;
+    SyntheticProcess *process = command();
+    synthetic_call(process, "cuCtxCreate", API_DRIVER, ROLE_CONTEXT, 400);
+    const char *names[] = {"distance", "colour", "number", "split", "order", "weigh", "bin", "tag"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        synthetic_compute(process, arena_printf(&arena, "main;%s", names[i]), 40);
+    const Wait *wait = finish(process, NULL);
+    size_t found = 0;
+    ARRAY_EACH (share, &wait->tally.shares)
+        found += share->phase == PHASE_COMPUTE && share->ns == 40 * MILLISECOND;
+    assert_int_equal(found, COUNT_OF(names));
+    Lump largest = verdict_of(wait, NULL, &(Findings){0}).largest;
+    assert_int_equal(largest.top->phase, PHASE_COMPUTE);
+    assert_int_equal(largest.ns, 320 * MILLISECOND);
+}
+
 static void pauses_that_come_again_are_part_of_the_work(void **state)
 {
     (void)state;
@@ -295,6 +321,8 @@ int main(void)
         TEST(launches_show_steady_work_with_no_samples),
         TEST(a_pause_ends_a_burst_of_the_same_kernel),
         TEST(a_burst_of_launches_before_a_hang_is_not_steady),
+        TEST(a_few_launches_are_not_steady),
+        TEST(each_owner_has_its_own_share_and_the_largest_is_not_cudas_floor),
         TEST(pauses_that_come_again_are_part_of_the_work),
         TEST(a_server_is_ready_when_it_listens_and_idles),
         TEST(until_moves_the_end_and_the_stages_still_cover_the_run),

@@ -8,7 +8,7 @@ enum {
     /* A pause counts from this length, or from this share of the process's age. */
     LEAST_PAUSE_NS = 100 * MILLISECOND,
     LEAST_PAUSE_PERCENT = 3,
-    /* So many other pauses of at least half its length make one a part of the work, as between
+    /* A pause is part of the work if this many others are at least half as long, as between
      * epochs or while each new shape is compiled. */
     RECURRING_PAUSES = 2,
     /* No later pause matters once launches have gone on for this long, or for so many bursts. */
