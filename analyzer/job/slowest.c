@@ -63,6 +63,8 @@ static bool has_most_of_excess(const Job *job, const Rank *rank, const JobCost *
 static void blame_owner(const Job *job, const Map *libraries, Rank *rank)
 {
     const Summary *summary = rank->summary;
+    if (rank->slow_phase == PHASE_COUNT)
+        return;
     for (size_t i = 0; i < summary->libraries->count; i++) {
         LibraryCost own = summary->wait->library_costs[i];
         const char *path = summary->libraries->items[i]->path;
