@@ -91,7 +91,9 @@ static const char *failure_of(Arena *arena, const Benchmark *benchmark, const Re
     if (wait->window.until >= UNTIL_FUNCTION && wait->end.kind != END_SIGHTED &&
         wait->end.kind != END_FUNCTION)
         return arena_printf(arena, "ended without what --until %s waits for", wait->window.text);
-    return benchmark->goal.exe && run->subject->ending > benchmark->goal.ending
+    /* Once the sign has been seen, the stop may catch the command anywhere. */
+    return wait->end.kind != END_SIGHTED && benchmark->goal.exe &&
+                   run->subject->ending > benchmark->goal.ending
                ? "did not come as far as it had before"
                : NULL;
 }
