@@ -155,6 +155,9 @@ SCRIPT
     need python3
     FAKE_CUDA_DELAY=context=50 "$FIRSTCALL" run -q -o all -- sh -c 'python3 -c "import json, time; time.sleep(0.1)"
         LD_LIBRARY_PATH=/none "$0" mpi pinned=4096 launch:3 to-host handle; "$1" 2>&1' "$CLIENT" "$SAMPLES/straggler"
+    # A bash script, for the records of its lines.
+    printf '%s\n' 'sleep 0.05' : >lines.sh
+    "$FIRSTCALL" run -q -o all -- bash lines.sh
     # Two busy processes on one CPU, for the sampler's records.
     taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" "$FIRSTCALL" run -q -o all -- \
         sh -c 'for i in 1 2; do timeout 0.5 sh -c "while :; do :; done" & done; wait'

@@ -97,7 +97,7 @@ package() {
 
 @test "servers are compared until they say that they are ready, and one that never does is refused" {
     mkfifo requests
-    script server 'sleep "$1"' 'echo ready' 'read -r <>requests'
+    script server 'sleep "$1"' 'echo ready' 'read -r _ <>requests'
     capture timeout 60 "$FIRSTCALL" compare -f json -n 2 -s --until output:ready --exec './server 0' --exec './server 0.5'
     assert_jq "$output" '.b.wait_ns > 5e8, .b.ends_at == "sighted", .b.runs == 2, .warnings == []'
     capture "$FIRSTCALL" compare --until output:ready --exec 'echo ready' --exec 'echo busy'
