@@ -53,8 +53,9 @@ refuses() {
 }
 
 @test "text fits the width that it is given" {
+    cp -R "$FIXTURES/pytorch-audit" . # the last line repeats this path, and a command is never wrapped
     for columns in 80 100 120; do
-        COLUMNS=$columns "$FIRSTCALL" report "$FIXTURES/pytorch-audit" >text
+        COLUMNS=$columns "$FIRSTCALL" report pytorch-audit >text
         assert_equal "$(awk -v most=$columns 'length > most' text)" ""
     done
 }
