@@ -42,9 +42,10 @@ static json_t *sample_json(const Trace *trace, const Sample *sample)
             stack, 0,
             json_string(*function->name ? function->name : text_basename(function->file->path)));
     }
-    return json_pack("{so so sb so so}", "at", milliseconds(sample->ns - trace->start_ns), "cpu",
-                     milliseconds(sample->cpu_ns), "running", !sample->target, "stack", stack,
-                     "place", place_json(sample->stack));
+    return json_pack("{so so so sb so so}", "at", milliseconds(sample->ns - trace->start_ns), "cpu",
+                     milliseconds(sample->cpu_ns), "queue", milliseconds(sample->queue_ns),
+                     "running", !sample->target, "stack", stack, "place",
+                     place_json(sample->stack));
 }
 
 static json_t *sampled_threads_json(const Trace *trace)

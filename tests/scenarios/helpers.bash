@@ -16,7 +16,7 @@ JQ=${JQ:-jq}
 # bats sets these two itself from 1.4 on. tests/run removes $TMPDIR.
 : "${BATS_FILE_TMPDIR:=${BATS_RUN_TMPDIR:-$BATS_TMPDIR}/${BATS_TEST_FILENAME##*/}.file}"
 : "${BATS_TEST_TMPDIR:=$BATS_FILE_TMPDIR.$$}"
-mkdir -p "$BATS_FILE_TMPDIR" "$BATS_TEST_TMPDIR"
+[[ -d $BATS_TEST_TMPDIR ]] || mkdir -p "$BATS_FILE_TMPDIR" "$BATS_TEST_TMPDIR"
 
 # fail LINE...
 fail() {
@@ -28,8 +28,8 @@ fail() {
 capture() {
     status=0
     "$@" >"$BATS_TEST_TMPDIR/.stdout" 2>"$BATS_TEST_TMPDIR/.stderr" 3>&- || status=$?
-    output=$(cat "$BATS_TEST_TMPDIR/.stdout")
-    stderr=$(cat "$BATS_TEST_TMPDIR/.stderr")
+    output=$(<"$BATS_TEST_TMPDIR/.stdout")
+    stderr=$(<"$BATS_TEST_TMPDIR/.stderr")
 }
 
 # refute COMMAND...
@@ -48,9 +48,15 @@ assert_equal() {
     [[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"
 }
 
+# unwrapped TEXT: prints it on one line. Where a report breaks a sentence depends on the length of its
+# figures, paths and host names, so a phrase may be found in either form.
+unwrapped() {
+    printf %s "$1" | sed -z 's/\n */ /g'
+}
+
 # assert_contains TEXT PART
 assert_contains() {
-    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+    [[ $1 == *"$2"* || $(unwrapped "$1") == *"$2"* ]] || fail "expected to find: $2" "in: $1"
 }
 
 # assert_lacks TEXT PART
@@ -68,9 +74,9 @@ assert_matches() {
 assert_jq() {
     local json=$1 filter=$2 result
     shift 2
-    [[ ! -f $json ]] || json=$(cat "$json")
+    [[ ! -f $json ]] || json=$(<"$json")
     result=$("$JQ" -c "$@" "$filter" <<<"$json" 2>&1) || true
-    [[ $(sort -u <<<"$result") == true ]] ||
+    [[ $result =~ ^true($'\n'true)*$ ]] ||
         fail "expected true from: $filter" "got: ${result:-nothing}" "in: ${json:0:4000}"
 }
 
@@ -106,25 +112,33 @@ record() {
     "$FIRSTCALL" run -q -o "$@" >/dev/null && "$FIRSTCALL" report -f json -o "$1.json" "$1"
 }
 
-# A count that rises whenever a task had to queue for a CPU, or the hypervisor took one away.
-cpu_losses() {
-    awk 'FILENAME ~ /stat/ && FNR == 1 { count += $9 } /^some/ { count += int(substr($5, 7) / 1000) }
-        END { printf "%.0f\n", count }' /proc/stat <(cat /proc/pressure/cpu 2>/dev/null)
+# queued_ms STAMP: how long the runs since the file STAMP was made were ready to work, and had no CPU.
+# The samples of the recordings in this folder say so. A run with no launcher needs wait/queue_log.c.
+queued_ms() {
+    {
+        find . ${KEEP_RECORDINGS:+"$KEEP_RECORDINGS"} -name '*.launch*.fcr' -newer "$1" \
+            -exec "$BUILD/tests/dump" {} + | "$JQ" '.[].sampled[].samples[].queue'
+        awk '{ print $1 / 1e6 }' "$QUEUE_LOG"
+    } | awk '{ sum += $1 } END { printf "%d\n", sum }'
 }
 
 # patiently FUNCTION [ARGUMENT]...: a busy machine can take the CPU away between a planted cost's own
-# stamp and the shim's. So a check of accuracy is tried once more, if the kernel shows such a loss.
+# stamp and the shim's. So a check of accuracy is tried once more, if the runs that it made had to
+# wait for a CPU for 1 ms or more, which is the least error that any check allows.
 patiently() {
-    local try losses
+    local try lost_ms stamp=$BATS_TEST_TMPDIR/.try
+    local -x QUEUE_LOG=$BATS_TEST_TMPDIR/.queued
     for try in 1 2; do
-        losses=$(cpu_losses)
+        : >"$stamp"
+        : >"$QUEUE_LOG"
         (
             trap 'exit 1' ERR
             "$@"
         ) &
         wait $! && return
-        echo "# try $try failed: $*" >&3
-        (($(cpu_losses) > losses)) || break
+        lost_ms=$(queued_ms "$stamp")
+        echo "# try $try failed, and had no CPU for $lost_ms ms: $*" >&3
+        ((lost_ms >= 1)) || break
     done
     fail "$* failed on try $try"
 }

@@ -109,19 +109,3 @@ refuses() {
     assert_jq "$("$FIRSTCALL" report -f json out)" '(.processes[0].exe | endswith("true")) and
         (.notes | any(test("1 earlier run")))'
 }
-
-fails_midway() {
-    false
-    true
-}
-
-@test "the patient check tries once more if a CPU was lost, and else not at all" {
-    cpu_losses() { date +%s%N; }
-    (patiently fails_midway) 2>complaint 3>retries &
-    refute wait $!
-    assert_contains "$(cat complaint)" "failed on try 2"
-    cpu_losses() { echo 0; }
-    (patiently fails_midway) 2>complaint 3>retries &
-    refute wait $!
-    assert_contains "$(cat complaint)" "failed on try 1"
-}

@@ -63,6 +63,63 @@ bats_file() {
     assert_equal "$(cat "$DIR/counts")" "3 0 0"
 }
 
+@test "a file that mostly sleeps runs beside the others, unless files run one at a time" {
+    export DIR=$BATS_TEST_TMPDIR
+    for name in a b c; do
+        bats_file $name "$([[ $name != c ]] || echo unsanitized,sleeps)" \
+            "touch \"\$DIR/$name\""'; until [[ -e $DIR/a && -e $DIR/b && -e $DIR/c ]]; do sleep 0.05; done'
+    done
+    JOBS=2 TEST_TIMEOUT=60 capture "$ROOT/tests/run" "$DIR"/{a,b,c}.bats
+    assert_status 0
+    JOBS=1 capture "$ROOT/tests/run" "$DIR"/{c,a}.bats
+    assert_matches "$output" '/c.bats: 1 ok.*/a.bats: 1 ok.*2 passed'
+}
+
+@test "CI ends with each failure, in a test or not, and then the counts" {
+    cd "$BATS_TEST_TMPDIR"
+    mkdir .ci scripts tests
+    cp "$ROOT/.ci/run" .ci
+    cp "$ROOT/tests/run" tests
+    ln -s "$(type -P true)" scripts/deps
+    bats_file moon "" 'echo "it is not there"; seq 500; false'
+    printf '%s\n' 'all samples test-build deps test:' 'lint: ; echo untidy; false' \
+        'test-slow: ; tests/run moon.bats' 'test-sanitize: ; seq 500' >Makefile
+    capture .ci/run
+    assert_status 1
+    assert_matches "$(tail -n 25 <<<"$output")" \
+        $'untidy.*it is not there.*\nmoon.bats: FAILED 1 moon\n0 passed, 1 failed, 0 skipped$'
+}
+
+# tries_of COMMAND...: sets TRIES to how often `patiently` runs a check that fails after the command.
+tries_of() {
+    fails_midway() {
+        echo >>tries
+        "$@"
+        false
+        true
+    }
+    : >tries
+    (patiently fails_midway "$@") 2>/dev/null 3>/dev/null &
+    refute wait $!
+    TRIES=$(wc -l <tries)
+}
+
+@test "patiently tries once more if the check's own run had no CPU, and else not at all" {
+    need taskset
+    cd "$BATS_TEST_TMPDIR"
+    cc -x c - "$BATS_TEST_DIRNAME/wait/queue_log.c" -o spin <<<'#include <time.h>
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 20); }'
+    cpu=$(sed -n 's/^Cpus_allowed_list:\t\([0-9]*\).*/\1/p' /proc/self/status)
+    crowded=(taskset -c "$cpu" sh -c './spin & ./spin; wait')
+    tries_of record out -- env -u QUEUE_LOG "${crowded[@]}"
+    assert_equal "$TRIES" 2
+    tries_of "${crowded[@]}"
+    assert_equal "$TRIES" 2
+    # Neither an earlier run nor other work on the machine is a reason.
+    tries_of env -u QUEUE_LOG "${crowded[@]}"
+    assert_equal "$TRIES" 1
+}
+
 @test "given a list of expected skips, any other skip is a failure" {
     export EXPECTED_SKIPS=$BATS_TEST_TMPDIR/list
     printf '# no sun\n\ntest_i*  no moon\nother.bats  no sun\n' >"$EXPECTED_SKIPS"

@@ -156,7 +156,7 @@ planted_costs_in() {
 
 @test "planted costs are measured" {
     build libslow.so nap.c
-    build steps steps.c ./libslow.so "${RUNTIME[@]}"
+    build steps steps.c "$SOURCES/../wait/queue_log.c" ./libslow.so "${RUNTIME[@]}"
     patiently planted_costs_in preload
     patiently planted_costs_in audit
 }

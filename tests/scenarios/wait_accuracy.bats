@@ -21,7 +21,7 @@ measure() {
 }
 
 @test "planted times are found in the right program within 5% or 5 ms" {
-    for name in first second third; do nap $name; done
+    for name in first second third; do nap $name "$BATS_TEST_DIRNAME/wait/queue_log.c"; done
     # shellcheck disable=SC2016 # the script expands it
     script job.sh './first 40' 'x=$(./second 200)' "exec $CLIENT 'system=./third 100:2' free launch"
     patiently measure record out --
