@@ -66,7 +66,7 @@ assert_lacks() {
 
 # assert_matches TEXT REGEX
 assert_matches() {
-    [[ $1 =~ $2 ]] || fail "expected to match: $2" "text: $1"
+    [[ $1 =~ $2 || $(unwrapped "$1") =~ $2 ]] || fail "expected to match: $2" "text: $1"
 }
 
 # assert_jq JSON FILTER [JQ_OPTION]...: the filter yields something, and nothing but true.
@@ -76,7 +76,7 @@ assert_jq() {
     shift 2
     [[ ! -f $json ]] || json=$(<"$json")
     result=$("$JQ" -c "$@" "$filter" <<<"$json" 2>&1) || true
-    [[ $result =~ ^true($'\n'true)*$ ]] ||
+    [[ $result =~ ^true([[:space:]]true)*$ ]] ||
         fail "expected true from: $filter" "got: ${result:-nothing}" "in: ${json:0:4000}"
 }
 
