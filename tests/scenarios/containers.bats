@@ -37,7 +37,7 @@ C
 setup() {
     local folder
     forget_launchers
-    folder=$("$ROOT/scripts/fetch" conda apptainer) || skip "Apptainer cannot be fetched"
+    folder=$("$ROOT/scripts/fetch" conda apptainer=1.4.5) || skip "Apptainer cannot be fetched"
     unshare --user --map-root-user --mount true 2>/dev/null || skip "this machine allows no user namespace"
     export PATH=$PATH:$folder/bin APPTAINER_USERNS=1 APPTAINER_SILENT=1 HOME=$BATS_FILE_TMPDIR
     IMAGE=$BATS_FILE_TMPDIR/image.sif SANDBOX=$BATS_FILE_TMPDIR/sandbox

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The samples that need no GPU: each gives its finding, and its twin does not.
-# bats file_tags=slow,timed
+# bats file_tags=slow,timed,unsanitized
 load helpers
 load findings
 

@@ -18,16 +18,18 @@ build() {
     head -c 64M /dev/zero >mesh
 }
 
+# With four ranks on two cores, the late one may share a core with two that spin. The wait for a CPU
+# then rightly comes first.
 late_ranks_are_named() {
     local variable rank function
-    for planted in COMPUTES:3:build_mesh SLEEPS:0:await_licence READS:2:read_mesh; do
+    for planted in COMPUTES:2:build_mesh SLEEPS:0:await_licence READS:1:read_mesh; do
         IFS=: read -r variable rank function <<<"$planted"
         export "$variable=$rank"
-        SECONDS_LATE=2 record out -- "$mpirun" -n 4 ./program
+        SECONDS_LATE=2 record out -- "$mpirun" -n 3 ./program
         unset "$variable"
         assert_jq out.json '.summary | test("\($function).* on rank \($rank), while")' --arg function "$function" --arg rank "$rank"
     done
-    COMPUTES=1 SLEEPS=2 SECONDS_LATE=1.5 record out -- "$mpirun" -n 4 ./program
+    COMPUTES=1 SLEEPS=2 SECONDS_LATE=1.5 record out -- "$mpirun" -n 3 ./program
     assert_jq out.json '[.findings[] | select(.rank) | [.rank, .owner]] | sort == [[1, "build_mesh"], [2, "await_licence"]]'
 }
 
@@ -75,7 +77,7 @@ C
 
 @test "torchrun: the rank that is late for init_process_group is named with its function" {
     need micromamba
-    bin=$("$ROOT/scripts/fetch" conda python=3.12 pytorch-cpu)/bin
+    bin=$("$ROOT/scripts/fetch" conda python=3.12 pytorch-cpu=2.13.0)/bin
     cat >train.py <<'PYTHON'
 import os, time, torch.distributed
 def unpack_data():
@@ -91,7 +93,7 @@ PYTHON
 }
 
 notebook_packages() {
-    python=$("$ROOT/scripts/fetch" pypi distributed ipykernel jupyter_client)/bin/python
+    python=$("$ROOT/scripts/fetch" pypi distributed==2026.11.0 ipykernel==7.4.0 jupyter_client==8.10.0)/bin/python
     echo 'import time; time.sleep(3)' >heavy.py
     export PYTHONPATH=$PWD HOME=$PWD
 }

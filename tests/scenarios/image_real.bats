@@ -42,7 +42,7 @@ teardown() {
 @test "Apptainer gives the ranks one instance, with the node's own files and variables" {
     need micromamba
     ((EUID == 0)) || skip "Apptainer from conda-forge needs root, or the use of FUSE"
-    PATH+=:$("$ROOT/scripts/fetch" conda apptainer)/bin
+    PATH+=:$("$ROOT/scripts/fetch" conda apptainer=1.4.5)/bin
     export APPTAINER_USERNS=1
     install_packages
     put "real/$PACKAGES/early/cache/old"

@@ -77,7 +77,7 @@ every_host_is_recorded() {
 
 @test "the same with Open MPI 5" {
     local folder
-    folder=$("$ROOT/scripts/fetch" conda openmpi=5) || skip "Open MPI 5 cannot be fetched"
+    folder=$("$ROOT/scripts/fetch" conda openmpi=5.0.11) || skip "Open MPI 5 cannot be fetched"
     every_host_is_recorded "$folder/bin/mpirun"
 }
 
@@ -122,7 +122,7 @@ assert_wrapped() {
 
 @test "so is one of Open MPI 5's" {
     local folder
-    folder=$("$ROOT/scripts/fetch" conda openmpi=5) || skip "Open MPI 5 cannot be fetched"
+    folder=$("$ROOT/scripts/fetch" conda openmpi=5.0.11) || skip "Open MPI 5 cannot be fetched"
     site_agent "$folder/bin/prted"
     echo "prte_launch_agent=$PWD/agent" >.prte/mca-params.conf
     assert_wrapped "$folder/bin/mpirun"

@@ -57,12 +57,12 @@ fetch_linker() {
 }
 
 @test "mold 2" {
-    fetch_linker 'mold>=2' mold
+    fetch_linker mold=2.40.4 mold
     passes_with "-B$PWD" -Wl,-z,lazy
 }
 
 @test "bfd with -z mark-plt" {
-    fetch_linker 'ld_impl_linux-64>=2.42' x86_64-conda-linux-gnu-ld
+    fetch_linker ld_impl_linux-64=2.46.1 x86_64-conda-linux-gnu-ld
     passes_with "-B$PWD" -fno-use-linker-plugin -Wl,-z,mark-plt,-z,lazy
     passes_with "-B$PWD" -fno-use-linker-plugin -Wl,-z,mark-plt,-z,now
     cc "-B$PWD" -fno-use-linker-plugin -Wl,-z,mark-plt,-z,now -x c - -o marked \

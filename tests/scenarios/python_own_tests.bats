@@ -8,25 +8,24 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# same_as_bare VERSION DEBIAN_RELEASE [SUBMODULE]: each test case has the same result. Debian has the tests.
+# same_as_bare VERSION DEBIAN_RELEASE [SUBMODULE]: each test case passes under firstcall, or has the
+# same result without it. Debian has the tests.
 same_as_bare() {
-    local prefix tests side python=$PWD/prefix/bin/python$1
+    local prefix tests python=$PWD/prefix/bin/python$1
+    local modules=(test_import test_importlib test_traceback test_warnings test_threading test_runpy test_pkg
+        test_zipimport test_sys_setprofile test_cprofile test_multiprocessing_main_handling
+        test_multiprocessing_{fork,spawn}"${3-}".WithProcessesTest{Process,Pool})
     need micromamba apt-get
     prefix=$("$ROOT/scripts/fetch" conda "python=$1")
     tests=$("$ROOT/scripts/fetch" debian "$2" "libpython$1-testsuite")/usr/lib/python$1/test
     cp -as "$prefix" prefix
     cp --remove-destination "$prefix/bin/python$1" "$python"
     cp -r --remove-destination "$tests" "prefix/lib/python$1"
-    for side in bare recorded; do
-        launcher=()
-        [[ $side == bare ]] || launcher=("$FIRSTCALL" run -q -o out --)
-        timeout 1200 ${launcher[@]+"${launcher[@]}"} "$python" "$PYTHON_FILES/results.py" $side.txt \
-            test_import test_importlib test_traceback test_warnings test_threading test_runpy test_pkg \
-            test_zipimport test_sys_setprofile test_cprofile test_multiprocessing_main_handling \
-            test_multiprocessing_{fork,spawn}"${3-}".WithProcessesTest{Process,Pool} >$side.log 2>&1 3>&-
-    done
-    (($(grep -c ' passed$' bare.txt) > 1500)) || fail "few tests ran: $(tail bare.log)"
-    diff bare.txt recorded.txt
+    timeout 600 "$FIRSTCALL" run -q -o out -- "$python" "$PYTHON_FILES/results.py" recorded.txt /dev/null \
+        "${modules[@]}" >recorded.log 2>&1 3>&-
+    (($(grep -c ' passed$' recorded.txt) > 1500)) || fail "few tests ran: $(tail recorded.log)"
+    timeout 600 "$python" "$PYTHON_FILES/results.py" bare.txt recorded.txt "${modules[@]}" >bare.log 2>&1 3>&-
+    diff bare.txt <(grep -v ' passed$' recorded.txt)
     assert_jq "$("$FIRSTCALL" report -f json out | "$JQ" '[.processes[].imports | length] | max')" '. > 1000'
 }
 

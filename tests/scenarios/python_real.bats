@@ -16,7 +16,9 @@ teardown() {
 
 @test "the totals of NumPy, SciPy and pandas are within 10% of -X importtime's" {
     need micromamba
-    python=$("$ROOT/scripts/fetch" conda python=3.12 numpy scipy pandas)/bin/python
+    python=$("$ROOT/scripts/fetch" conda python=3.12 numpy=2.5.4 scipy=1.18.1 pandas=3.0.6)/bin/python
+    # On a first run, the report is about cold files and missing bytecode.
+    "$python" -c 'import numpy, scipy.stats, pandas'
     record out -- "$python" -X importtime -c 'import numpy, scipy.stats, pandas' 2>peer.txt
     for module in numpy scipy.stats pandas; do
         peer_us=$(awk -F '|' -v name=" $module" '$3 == name { print $2 + 0 }' peer.txt)

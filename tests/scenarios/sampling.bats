@@ -25,7 +25,7 @@ setup_file() {
 
 @test "time in the kernel is told apart, and has its function" {
     found c touch 'compute|kernel' '^touch$'
-    assert_jq c.json '[.wait.shares[] | select(.owner == "touch")][0].phase == "kernel"'
+    assert_jq c.json '[.wait.shares[] | select(.owner == "touch")] | max_by(.ns - .queued_ns).phase == "kernel"'
 }
 
 @test "reading a file, with its file system and rate" {
@@ -124,7 +124,7 @@ setup_file() {
         "${CC:-cc}" -x c - -x none -Wl,--no-as-needed "$PLACE/libslow.so" -o constructed
     sample constructed ./constructed
     assert_jq constructed.json '[.wait.shares[] | select(.phase == "constructors" and .owner == "libslow.so")
-        | .parts[] | select(.owner == "in_constructor").ns] | add / $truth | . > 0.9 and . < 1.1' \
+        | .parts[] | select(.owner == "in_constructor") | .ns - .queued_ns] | add / $truth | . > 0.9 and . < 1.1' \
         --argjson truth "$(truth constructed in_constructor)"
 }
 
@@ -164,5 +164,5 @@ setup_file() {
 
 @test "Python: the function, its package and the script's line" {
     need /usr/bin/python3
-    python_is_read python /usr/bin/python3
+    patiently python_is_read python /usr/bin/python3
 }

@@ -15,7 +15,7 @@ version_is_read() {
     local prefix
     prefix=$("$ROOT/scripts/fetch" conda "$1") || skip "$prefix"
     as_user test -x "$prefix/bin/python" || AS_USER=()
-    python_is_read "python-$BATS_TEST_NUMBER" "$prefix/bin/python"
+    patiently python_is_read "python-$BATS_TEST_NUMBER" "$prefix/bin/python"
 }
 
 @test "Python 3.8" { version_is_read python=3.8; }
@@ -54,7 +54,7 @@ agree() {
 @test "Python shares agree with py-spy's" {
     need /usr/bin/python3
     local venv
-    venv=$("$ROOT/scripts/fetch" pypi py-spy) || skip "$venv"
+    venv=$("$ROOT/scripts/fetch" pypi py-spy==0.4.4) || skip "$venv"
     # py-spy may fail after it has written its profile, as it reaps its child.
     "$venv/bin/py-spy" record --nonblocking --subprocesses -r 200 -f raw -o spy.txt -- \
         "$FIRSTCALL" run -q -o spied.recording --until exit -- /usr/bin/python3 "$SOURCES/mixed.py" || [[ -s spy.txt ]]

@@ -219,7 +219,7 @@ assert_module_works() {
     local lmod=${LMOD_CMD:-/usr/share/lmod/lmod/libexec/lmod} folder
     # Debian's Lmod cannot be installed beside Environment Modules.
     if [[ ! -x $lmod ]]; then
-        folder=$("$ROOT/scripts/fetch" conda lmod) || skip "Lmod is not installed, and cannot be fetched"
+        folder=$("$ROOT/scripts/fetch" conda lmod=8.7.25) || skip "Lmod is not installed, and cannot be fetched"
         lmod=$(find "$folder" -path '*/libexec/lmod' | head -n 1)
         PATH=$folder/bin:$PATH
     fi

@@ -16,7 +16,7 @@ against_stopwatch() {
 
 @test "a job script with modules and conda is within 3% of a stopwatch, and names each" {
     [[ -f /usr/share/modules/init/bash ]] || skip "Environment Modules is not installed"
-    conda=$("$ROOT/scripts/fetch" conda conda) || skip "$conda"
+    conda=$("$ROOT/scripts/fetch" conda conda=26.7.3 python=3.12) || skip "$conda"
     mkdir modules
     for number in $(seq 30); do
         printf '#%%Module\nprepend-path PATH /opt/tool%s/bin\n' "$number" >"modules/tool$number"
