@@ -64,9 +64,10 @@ assert_lacks() {
     [[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
 }
 
-# assert_matches TEXT REGEX
+# assert_matches TEXT REGEX: an expression that names a newline must match the lines as they are.
 assert_matches() {
-    [[ $1 =~ $2 || $(unwrapped "$1") =~ $2 ]] || fail "expected to match: $2" "text: $1"
+    [[ $1 =~ $2 || ($2 != *$'\n'* && $(unwrapped "$1") =~ $2) ]] ||
+        fail "expected to match: $2" "text: $1"
 }
 
 # assert_jq JSON FILTER [JQ_OPTION]...: the filter yields something, and nothing but true.

@@ -47,6 +47,13 @@ run_program() {
     refute assert_jq 'not json' true
 }
 
+@test "a phrase is found wherever its line was broken, unless the expression speaks of lines" {
+    assert_contains $'took\n   2 s' 'took 2 s'
+    assert_matches $'took\n   2 s' 'took [0-9] s$'
+    refute assert_contains $'took\n   2 s' 'took 3 s'
+    refute assert_matches $'one\ntwo' $'^[^\n]*$'
+}
+
 # bats_file NAME TAGS BODY: a file of one test.
 bats_file() {
     printf '%s\n' "${2:+# bats file_tags=$2}" "@test '$1' {" "$3" "}" >"$BATS_TEST_TMPDIR/$1.bats"
