@@ -1,4 +1,4 @@
-/* Which parts of a command's JSON become the rows of its CSV. docs/formats.md lists the columns. */
+/* Which parts of a command's JSON become the rows of its CSV. docs/formats.md lists the kinds. */
 #pragma once
 
 #include "document/document.h"

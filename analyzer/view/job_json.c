@@ -1,4 +1,4 @@
-/* The `job` key of a report's JSON. docs/json.md describes it. */
+/* The `job` key of a report's JSON. report.schema.json describes it. */
 #include "base/values.h"
 #include "model/process/names.h"
 #include "view/job.h"

@@ -1,4 +1,4 @@
-/* A process in a report's JSON. docs/json.md describes the keys. */
+/* A process in a report's JSON. report.schema.json describes the keys. */
 #include <sys/wait.h>
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* The `wait` key of a report. docs/json.md describes it. */
+/* The `wait` key of a report. report.schema.json describes it. */
 #include "base/values.h"
 #include "view/wait.h"
 

@@ -8,10 +8,11 @@ const char overview[] =
     "\n"
     "    firstcall run -- ./app input.dat\n"
     "\n"
-    "A small library, the shim, is loaded into the program and records the dynamic loader's work,\n"
-    "each library's constructors and the CUDA calls. Start-up runs from exec to the end of the\n"
-    "first copy or kernel launch; with none, to the end of the first CUDA call; with no CUDA, to\n"
-    "main. Each nanosecond of it is charged to one phase and, where known, one library.";
+    "The report accounts for the whole wait, from typing the command until its steady work "
+    "begins:\n"
+    "job scripts, child processes, other ranks, the dynamic loader, Python's imports, CUDA and "
+    "the\n"
+    "program's own work. A small library, the shim, is loaded into the program to time them.";
 
 const char usual_statuses[] =
     "The exit status is 0 when there is an answer, whatever it says, and 2 for bad usage or bad\n"
@@ -26,10 +27,13 @@ const Term recording_variables[] = {
     {"`FIRSTCALL_SPOOL`",
      "A node-local directory to record in. A process's file moves to the recording when it exits."},
     {"`FIRSTCALL_TREE`", "A site's directory, for when `FIRSTCALL_OUT` is not set. Each job is "
-                         "recorded silently, in a directory for its user and its id."},
+                         "recorded silently in `DIR/UID/JOB`, or `DIR/UID/HOST`, if the user owns "
+                         "`DIR/UID`."},
     {"`FIRSTCALL_INCLUDE`", "Record only programs that match one of these patterns, such as "
-                            "`python*,/apps/*`. A pattern with a slash is for the whole path."},
-    {"`FIRSTCALL_EXCLUDE`", "Never record programs that match one of these patterns."},
+                            "`python*,/apps/*`. Commas, colons or spaces part them. A pattern with "
+                            "a slash is for the whole path."},
+    {"`FIRSTCALL_EXCLUDE`", "Never record programs that match one of these patterns. Their "
+                            "children may still be recorded."},
     {"`FIRSTCALL_SAMPLE`",
      "Record one job in this many, or this part of them: `100`, `1%` or `1/100`."},
     {"`FIRSTCALL_MIN_MS`", "Keep only processes whose start-up takes at least this long: `500` for "
@@ -37,37 +41,18 @@ const Term recording_variables[] = {
     {"`FIRSTCALL_PYTHON`", "`0` leaves Python's imports untimed."},
     {"`FIRSTCALL_DEBUG`",
      "`1` logs the shim's decisions on stderr; a path appends them to that file."},
-    {"`FIRSTCALL_AUDIT_IF_SAFE`", "Set by `firstcall run` when no mode is asked for, so that a "
-                                  "process whose glibc audits badly falls back to preload mode."},
-    {"`FIRSTCALL_NAMESPACES`",
-     "Set by `firstcall run`, so that a process in a container can be matched with its samples."},
-    {"`FIRSTCALL_LAUNCHER`", "Set by `firstcall run` to its own path. The shim hands it the ranks "
-                             "that a daemon starts, and the programs in `FIRSTCALL_TOOLS`."},
-    {"`FIRSTCALL_TOOLS`", "Set with it: mpirun and the container runtimes, which it prepares."},
-    {"`FIRSTCALL_SAMPLED_HOST`",
-     "Set with it: the host on which ranks need no launcher of their own."},
-    {"`FIRSTCALL_UNSAMPLED`",
-     "Set below an MPI daemon that Slurm started: its ranks each need one."},
-    {"`FIRSTCALL_TASK_LAUNCHER`", "Set for a Slurm task that has been given such a launcher."},
-    {"`FIRSTCALL_HELD`", "The prefix under which the shim hands over the `LD_` variables."},
-    {"`FIRSTCALL_WILL_STOP`",
-     "Set by `--stop-after-startup`, so that ranks' samples are written before srun kills them."},
-    {"`FIRSTCALL_CONTAINER`", "In a container, the runtime that started it."},
-    {"`FIRSTCALL_RUN`",
-     "Set by `firstcall run`: a random name that all of the run's processes share."},
-    {"`FIRSTCALL_OUTER`",
-     "In a container, the prefix of the variables that give the rank outside it."},
-    {"`FIRSTCALL_TUNABLES`", "In a container, what audit mode adds to `GLIBC_TUNABLES`."},
-    {"`FIRSTCALL_OFF`", "If it is set, the shim does nothing. The shim sets it under a seccomp "
-                        "filter that forbids its system calls."},
-    {"`FIRSTCALL_TYPED`", "Set by `firstcall run`: a checksum of the typed arguments, by which the "
-                          "typed command knows to record their values."},
-    {"`FIRSTCALL_PROBE_CUDA`", "Set by `firstcall doctor` for its own test program."},
-    {"`FIRSTCALL_PROBE_LONG`", "The same."},
-    {"`FIRSTCALL_PRELOAD_REASON`",
-     "Set by firstcall when it falls back to preload mode, so that the report can say why."},
+    {"`FIRSTCALL_OFF`", "If it is set, the shim does nothing."},
     {0},
 };
+
+/* The code that sets each one says what it is for. */
+const char internal_variables[] =
+    "firstcall sets these for its own use, so leave them alone:\n"
+    "`FIRSTCALL_AUDIT_IF_SAFE`, `FIRSTCALL_CONTAINER`, `FIRSTCALL_HELD`, `FIRSTCALL_LAUNCHER`,\n"
+    "`FIRSTCALL_NAMESPACES`, `FIRSTCALL_OUTER`, `FIRSTCALL_PRELOAD_REASON`,\n"
+    "`FIRSTCALL_PROBE_CUDA`, `FIRSTCALL_PROBE_LONG`, `FIRSTCALL_RUN`, `FIRSTCALL_SAMPLED_HOST`,\n"
+    "`FIRSTCALL_TASK_LAUNCHER`, `FIRSTCALL_TOOLS`, `FIRSTCALL_TUNABLES`, `FIRSTCALL_TYPED`,\n"
+    "`FIRSTCALL_UNSAMPLED`, `FIRSTCALL_WILL_STOP`.";
 
 const Term command_variables[] = {
     {"`FIRSTCALL_CAUSES`", "The site's own file of known causes and advice. The default is "
@@ -100,10 +85,9 @@ static const CommandFacts facts[] = {
      "    firstcall run -o eager -- CUDA_MODULE_LOADING=EAGER ./app input.dat\n"
      "Record every rank of a job:\n"
      "    firstcall run -o job -- mpirun -n 4 ./app",
-     "The exit status is the program's own, and if a signal ends the program, the same signal "
-     "ends\n`run`; but it is 0 if --stop-after-startup ended it. It is 126 if the program cannot "
-     "be run, 127 if it is not found, and 2 for bad "
-     "usage.",
+     "The exit status is the program's own, and a signal that ends the program ends `run` too.\n"
+     "It is 0 if `--stop-after-startup` ended the program, 126 if that cannot be run, 127 if it\n"
+     "is not found, and 2 for bad usage.",
      "jobs.md"},
     {"report",
      "Write a reply for a ticket, and a page to attach to it:\n"
@@ -120,7 +104,7 @@ static const CommandFacts facts[] = {
      "It\nis 2 for bad usage, bad input or a command that fails.",
      "compare.md"},
     {"try",
-     "Measure what each remedy saves:\n"
+     "Measure what each cure saves:\n"
      "    firstcall try -- ./app input.dat",
      NULL, "try.md"},
     {"image",

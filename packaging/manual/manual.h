@@ -30,7 +30,7 @@ typedef struct {
     const char *guide;    /* a page in docs/ */
 } CommandFacts;
 
-extern const char overview[], usual_statuses[];
+extern const char overview[], usual_statuses[], internal_variables[];
 extern const Term recording_variables[], command_variables[], installed_files[];
 /* All NULL for a command that facts.c does not know. */
 CommandFacts facts_of(const Command *command);
@@ -54,7 +54,7 @@ bool takes_operands(const Command *command);
 /* The parts that every kind of page has (parts.c). */
 void write_synopsis(Arena *arena, const Style *style, const Command *command);
 void write_prose(Arena *arena, const Style *style, const char *text);
-void write_options(Arena *arena, const Style *style, const Command *command);
+Terms option_terms(Arena *arena, const Command *command);
 void write_terms(Arena *arena, const Style *style, const char *kind, const Term *terms);
 void write_variables(Arena *arena, const Style *style);
 

@@ -38,12 +38,12 @@ static Term option_term(Arena *arena, const Option *option)
     return term;
 }
 
-void write_options(Arena *arena, const Style *style, const Command *command)
+Terms option_terms(Arena *arena, const Command *command)
 {
     Terms terms = {0};
     for (const Option *option = command_options(arena, command); option->name; option++)
         *ARRAY_PUSH(arena, &terms) = option_term(arena, option);
-    style->terms("option", &terms);
+    return terms;
 }
 
 void write_terms(Arena *arena, const Style *style, const char *kind, const Term *terms)
@@ -65,6 +65,7 @@ void write_variables(Arena *arena, const Style *style)
     write_terms(arena, style, "variable", recording_variables);
     style->paragraph("The `firstcall` command reads these.");
     write_terms(arena, style, "variable", command_variables);
+    style->paragraph(internal_variables);
     Strings kept = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         *ARRAY_PUSH(arena, &kept) = names[i];

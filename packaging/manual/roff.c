@@ -123,7 +123,8 @@ void write_manual_page(Arena *arena, const Command *command)
     heading("DESCRIPTION");
     write_prose(arena, &roff, command->description);
     heading("OPTIONS");
-    write_options(arena, &roff, command);
+    Terms options = option_terms(arena, command);
+    terms("option", &options);
     heading("EXIT STATUS");
     paragraph(facts.statuses ? facts.statuses : usual_statuses);
     if (facts.examples) {

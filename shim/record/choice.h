@@ -1,5 +1,5 @@
-/* Which processes are recorded at all, as a site or a user has chosen. docs/site.md describes the
- * variables. Those that are left out run with every hook passing its call straight on. */
+/* Which processes are recorded at all, as a site or a user has chosen. docs/commands.md describes
+ * the variables. Those that are left out run with every hook passing its call straight on. */
 #pragma once
 
 #include "record/ranks.h"

@@ -74,7 +74,7 @@ setup() {
 
 @test "the manual has an entry for each finding, and each rule has a sample" {
     for id in $(tail -n +2 "$ROOT/samples/cases.tsv" | cut -f 2 | sort -u); do
-        grep -qx "## $id" "$ROOT/docs/findings.md" || fail "docs/findings.md has no entry for $id"
+        grep -q "^| \`$id\` |" "$ROOT/docs/findings.md" || fail "docs/findings.md has no entry for $id"
     done
     sed -n 's/^FINDING(.*"\(.*\)", \(PROCESS\|WAIT\|JOB\),.*/\1/p' "$ROOT/analyzer/findings/findings.def" >ids
     assert_equal "$(grep -vxFf <(cut -f 2 "$ROOT/samples/cases.tsv") ids | xargs)" ""

@@ -95,6 +95,9 @@ unpack_binary_tarball() {
 @test "the binary tarball needs no library, and has a notice for each one that it holds" {
     unpack_binary_tarball tree
     assert_works "$PWD/tree"
+    cp dist/*-linux-*.tar.gz .
+    typed=$(sed -n "/^    tar /,/^$/{s/x86_64/$(uname -m)/;p}" "$ROOT/docs/install.md")
+    assert_contains "$(bash -ec "$typed")" "firstcall works on"
     headers=$(readelf -dlV tree/bin/firstcall tree/lib/libfirstcall.so)
     for need in NEEDED INTERP GLIBC_; do
         assert_lacks "$headers" $need

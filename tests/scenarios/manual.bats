@@ -36,7 +36,7 @@ commands() {
     variables=$(grep -rhoE '("|VARIABLE\()FIRSTCALL_[A-Z_]*[A-Z]' analyzer shim | grep -o 'FIRSTCALL.*' | sort -u)
     assert_contains "$variables" FIRSTCALL_OUT
     for variable in $variables; do
-        grep -q "^| \`$variable\`" "$MANUAL/commands.md" || fail "add $variable to packaging/manual/facts.c"
+        grep -q "\`$variable\`" "$MANUAL/commands.md" || fail "add $variable to packaging/manual/facts.c"
     done
 }
 

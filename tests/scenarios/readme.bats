@@ -47,9 +47,15 @@ setup() {
     done
 }
 
-@test "every link in the manual leads to a file" {
+@test "every link in the manual leads to a file, and to a heading in it" {
     while IFS=: read -r page link; do
         link=${link#](}
-        [[ $link == http* || -e $(dirname "$page")/$link ]] || fail "$page links to $link"
-    done < <(grep -roE --include='*.md' '\]\([^)#]+' "$ROOT"/{*.md,docs,samples,tests})
+        [[ $link != http* ]] || continue
+        file=$(dirname "$page")/${link%%#*}
+        [[ $link != '#'* ]] || file=$page
+        [[ -e $file ]] || fail "$page links to $link"
+        [[ $link != *'#'* ]] ||
+            sed -n 's/^##* //p' "$file" | tr -cd 'A-Za-z0-9 \n-' | tr 'A-Z ' 'a-z-' | grep -qx -- "${link#*#}" ||
+            fail "$page links to $link, which is no heading"
+    done < <(grep -roE --include='*.md' '\]\([^)]+' "$ROOT"/{*.md,docs,samples,shim,tests})
 }
