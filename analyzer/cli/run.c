@@ -11,7 +11,6 @@
 #include "launch/child.h"
 #include "launch/launch.h"
 #include "launch/mistakes.h"
-#include "launch/sign.h"
 #include "store/spool.h"
 
 static const char *default_directory(Arena *arena, const char *program)
@@ -65,7 +64,7 @@ static int become_program(Arena *arena, Launch *launch, Error *error)
 static const char *use_spool(Arena *arena, const char *parent, bool among_ranks, Launch *launch)
 {
     Error problem;
-    bool must_be_read = launch->stop_after_startup && !sign_is_wanted(&launch->window);
+    bool must_be_read = launch->stop_after_startup && !window_needs_launcher(&launch->window);
     if (must_be_read)
         error_set(&problem, "--stop-after-startup reads the files while they are written");
     const char *spool = parent && !must_be_read ? spool_make(arena, parent, &problem) : NULL;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "load/load.h"
+#include "load/subject.h"
 #include "model/process/files.h"
 #include "model/samples/sampled.h"
 
@@ -63,6 +64,7 @@ void side_add(Arena *arena, Side *side, const Run *run)
                        .mode = process->trace->mode,
                        .ending = process->ending,
                        .end = wait->end.kind,
+                       .exe_is_doubtful = subject_began_near_sign(run->tree.subject),
                        .sampled = wait->sampled && sampled_any(wait->sampled),
                        .imports_unseen = has_unseen_imports(run),
                        .sign = wait->steady.sign,

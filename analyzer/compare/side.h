@@ -24,9 +24,10 @@ typedef enum {
 typedef struct {
     const char *path, *exe, *host;
     Mode mode;
-    Ending ending;   /* of the subject's own start-up */
-    EndKind end;     /* of the wait */
-    SteadySign sign; /* of the steady work that it ends with */
+    Ending ending;        /* of the subject's own start-up */
+    EndKind end;          /* of the wait */
+    SteadySign sign;      /* of the steady work that it ends with */
+    bool exe_is_doubtful; /* the subject may have begun only after the wait had ended */
     bool sampled;
     bool imports_unseen; /* it is Python, and its imports were not recorded */
     int64_t measures[MEASURE_COUNT];

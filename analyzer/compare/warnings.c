@@ -15,6 +15,30 @@ bool side_is_cold(const Side *side)
     return side->made_cold || side_median(side, MEASURE_MAJOR_FAULTS).value >= COLD_FAULTS;
 }
 
+/* After an end that --until named, how much further the subject came is a matter of timing. */
+static bool reach_same_milestone(const Timing *a, const Timing *b)
+{
+    bool is_named = a->end == END_SIGHTED || a->end == END_FUNCTION || a->end == END_TIME;
+    return (is_named && a->end == b->end) || a->ending == b->ending;
+}
+
+/* The end of a sentence that begins "The runs", or NULL if they are alike. */
+static const char *how_runs_differ(const Side *side)
+{
+    const Timing *first = side->samples.items;
+    const char *exe = NULL, *difference = NULL;
+    ARRAY_EACH (sample, &side->samples) {
+        exe = exe || sample->exe_is_doubtful ? exe : sample->exe;
+        if (!sample->exe_is_doubtful && !text_equal(sample->exe, exe))
+            return "are of different programs";
+        if (!reach_same_milestone(sample, first))
+            difference = "end at different milestones";
+        else if (!text_equal(sample->host, first->host))
+            difference = "are from different hosts";
+    }
+    return difference;
+}
+
 void side_warn(Arena *arena, const Side *side, const char *name, Strings *warnings)
 {
     size_t failed = side->failures.count;
@@ -23,12 +47,7 @@ void side_warn(Arena *arena, const Side *side, const char *name, Strings *warnin
              failed + side->samples.count, name, failed == 1 ? "is" : "are",
              failed == 1 ? "it" : "the first", side->failures.items[0]);
     const Timing *first = side->samples.items;
-    const char *mixed = NULL;
-    ARRAY_EACH (sample, &side->samples)
-        mixed = !text_equal(sample->exe, first->exe)     ? "are of different programs"
-                : sample->ending != first->ending        ? "end at different milestones"
-                : !text_equal(sample->host, first->host) ? "are from different hosts"
-                                                         : mixed;
+    const char *mixed = how_runs_differ(side);
     if (mixed)
         WARN("The runs of %s %s.", name, mixed);
     if (program_kind_by_name(first->exe) == KIND_LAUNCHER)

@@ -106,8 +106,8 @@ static bool await_end_of_startup(Monitor *monitor)
 static void *look_out(void *context)
 {
     Monitor *monitor = context;
-    bool is_over = sign_is_wanted(&monitor->launch->window) ? await_sign(monitor)
-                                                            : await_end_of_startup(monitor);
+    bool is_over = window_needs_launcher(&monitor->launch->window) ? await_sign(monitor)
+                                                                   : await_end_of_startup(monitor);
     if (!is_over || !monitor->launch->stop_after_startup)
         return NULL;
     note_time(monitor, WINDOW_FACT_STOPPED, clock_now_ns());
@@ -121,7 +121,10 @@ static void *look_out(void *context)
 bool monitor_prepare(Monitor *monitor, const Launch *launch, const int **streams, Error *error)
 {
     *monitor = (Monitor){.launch = launch};
-    return sign_prepare(&monitor->sign, &launch->window, streams, error);
+    bool is_ready = sign_prepare(&monitor->sign, &launch->window, streams, error);
+    if (!is_ready)
+        sign_free(&monitor->sign);
+    return is_ready;
 }
 
 void monitor_start(Monitor *monitor, OwnFiles files, FILE *file)
@@ -130,7 +133,7 @@ void monitor_start(Monitor *monitor, OwnFiles files, FILE *file)
     monitor->files = files;
     monitor->file = file;
     relay_let_go(&monitor->sign.output.relay);
-    if (file && (launch->stop_after_startup || sign_is_wanted(&launch->window)))
+    if (file && (launch->stop_after_startup || window_needs_launcher(&launch->window)))
         monitor->started = sem_init(&monitor->command_ended, 0, 0) == 0 &&
                            pthread_create(&monitor->thread, NULL, look_out, monitor) == 0;
 }

@@ -30,8 +30,6 @@ bool sign_prepare(Sign *sign, const Window *window, const int **streams, Error *
         sign->path = expand_tilde(&sign->arena, window->target, error);
         if (sign->path && stat(sign->path, &sign->file_before) != 0)
             sign->file_before = (struct stat){0};
-        if (!sign->path)
-            arena_free(&sign->arena);
         return sign->path != NULL;
     }
     if (window->until == UNTIL_PORT)

@@ -16,13 +16,8 @@ typedef struct {
     struct stat file_before; /* zeroed if that file was not there */
 } Sign;
 
-static inline bool sign_is_wanted(const Window *window)
-{
-    return window->until == UNTIL_OUTPUT || window->until == UNTIL_PORT ||
-           window->until == UNTIL_FILE;
-}
-
-/* Before the program starts. Sets `streams` to those that it must get, if they differ. */
+/* Before the program starts. Sets `streams` to those that it must get, if they differ. Call
+ * sign_free() even if this fails. */
 bool sign_prepare(Sign *sign, const Window *window, const int **streams, Error *error);
 /* When the sign was first seen, or UNKNOWN. */
 int64_t sign_look(Sign *sign);

@@ -90,10 +90,13 @@ static bool finish(Run *run, const char *subject_file, Error *error)
     if (subject_file && !subject)
         return FAIL(error, "%s can no longer be read", subject_file);
     int64_t other_runs = 0;
-    if (subject)
+    if (subject) {
         subject_mark_other_runs(tree, subject);
-    else
+    } else {
         subject = subject_choose(tree, run->launch_pid, &other_runs);
+        open_line(run, subject);
+        subject = subject_before_sign(tree, subject);
+    }
     if (other_runs)
         *ARRAY_PUSH(run->arena, &run->notes) = arena_printf(
             run->arena, "The directory also holds %s; this is %s.",

@@ -5,9 +5,12 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "model/wait/window.h"
 
 #define TRIVIAL_LIFE_NS (50 * MILLISECOND)
 #define NOTICEABLE_NS (100 * MILLISECOND)
+/* The launcher polls for the sign of --until, and may see it this much too late. */
+#define SIGN_DELAY_NS (100 * MILLISECOND)
 
 enum {
     SEVERAL_TIMES = 3,
@@ -47,10 +50,15 @@ static bool is_run_by_tool(const Node *node)
     return false;
 }
 
+static bool has_successor(const Node *node)
+{
+    return node->after && node->after->file && !node->after->after_sign;
+}
+
 /* The last recorded program of a pid that nothing recorded started. */
 static bool is_typed(const Node *node)
 {
-    return !(node->after && node->after->file) && tree_root(node)->pid == node->pid;
+    return !has_successor(node) && tree_root(node)->pid == node->pid;
 }
 
 /* The program failed at once, and its command went on for long and succeeded. */
@@ -67,9 +75,8 @@ static Likelihood likelihood_of(const Node *node)
         return LIKELY_NEVER;
     if (node->progress == PROGRESS_GPU_WORK)
         return LIKELY_GPU_WORK;
-    bool went_on = node->after && node->after->file;
     bool is_mere_copy = node->forked && !node->progress && !node->called_main;
-    if (node->purpose != PURPOSE_PROGRAM || went_on || is_mere_copy)
+    if (node->purpose != PURPOSE_PROGRAM || has_successor(node) || is_mere_copy)
         return is_typed(node) ? LIKELY_TYPED : LIKELY_NEVER;
     if (node->progress)
         return LIKELY_CUDA;
@@ -159,7 +166,7 @@ static Node *best_of(const ProcessTree *tree)
     Nodes candidates = {0};
     ARRAY_EACH (each, &tree->nodes) {
         Node *node = *each;
-        if (!node->file || node->earlier)
+        if (!node->file || node->earlier || node->after_sign)
             continue;
         *map_at(&scratch, &field.last_runs, node->command) = *ARRAY_PUSH(&scratch, &candidates) =
             node;
@@ -228,6 +235,31 @@ Node *subject_choose(ProcessTree *tree, int64_t launch_pid, int64_t *other_runs)
     ARRAY_EACH (node, &tree->nodes)
         (*node)->earlier |= latest_root && tree_root(*node)->seen_ns < latest_root->seen_ns;
     return best_of(tree);
+}
+
+static bool began_near(const Node *node, int64_t sign_ns)
+{
+    return known(sign_ns) && tree_above(node) && node->start_ns > sign_ns - SIGN_DELAY_NS;
+}
+
+bool subject_began_near_sign(const Node *node)
+{
+    return began_near(node, tree_launcher_time(node, WINDOW_FACT_SIGHTED));
+}
+
+/* Where the order is in doubt, a utility is taken to have come after the sign, and any other
+ * program to have given it. */
+Node *subject_before_sign(ProcessTree *tree, Node *subject)
+{
+    int64_t sign_ns = tree_launcher_time(subject, WINDOW_FACT_SIGHTED);
+    if (!known(sign_ns) || !known(tree_launcher_time(subject, WINDOW_FACT_STOPPED)))
+        return subject;
+    ARRAY_EACH (each, &tree->nodes) {
+        Node *node = *each;
+        node->after_sign = began_near(node, sign_ns) &&
+                           (node->start_ns > sign_ns || node->purpose == PURPOSE_HELPER);
+    }
+    return subject->after_sign ? best_of(tree) : subject;
 }
 
 void subject_mark_other_runs(ProcessTree *tree, const Node *subject)

@@ -96,13 +96,24 @@ package() {
 }
 
 @test "servers are compared until they say that they are ready, and one that never does is refused" {
-    mkfifo requests
-    script server 'sleep "$1"' 'echo ready' 'read -r _ <>requests'
+    script server 'sleep "$1"' 'echo ready' 'exec sleep 600'
     capture timeout 60 "$FIRSTCALL" compare -f json -n 2 -s --until output:ready --exec './server 0' --exec './server 0.5'
     assert_jq "$output" '.b.wait_ns > 5e8, .b.ends_at == "sighted", .b.runs == 2, .warnings == []'
     capture "$FIRSTCALL" compare --until output:ready --exec 'echo ready' --exec 'echo busy'
     assert_status 2
     assert_contains "$stderr" "B (echo busy) ended without what --until output:ready waits for"
+}
+
+@test "a program that begins only once the command is ready is not the one that is compared" {
+    # The trap makes the script exec as it is stopped, in every run.
+    script server 'trap "exec sleep 0.1" TERM' 'sleep "$1"' 'sleep 600 &' 'echo ready' 'wait'
+    capture timeout 60 "$FIRSTCALL" compare -f json -n 3 -s --until output:ready --keep kept \
+        --exec './server 0.2' --exec './server 0.3'
+    assert_jq "$output" '.a.runs == 3, .b.runs == 3, .warnings == []'
+    for run in kept/[ab]/*; do
+        capture "$FIRSTCALL" report -f json "$run"
+        assert_jq "$output" '.processes[0].exe | test("sh$")'
+    done
 }
 
 @test "a wait that only firstcall's patience ended is not taken for a figure" {

@@ -43,6 +43,7 @@ typedef struct Node {
     bool earlier;     /* of another run in the same directory */
     bool adopted;     /* its parent is only inferred from the time at which it began */
     bool is_peer;     /* one of ProcessTree.peers */
+    bool after_sign;  /* it began too late to be the subject: see subject_before_sign() */
     bool is_interpreter, is_one_liner;
     Purpose purpose;
     ProgramKind kind;
