@@ -20,7 +20,8 @@ char *arena_strndup(Arena *arena, const char *text, size_t length);
 __attribute__((format(printf, 2, 3))) char *arena_printf(Arena *arena, const char *format, ...);
 __attribute__((format(printf, 2, 0))) char *arena_vprintf(Arena *arena, const char *format,
                                                           va_list arguments);
-/* From now on, this thread jumps there when memory runs out, and the command does not end. */
+/* From now on, this thread does a longjmp() to `place` when memory runs out, and the command does
+ * not end. */
 void arena_escape_to(jmp_buf *place);
 /* Leaves the arena empty and ready for use. */
 void arena_free(Arena *arena);

@@ -1,5 +1,5 @@
-/* Reads lengths of time as people type them. Each gives UNKNOWN for nonsense, or for over a year.
- */
+/* Reads lengths of time as people type them. Each function gives UNKNOWN for invalid text, or for
+ * over a year. */
 #pragma once
 
 #include "base/figure.h"

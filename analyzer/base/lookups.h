@@ -15,5 +15,6 @@ typedef struct {
 
 /* Both take a tidy path below the mount. */
 void lookups_add_found(Arena *arena, Lookups *lookups, const char *path);
-/* Only the first name on the way that is not known to exist is asked for, so call this last. */
+/* A look-up stops at the first component that is not known to exist. So add all found paths before
+ * any missing one. */
 void lookups_add_missing(Arena *arena, Lookups *lookups, const char *path);

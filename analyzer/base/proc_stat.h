@@ -17,5 +17,6 @@ typedef struct {
     uint64_t stack_start;
 } ProcStat;
 
-/* False if the text is not such a file's, or if its thread has ended. Changes the text. */
+/* Parses the file's text in place. False if it is malformed, or if the process or thread has
+ * ended. */
 bool proc_stat_parse(char *text, ProcStat *stat);

@@ -6,7 +6,8 @@
 #include "model/process/files.h"
 #include "recording/discreet.h"
 
-/* A pid's files go together. With no selection every file goes, readable or not. */
+/* Which files go into the bundle. A pid's files stay together. With no selection every file goes
+ * in, readable or not. */
 static bool *choose_files(Arena *scratch, const Source *source, const Selection *selection)
 {
     bool *chosen = arena_alloc(scratch, source->files.count, sizeof *chosen);
@@ -36,7 +37,8 @@ static bool check_size(Arena *scratch, const Source *source, const bool *chosen,
                source->path, text_bytes(scratch, limit_bytes));
 }
 
-/* Whatever only has the name of a recording stays out. One that is damaged goes in as it is. */
+/* A file that is named as a recording but is none stays out. A damaged recording goes in as it
+ * is. */
 static bool read_recording(Arena *arena, const Source *source, size_t file, Bytes *bytes,
                            Error *error)
 {

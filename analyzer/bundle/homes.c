@@ -20,7 +20,7 @@ static bool matches_any(const char *name, const char *const *patterns)
 }
 
 /* A directory that holds one for each user. */
-static bool is_top(const char *name)
+static bool holds_homes(const char *name)
 {
     static const char *const tops[] = {"home?(s|dirs)*([0-9])", "user?(s)*([0-9])", "u*([0-9])",
                                        "people", NULL};
@@ -29,7 +29,7 @@ static bool is_top(const char *name)
 
 /* A folder that a large site sorts its users into: by a letter, or by a number as in 01234 or g12.
  */
-static bool is_bin(const char *name)
+static bool is_grouping_folder(const char *name)
 {
     static const char *const bins[] = {"[a-z]", "?([a-z])+([0-9])", NULL};
     return matches_any(name, bins);
@@ -51,7 +51,7 @@ static Strings parts_of(Arena *arena, const char *path)
     return parts;
 }
 
-/* The first `count` parts as a pattern, in which the last may be any. */
+/* The first `count` parts as a pattern, in which the last is a wildcard if `any_last`. */
 static const char *parent_key(Arena *arena, const Strings *parts, size_t count, bool any_last)
 {
     return arena_printf(arena, "%s%s",
@@ -66,8 +66,9 @@ void homes_add(Names *names, const char *home)
     size_t depth = parts.count - 1;
     if (parts.count > 1 && names_is_known(names, parts.items[depth])) {
         bool is_grouped =
-            depth > 1 && (is_bin(parts.items[depth - 1]) ||
-                          (is_top(parts.items[depth - 2]) && !is_top(parts.items[depth - 1])));
+            depth > 1 &&
+            (is_grouping_folder(parts.items[depth - 1]) ||
+             (holds_homes(parts.items[depth - 2]) && !holds_homes(parts.items[depth - 1])));
         *map_at(names->arena, &names->home_parents,
                 parent_key(&scratch, &parts, depth, is_grouped)) = names;
     }
@@ -77,7 +78,7 @@ void homes_add(Names *names, const char *home)
 static bool is_user(const Names *names, Arena *scratch, const Strings *parts, size_t at)
 {
     const char *name = parts->items[at];
-    if (!at || *name == '.' || is_top(name) || (is_bin(name) && strlen(name) < 4))
+    if (!at || *name == '.' || holds_homes(name) || (is_grouping_folder(name) && strlen(name) < 4))
         return false;
     if (map_get(&names->accounts, name) ||
         map_get(&names->home_parents, parent_key(scratch, parts, at, false)) ||
@@ -85,10 +86,10 @@ static bool is_user(const Names *names, Arena *scratch, const Strings *parts, si
         return true;
     const char *parent = parts->items[at - 1];
     /* As in /home/NAME, or /pscratch/sd/n/name. */
-    if (is_top(parent) || (!parent[1] && *parent == *name && at > 1))
+    if (holds_homes(parent) || (!parent[1] && *parent == *name && at > 1))
         return true;
-    return at > 1 && is_bin(parent) && !names_is_known(names, parent) &&
-           (is_top(parts->items[at - 2]) || is_scratch(parts->items[at - 2]));
+    return at > 1 && is_grouping_folder(parent) && !names_is_known(names, parent) &&
+           (holds_homes(parts->items[at - 2]) || is_scratch(parts->items[at - 2]));
 }
 
 void homes_learn_users(Names *names, const char *text)

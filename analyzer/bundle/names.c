@@ -76,15 +76,16 @@ bool names_is_known(const Names *names, const char *name)
     return is_known;
 }
 
-/* The length of a name that the analysis goes by, which a host called cuda must not spoil. */
-static size_t vital_length(const char *text)
+/* The length of a library's or folder's name at `text` that the analysis depends on, or 0. It must
+ * stay as it is, even if a host is called cuda. */
+static size_t protected_length(const char *text)
 {
-    static const char *const vital[] = {"libcuda.so",  "libcudart.so", "libcudart_static_",
-                                        "libc.so",     "libmpi.so",    "libfirstcall.so",
-                                        "glibc-hwcaps"};
-    for (size_t i = 0; i < COUNT_OF(vital); i++)
-        if (text_starts_with(text, vital[i]))
-            return strlen(vital[i]);
+    static const char *const protected_names[] = {
+        "libcuda.so", "libcudart.so",    "libcudart_static_", "libc.so",
+        "libmpi.so",  "libfirstcall.so", "glibc-hwcaps"};
+    for (size_t i = 0; i < COUNT_OF(protected_names); i++)
+        if (text_starts_with(text, protected_names[i]))
+            return strlen(protected_names[i]);
     return 0;
 }
 
@@ -118,10 +119,10 @@ const char *names_hide(Names *names, const char *text)
     size_t size = strlen(text), kept = 0;
     char *lower = lowered(&scratch, text, size);
     for (size_t at = 0, length; at < size; at += length) {
-        length = vital_length(text + at);
+        length = protected_length(text + at);
         const char *stand_in = length ? NULL : name_at(names, lower, at, size, &length);
         if (!stand_in) {
-            length = vital_length(text + at) ? vital_length(text + at) : 1;
+            length = protected_length(text + at) ? protected_length(text + at) : 1;
             continue;
         }
         *ARRAY_PUSH(&scratch, &parts) = arena_strndup(&scratch, text + kept, at - kept);

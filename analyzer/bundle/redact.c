@@ -137,7 +137,7 @@ static Catalog *visit_catalog(Redaction *redaction, const Catalog *catalog)
     return copy;
 }
 
-/* A key stands for paths, so it changes with them. */
+/* A key is made from library paths, so it must be made again from the redacted paths. */
 static void find_new_key(void *context, Arena *scratch, Process *process)
 {
     Redaction *redaction = context;
@@ -174,8 +174,9 @@ static void learn(Redaction *redaction, const Source *gathered)
     redaction->pass = PASS_REPLACE;
 }
 
-/* A directory may be named after anything, so all but shards get a number. A file's name is its
- * host's, even if the file is too damaged to say so, and then its pid and number. */
+/* A directory's name may hold anything, so each is replaced by a number, but for a job's shards. A
+ * file's name is HOST.PID.NUMBER, and the host is taken from there even if the file is too damaged
+ * to state it. */
 static const char *hide_file_name(Redaction *redaction, Map *directories, const Source *gathered,
                                   size_t file)
 {

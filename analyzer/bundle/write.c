@@ -21,7 +21,7 @@ static bool add_member(struct archive *archive, const char *name, Bytes bytes)
     return added;
 }
 
-/* Takes the value over. */
+/* Releases `value`. */
 static Bytes bytes_of_json(Arena *arena, json_t *value)
 {
     const size_t flags = JSON_INDENT(1) | JSON_PRESERVE_ORDER;

@@ -63,13 +63,13 @@ static bool make_bundle(Arena *arena, const Arguments *arguments, Error *error)
         !report_read_selection(arena, arguments, &selection, error) ||
         !source_open(arena, arguments->operands.items[0], &source, error))
         return false;
-    /* A new bundle would have a sound checksum, and nothing to tell of the damage. */
+    /* Packing a damaged bundle again would give it a valid checksum, and hide the damage. */
     if (source.damage && !only_list)
         return FAIL(error, "%s; make it again from the recording", source.damage);
     if (source.damage)
         notice("%s", source.damage);
     /* A bundle that exists is listed as it is. */
-    if (!arguments_get(arguments, "keep-arguments") && !(only_list && source.catalog->sealed))
+    if (!arguments_get(arguments, "keep-arguments") && !(only_list && source.catalog->from_bundle))
         source_be_discreet(NULL);
     if (!bundle_gather(arena, &source, &selection, &gathered, error))
         return false;

@@ -68,7 +68,7 @@ static bool explain(Attempt result, const Benchmark *benchmark, const char *caus
 {
     if (result == ATTEMPT_FAILED)
         return FAIL(error, "%s (%.200s) %s%s", benchmark->name, benchmark->side.line, cause,
-                    !benchmark->goal.exe && text_starts_with(cause, "exited")
+                    !benchmark->reference.exe && text_starts_with(cause, "exited")
                         ? "; if it always does, add --ignore-failure"
                         : "");
     if (result == ATTEMPT_OUT_OF_TIME)

@@ -102,7 +102,7 @@ static bool suits_text(const char *ending)
     return !isalpha((unsigned char)*ending);
 }
 
-/* A file's ending that names no format is taken for one, so that it is refused. */
+/* An ending that names no format is returned as it is, so that the caller refuses it. */
 static const char *format_of_file(const char *path)
 {
     const char *dot = path ? strrchr(text_basename(path), '.') : NULL;

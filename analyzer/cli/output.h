@@ -16,7 +16,7 @@ typedef struct {
     const Format *format;
     const char *path; /* NULL for standard output */
     bool in_full;     /* --details, or a format or command that has no short reply */
-    bool is_private;  /* it tells of a recording */
+    bool is_private;  /* the output describes a recording, so only its owner may read it */
     const char *more; /* the same command with --details, to paste */
 } Output;
 

@@ -32,7 +32,7 @@ static const char *job_directory(Arena *arena, const Placement *place)
     return name;
 }
 
-/* What a site leaves out of its own recordings, a user who asks for one still wants. */
+/* A site's filters must not apply to a user who asks for a recording. */
 static void drop_site_choices(Arena *arena, Strings *environment)
 {
     if (environment_get(environment, "FIRSTCALL_TREE"))
@@ -49,7 +49,7 @@ static const char *setting(Arena *arena, const Arguments *arguments, const char 
     return value && *value ? value : NULL;
 }
 
-/* A rank outside the sample becomes the program, and touches no file. */
+/* A rank that --ranks leaves out execs the program, and touches no file. */
 static int become_program(Arena *arena, Launch *launch, Error *error)
 {
     *ARRAY_PUSH(arena, &launch->environment) = NULL;
@@ -60,7 +60,8 @@ static int become_program(Arena *arena, Launch *launch, Error *error)
     return problem == ENOENT ? 127 : 126;
 }
 
-/* A rank's launcher records in the spool itself. Above mpirun, the shim on each host does. */
+/* Returns the spool, or NULL. The launcher of one rank records there itself. A launcher above
+ * mpirun leaves spooling to the shim on each host. */
 static const char *use_spool(Arena *arena, const char *parent, bool among_ranks, Launch *launch)
 {
     Error problem;

@@ -11,7 +11,8 @@ enum {
     NEARLY_ALL_PERCENT = 90
 };
 
-/* A failed run puts the sides out of step. */
+/* Whether run N of A and run N of B were made in the same round. A failed run breaks the
+ * pairing. */
 static bool is_paired(const Comparison *comparison)
 {
     return comparison->a->interleaved && comparison->b->interleaved &&
@@ -78,7 +79,7 @@ static void list_causes(Arena *arena, const Lineup *lineup, double risk, Compari
     ARRAY_SORT(&comparison->packages, by_size);
 }
 
-/* Gives a sum the owner of its largest part, if that has most of it. */
+/* Gives a sum the owner of its largest part, if that part is at least half of the sum. */
 static void take_owner(Contrast *sum, const Contrast *largest)
 {
     int64_t percent = figure_share(largest->delta.value, 100, sum->delta.value);
@@ -108,8 +109,8 @@ static void list_phases(Arena *arena, const Lineup *lineup, double risk, Compari
 
 static bool any_ends(const Side *side, EndKind end)
 {
-    ARRAY_EACH (sample, &side->samples)
-        if (sample->end == end)
+    ARRAY_EACH (timing, &side->timings)
+        if (timing->end == end)
             return true;
     return false;
 }
@@ -183,7 +184,9 @@ static bool explains(const Comparison *comparison, const Contrast *cause)
            comparison_is_clear_of_chance(cause);
 }
 
-/* A family of phases takes the lead, unless one of its own makes up nearly all of it. */
+/* Chooses between the top phase and a family of phases, such as all of the loader's. The family
+ * wins over one of its own phases unless that phase is nearly all of it, and over another phase if
+ * it is larger. */
 static const Contrast *lead_of(const Comparison *comparison, const Contrast *top,
                                const Contrast *family, bool (*belongs)(Phase))
 {
@@ -210,7 +213,7 @@ static bool is_narrow(Estimate delta, const Question *question)
     return delta.high - delta.low <= figure_share(llabs(delta.value), question->width_percent, 100);
 }
 
-/* The largest cause must be clear of chance too: a noisy phase may have been lucky so far. */
+/* The largest cause must be significant too, since a noisy phase may be the largest by chance. */
 static bool cause_is_settled(const Comparison *comparison, const Question *question)
 {
     const Contrast *leader = comparison_leader(comparison);

@@ -13,7 +13,7 @@ typedef enum {
 
 typedef struct {
     Phase phase;
-    Owner owner;   /* as B has it, if it does */
+    Owner owner;   /* with B's name for it, if B has this owner */
     Estimate a, b; /* medians; NO_ESTIMATE on a side where it could not be seen */
     Estimate delta;
     bool estimated;
@@ -28,14 +28,15 @@ typedef struct {
     Ends ends;
     Judgement verdict;
     Contrast whole;
-    /* The rest of the run. Work that was only put off, or that the wait's end leaves out, shows
-     * here. It matters if it is clear of chance, and large beside the wait and its difference. */
+    /* The difference in the rest of the run, where work shows that was only put off or that the
+     * wait leaves out. It matters if it is statistically significant, and large beside the wait and
+     * the wait's difference. */
     Estimate after;
     bool after_matters;
     Contrast loader, imports; /* all of ld.so's phases together, and all of Python's */
     int64_t other_loaders_ns; /* the difference in ld.so within scripts and child processes */
-    /* Both lists are sorted by size, whatever the sign. With one run a side, each adds up to the
-     * whole; medians need not. */
+    /* These lists are sorted by the size of the difference, whatever its sign. With one run a side,
+     * `causes` and `phases` each add up to the whole. Medians need not. */
     Contrasts causes;
     Contrasts phases; /* `owner` is the one with most of the phase's difference, if there is one */
     Contrasts packages; /* all that was done to import each, whatever its phase */
@@ -52,15 +53,16 @@ typedef struct {
 typedef struct {
     Threshold threshold;
     int width_percent; /* the widest interval that will do, as a share of the difference */
-    bool wants_cause;  /* it is the culprit that must be known so well, rather than the whole */
+    bool wants_cause;  /* the width applies to the leading cause, and not to the whole */
 } Question;
 
-/* Each side needs a sample. `risk` is one of those in statistics.h. */
+/* Each side needs at least one run. `risk` is one of the RISK_ constants in statistics.h. */
 Comparison comparison_make(Arena *arena, const Side *a, const Side *b, double risk);
 /* The phase that explains most of the difference, or `loader` or `imports` if those explain more.
  * NULL if none points the same way as the whole. */
 const Contrast *comparison_leader(const Comparison *comparison);
-/* True too where there are too few runs to tell. */
+/* Whether the interval of the difference excludes zero. Also true if there are too few runs for an
+ * interval. */
 bool comparison_is_clear_of_chance(const Contrast *cause);
 /* How far a part of the difference accounts for it. */
 Blame comparison_blame(const Comparison *comparison, int64_t part_ns);

@@ -16,7 +16,8 @@ static void add(Finder *finder, DifferenceKind kind, const char *name, const cha
         *ARRAY_PUSH(finder->arena, &finder->list) = (Difference){kind, name, a, b};
 }
 
-/* For what is unknown, rather than absent, where a recording lacks it. */
+/* As add(), for a value that a recording may simply not have captured. A missing one is no
+ * difference. */
 static void add_known(Finder *finder, DifferenceKind kind, const char *name, const char *a,
                       const char *b)
 {
@@ -69,9 +70,9 @@ static const char *arguments_of(Arena *arena, const Process *process)
 static void find_in_program(Finder *finder, const Process *a, const Process *b)
 {
     Arena *arena = finder->arena;
-    bool namesakes = text_equal(text_basename(a->exe), text_basename(b->exe));
-    add_known(finder, DIFFERS_IN_PROGRAM, "program", namesakes ? a->exe : text_basename(a->exe),
-              namesakes ? b->exe : text_basename(b->exe));
+    bool same_name = text_equal(text_basename(a->exe), text_basename(b->exe));
+    add_known(finder, DIFFERS_IN_PROGRAM, "program", same_name ? a->exe : text_basename(a->exe),
+              same_name ? b->exe : text_basename(b->exe));
     add(finder, DIFFERS_IN_PROGRAM, "arguments", arguments_of(arena, a), arguments_of(arena, b));
     add_known(finder, DIFFERS_IN_PROGRAM, "module loading", process_fact(a, "module_loading"),
               process_fact(b, "module_loading"));
@@ -82,8 +83,9 @@ static void find_in_program(Finder *finder, const Process *a, const Process *b)
               count_or_null(arena, b->trace->devices.count));
 }
 
-/* Ranks and job numbers differ between any two runs. */
-static bool tells_apart(const Finder *finder, const char *name)
+/* Whether a difference in the variable is worth showing. Ranks and job numbers differ between any
+ * two runs. */
+static bool is_relevant_variable(const Finder *finder, const char *name)
 {
     return (finder->both_python && text_starts_with(name, "PYTHON")) ||
            text_starts_with(name, "LD_") || text_starts_with(name, "CUDA_") ||
@@ -91,7 +93,8 @@ static bool tells_apart(const Finder *finder, const char *name)
            text_ends_with(name, "_SIZE") || text_ends_with(name, "_NTASKS");
 }
 
-/* The launcher's is the last setting, in audit mode only. */
+/* In audit mode the launcher appends a tunable of its own, which is no difference between the
+ * commands. */
 static void remove_auditors_tunable(Arena *arena, const Process *process, Strings *variables)
 {
     const char *tunables = environment_get(variables, "GLIBC_TUNABLES");
@@ -107,14 +110,14 @@ static const char *name_of(Arena *arena, const char *setting)
     return arena_strndup(arena, setting, strcspn(setting, "="));
 }
 
-/* As the user set them, without what firstcall added. */
+/* A side's variables as the user set them, without what firstcall added. */
 static Strings variables_of(const Finder *finder, const Side *side)
 {
     Arena *arena = finder->arena;
     const Process *process = side->typical.subject;
     Strings variables = {0};
     ARRAY_EACH (variable, &process->trace->variables)
-        if (tells_apart(finder, variable->name))
+        if (is_relevant_variable(finder, variable->name))
             environment_set(arena, &variables, variable->name, variable->value);
     environment_remove_shim(arena, &variables);
     remove_auditors_tunable(arena, process, &variables);
@@ -163,7 +166,8 @@ static void compare_library(Finder *finder, const Library *a, const Library *b)
     add_known(finder, DIFFERS_IN_FILE_SYSTEM, b->label, a->filesystem, b->filesystem);
 }
 
-/* Takes the first of `unmatched` with the same path, or with `by_key` the same key. */
+/* Removes and returns the first of `unmatched` that has the same key or, if `key` is NULL, the same
+ * path. */
 static const Library *take_match(const Library **unmatched, const char **keys, size_t count,
                                  const Library *wanted, const char *key)
 {
@@ -177,7 +181,8 @@ static const Library *take_match(const Library **unmatched, const char **keys, s
     return NULL;
 }
 
-/* Namesakes, such as Python's extension modules, are paired by their paths first. */
+/* Several libraries may share a name, as Python's extension modules do, so they are paired by path
+ * first and by key after that. */
 static void find_in_libraries(Finder *finder, const Process *a, const Process *b)
 {
     Arena *arena = finder->arena;

@@ -1,5 +1,5 @@
-/* What else differs between two sides, besides their times, and whether that spoils the
- * comparison. It goes by their typical runs. The arena owns everything. */
+/* What else differs between two sides, besides their times, and whether that spoils the comparison.
+ * Each side is represented by its typical run. The arena owns everything. */
 #pragma once
 
 #include "compare/side.h"
@@ -28,7 +28,7 @@ Differences differences_find(Arena *arena, const Side *a, const Side *b);
 /* In warnings.c. Sentences on what makes the verdict mean less than it seems to. */
 Strings differences_warn(Arena *arena, const Side *a, const Side *b,
                          const Differences *differences);
-/* The part of that which concerns one side alone. `name` is like "A". */
+/* The warnings that concern one side alone. `name` is like "A". */
 void side_warn(Arena *arena, const Side *side, const char *name, Strings *warnings);
-/* Whether its files had to be read from storage. */
+/* Whether the side's files had to be read from storage. */
 bool side_is_cold(const Side *side);

@@ -5,24 +5,25 @@ enum {
     MOST_ODD_PERCENT = 25
 };
 
-/* Calls of MPI may or may not be frequent enough to be seen in a loop. */
-static SteadySign kind_of(const Timing *sample)
+/* The same loop is found by its MPI calls in one run and by its samples in another, so the two
+ * signs count as one. */
+static SteadySign kind_of(const Timing *timing)
 {
-    return sample->sign == SIGN_RANKS ? SIGN_TURNS : sample->sign;
+    return timing->sign == SIGN_RANKS ? SIGN_TURNS : timing->sign;
 }
 
 static bool mostly_ends_by(const Side *side, SteadySign sign)
 {
     size_t odd = 0;
-    ARRAY_EACH (sample, &side->samples)
-        odd += kind_of(sample) != sign;
-    return 100 * odd <= MOST_ODD_PERCENT * side->samples.count;
+    ARRAY_EACH (timing, &side->timings)
+        odd += kind_of(timing) != sign;
+    return 100 * odd <= MOST_ODD_PERCENT * side->timings.count;
 }
 
 static bool knows_whole_runs(const Side *side)
 {
-    ARRAY_EACH (sample, &side->samples)
-        if (!known(sample->measures[MEASURE_AFTER]))
+    ARRAY_EACH (timing, &side->timings)
+        if (!known(timing->measures[MEASURE_AFTER]))
             return false;
     return true;
 }
@@ -31,13 +32,13 @@ static const Side *with_whole_runs(Arena *arena, const Side *side)
 {
     Side *whole = ARENA_NEW(arena, Side);
     *whole = *side;
-    whole->samples = (__typeof__(whole->samples)){0};
+    whole->timings = (__typeof__(whole->timings)){0};
     whole->counts_whole_run = true;
-    ARRAY_EACH (sample, &side->samples) {
-        Timing *copy = ARRAY_PUSH(arena, &whole->samples);
-        *copy = *sample;
-        copy->parts = sample->run_parts;
-        figure_add(&copy->measures[MEASURE_WAIT], sample->measures[MEASURE_AFTER]);
+    ARRAY_EACH (timing, &side->timings) {
+        Timing *copy = ARRAY_PUSH(arena, &whole->timings);
+        *copy = *timing;
+        copy->parts = timing->run_parts;
+        figure_add(&copy->measures[MEASURE_WAIT], timing->measures[MEASURE_AFTER]);
         copy->measures[MEASURE_AFTER] = 0;
     }
     return whole;

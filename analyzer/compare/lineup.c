@@ -15,7 +15,7 @@ static Row empty_row(Arena *arena, const Lineup *lineup, Label label)
 {
     Row row = {.label = label};
     for (size_t side = 0; side < COUNT_OF(row.sides); side++) {
-        size_t count = lineup->sides[side]->samples.count;
+        size_t count = lineup->sides[side]->timings.count;
         row.sides[side] = (Series){arena_alloc(arena, count, sizeof(int64_t)), count, count};
     }
     return row;
@@ -50,9 +50,9 @@ static void add_time(Builder *builder, Part part, size_t side, size_t run)
     }
 }
 
-static Label context_label(const Timing *sample)
+static Label context_label(const Timing *timing)
 {
-    ARRAY_EACH (part, &sample->parts)
+    ARRAY_EACH (part, &timing->parts)
         if (part->spanned.phase == PHASE_CONTEXT)
             return part->spanned;
     return label_of_phase(PHASE_CONTEXT);
@@ -66,17 +66,17 @@ static Part guessed(Label label, int64_t ns)
 /* Returns how much of the run's context creation now counts as device-code load. */
 static int64_t move_hidden_loading(Builder *builder, size_t side, size_t run, int64_t usual_ns)
 {
-    const Timing *sample = &builder->lineup->sides[side]->samples.items[run];
-    const Eager *eager = &sample->eager;
+    const Timing *timing = &builder->lineup->sides[side]->timings.items[run];
+    const Eager *eager = &timing->eager;
     int64_t moved_ns = larger(
-        smaller(sample->measures[MEASURE_CONTEXT] - usual_ns, eager->most_ns - eager->hidden_ns),
+        smaller(timing->measures[MEASURE_CONTEXT] - usual_ns, eager->most_ns - eager->hidden_ns),
         -eager->hidden_ns);
     if (moved_ns < MILLISECOND && !eager->hidden_ns)
         return 0;
-    ARRAY_EACH (share, &sample->eager_parts) {
+    ARRAY_EACH (share, &timing->eager_parts) {
         int64_t ns = figure_share(moved_ns, share->amount, eager->weight);
         add_time(builder, guessed(share->label, ns), side, run);
-        add_time(builder, guessed(context_label(sample), -ns), side, run);
+        add_time(builder, guessed(context_label(timing), -ns), side, run);
     }
     return eager->hidden_ns + moved_ns;
 }
@@ -84,19 +84,20 @@ static int64_t move_hidden_loading(Builder *builder, size_t side, size_t run, in
 static int64_t whole_context_ns(Arena *arena, const Side *side)
 {
     Series series = {0};
-    ARRAY_EACH (sample, &side->samples)
-        *ARRAY_PUSH(arena, &series) = sample->measures[MEASURE_CONTEXT] + sample->eager.hidden_ns;
+    ARRAY_EACH (timing, &side->timings)
+        *ARRAY_PUSH(arena, &series) = timing->measures[MEASURE_CONTEXT] + timing->eager.hidden_ns;
     return statistics_median(&series).value;
 }
 
-/* The side with far less eager code shows what a context costs without it. That measurement takes
- * the place of the usual cost that the other side's estimate assumed. */
+/* Eager loading hides within context creation, and a single run estimates it from the usual cost of
+ * a context. If one side has far less eager code, its context gives a measured cost, which replaces
+ * the usual one. */
 static void measure_hidden_loading(Builder *builder)
 {
     Arena *arena = builder->arena;
     const Side *const *sides = builder->lineup->sides;
-    int64_t weights[] = {sides[0]->samples.items->eager.weight,
-                         sides[1]->samples.items->eager.weight};
+    int64_t weights[] = {sides[0]->timings.items->eager.weight,
+                         sides[1]->timings.items->eager.weight};
     size_t heavy = weights[1] > weights[0], light = !heavy;
     int64_t light_ns = whole_context_ns(arena, sides[light]);
     if (!light_ns || !side_median(sides[heavy], MEASURE_CONTEXT).value ||
@@ -104,7 +105,7 @@ static void measure_hidden_loading(Builder *builder)
         return;
     int64_t usual_ns = side_median(sides[light], MEASURE_CONTEXT).value;
     Series hidden = {0};
-    for (size_t run = 0; run < sides[heavy]->samples.count; run++)
+    for (size_t run = 0; run < sides[heavy]->timings.count; run++)
         *ARRAY_PUSH(arena, &hidden) = move_hidden_loading(builder, heavy, run, usual_ns);
     int64_t hidden_ns = statistics_median(&hidden).value;
     if (hidden_ns)
@@ -123,8 +124,8 @@ Lineup lineup_make(Arena *arena, const Side *a, const Side *b)
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         lineup.phases[phase] = empty_row(arena, &lineup, label_of_phase(phase));
     for (size_t side = 0; side < COUNT_OF(lineup.sides); side++)
-        for (size_t run = 0; run < lineup.sides[side]->samples.count; run++)
-            ARRAY_EACH (part, &lineup.sides[side]->samples.items[run].parts)
+        for (size_t run = 0; run < lineup.sides[side]->timings.count; run++)
+            ARRAY_EACH (part, &lineup.sides[side]->timings.items[run].parts)
                 add_time(&builder, *part, side, run);
     measure_hidden_loading(&builder);
     return lineup;

@@ -5,7 +5,7 @@
 #include "compare/side.h"
 
 typedef struct {
-    Label label;     /* with the owner as B has it, if it does */
+    Label label;     /* with B's name for the owner, if B has that owner */
     Series sides[2]; /* A's and B's, in the order of the runs until statistics sort them */
     bool estimated;
     bool hidden[2]; /* that side may have spent time on this unseen */
@@ -22,5 +22,6 @@ typedef struct {
 } Lineup;
 
 Lineup lineup_make(Arena *arena, const Side *a, const Side *b);
-/* A new row with each run's sum over that phase and those with any of these traits. */
+/* A new row with each run's sum over the phase `label` and the phases that have any of these
+ * traits. */
 Row lineup_sum(Arena *arena, const Lineup *lineup, Phase label, unsigned traits);

@@ -1,6 +1,7 @@
-/* A wait added up in terms that mean the same in any run, whatever its directories and versions.
- * firstcall's own time is a part like any other. The arena owns everything, and a Part points into
- * no Wait. */
+/* A wait added up by labels that are the same in any run, whatever its directories and versions.
+ * Unlike a Tally's share, a Part also keeps its label without samples, its package and whether it
+ * waited for a CPU, so that detail.h can merge it afterwards. firstcall's own time is a part like
+ * any other. The arena owns everything, and no Part points into a Wait. */
 #pragma once
 
 #include "model/wait/wait.h"
@@ -18,8 +19,8 @@ typedef struct {
     int64_t amount;      /* nanoseconds; in Timing.eager_parts, a weight */
     bool estimated;
     bool refined; /* samples, or the span of a sleep, gave it another label */
-    bool sampled; /* which is an estimate */
-    bool no_cpu;  /* it was ready to do what the label says, and had no CPU */
+    bool sampled; /* that other label is an estimate */
+    bool no_cpu;  /* the work was ready to run, and waited for a CPU */
 } Part;
 
 typedef ARRAY(Part) Parts;

@@ -21,7 +21,7 @@ typedef struct {
     const Job *a, *b;
     int64_t a_ranks, b_ranks;
     Growths phases, calls;
-    /* What the larger job spends most more on, if that is more than noise; or NULL. */
+    /* The phase and the call that grow most in the larger job; NULL if the growth is only noise. */
     const Growth *growing_phase, *growing_call;
 } Scaling;
 

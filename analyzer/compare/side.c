@@ -57,8 +57,8 @@ void side_add(Arena *arena, Side *side, const Run *run)
 {
     const Process *process = run->subject;
     const Wait *wait = run->wait;
-    Timing *sample = ARRAY_PUSH(arena, &side->samples);
-    *sample = (Timing){.path = arena_strdup(arena, run->path),
+    Timing *timing = ARRAY_PUSH(arena, &side->timings);
+    *timing = (Timing){.path = arena_strdup(arena, run->path),
                        .exe = arena_strdup(arena, process->exe),
                        .host = arena_strdup(arena, process->host),
                        .mode = process->trace->mode,
@@ -74,20 +74,20 @@ void side_add(Arena *arena, Side *side, const Run *run)
                                  .most_ns = process->eager.most_ns,
                                  .weight = process->eager.weight}};
     side->stopped |= known(wait->stopped_ns);
-    take_measures(run, &sample->parts, sample->measures);
-    drop_own_time(&sample->parts);
-    drop_own_time(&sample->run_parts);
+    take_measures(run, &timing->parts, timing->measures);
+    drop_own_time(&timing->parts);
+    drop_own_time(&timing->run_parts);
     ARRAY_EACH (share, &process->eager.shares)
-        *ARRAY_PUSH(arena, &sample->eager_parts) = (Part){
+        *ARRAY_PUSH(arena, &timing->eager_parts) = (Part){
             label_of_library(arena, PHASE_DEVICE_CODE, share->library), .amount = share->weight};
 }
 
 Series side_series(Arena *arena, const Side *side, Measure measure)
 {
     Series series = {0};
-    ARRAY_EACH (sample, &side->samples)
-        if (known(sample->measures[measure]))
-            *ARRAY_PUSH(arena, &series) = sample->measures[measure];
+    ARRAY_EACH (timing, &side->timings)
+        if (known(timing->measures[measure]))
+            *ARRAY_PUSH(arena, &series) = timing->measures[measure];
     return series;
 }
 
@@ -105,9 +105,9 @@ bool side_read(Arena *arena, const Side *side, const char *path, Run *run, Error
     return load_path(arena, path, &(Selection){.window = side->window}, run, error);
 }
 
-bool sample_load(Arena *arena, const Side *side, const Timing *sample, Run *run, Error *error)
+bool side_load_run(Arena *arena, const Side *side, const Timing *timing, Run *run, Error *error)
 {
-    if (!side_read(arena, side, sample->path, run, error))
+    if (!side_read(arena, side, timing->path, run, error))
         return false;
     files_attach(arena, run->subject);
     return true;
@@ -117,11 +117,11 @@ bool side_load_typical(Arena *arena, Side *side, Error *error)
 {
     int64_t median_ns = side_median(side, MEASURE_WAIT).value;
     const Timing *nearest = NULL;
-    ARRAY_EACH (sample, &side->samples)
-        if (!nearest || llabs(sample->measures[MEASURE_WAIT] - median_ns) <
+    ARRAY_EACH (timing, &side->timings)
+        if (!nearest || llabs(timing->measures[MEASURE_WAIT] - median_ns) <
                             llabs(nearest->measures[MEASURE_WAIT] - median_ns))
-            nearest = sample;
-    return nearest ? sample_load(arena, side, nearest, &side->typical, error)
+            nearest = timing;
+    return nearest ? side_load_run(arena, side, nearest, &side->typical, error)
                    : FAIL(error, "there is no run to compare");
 }
 

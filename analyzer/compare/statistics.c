@@ -99,7 +99,7 @@ static size_t normal_rank(size_t count, double variance, double risk)
     return low;
 }
 
-/* How many of the differences between two sorted series are at most this. */
+/* Counts the differences between two sorted series that are at most `difference`. */
 typedef size_t Counter(const Series *a, const Series *b, int64_t difference);
 
 static size_t pairs_up_to(const Series *a, const Series *b, int64_t difference)

@@ -6,12 +6,12 @@
 #include "base/figure.h"
 
 enum {
-    MOST_RUNS = 1000, /* a side; the risks below add up to less than 5% within it */
+    MOST_RUNS = 1000, /* on each side; up to this, the risks below add up to under 5% */
     RUNS_FOR_INTERVAL = 5
 };
 
-/* The chance that an interval misses the truth. A series is judged at each early look and once at
- * its end, and is wrong if any of them is. */
+/* The chance that an interval misses the truth. A series is tested at several interim points (early
+ * looks) and once at its end, so the risks of those tests add up. */
 #define RISK_IN_ALL 0.05
 #define RISK_AT_EARLY_LOOK 0.0025
 #define RISK_AT_END 0.01

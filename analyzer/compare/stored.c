@@ -62,7 +62,8 @@ static Strings recordings_in(Arena *arena, const char *path)
     return whole;
 }
 
-/* A job that was ended from outside once it had started is as good as any. */
+/* Why the run is left out, or NULL. A job that was terminated after it had started is no
+ * failure. */
 static const char *failure_of(Arena *arena, const Run *run)
 {
     if (run->wait->end.kind == END_UNFINISHED)
@@ -73,16 +74,17 @@ static const char *failure_of(Arena *arena, const Run *run)
     return status && !ended ? text_wait_status(arena, status) : NULL;
 }
 
-static bool add_recording(Arena *arena, const char *path, Side *sound, Side *failed, Error *error)
+static bool add_recording(Arena *arena, const char *path, Side *succeeded, Side *failed,
+                          Error *error)
 {
     Arena scratch = {0};
     Run run;
-    bool loaded = side_read(&scratch, sound, path, &run, error);
+    bool loaded = side_read(&scratch, succeeded, path, &run, error);
     const char *failure = loaded ? failure_of(arena, &run) : NULL;
     if (failure)
-        *ARRAY_PUSH(arena, &sound->failures) = failure;
+        *ARRAY_PUSH(arena, &succeeded->failures) = failure;
     if (loaded)
-        side_add(arena, failure ? failed : sound, &run);
+        side_add(arena, failure ? failed : succeeded, &run);
     arena_free(&scratch);
     return loaded;
 }
@@ -92,15 +94,15 @@ bool side_load(Arena *arena, const Strings *paths, Window window, Side *side, Er
     Side failed = *side = (Side){.window = window};
     ARRAY_EACH (path, paths) {
         Strings recordings = recordings_in(arena, *path);
-        if (side->samples.count + failed.samples.count + recordings.count > MOST_RUNS)
+        if (side->timings.count + failed.timings.count + recordings.count > MOST_RUNS)
             return FAIL(error, "a side may have at most %d recordings, and %s goes past that",
                         MOST_RUNS, *path);
         ARRAY_EACH (recording, &recordings)
             if (!add_recording(arena, *recording, side, &failed, error))
                 return false;
     }
-    /* What there is of a start that failed or hung is still worth lining up. */
-    if (!side->samples.count)
+    /* If every run failed or hung, those runs are still worth comparing. */
+    if (!side->timings.count)
         *side = failed;
     return side_load_typical(arena, side, error);
 }

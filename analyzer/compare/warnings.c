@@ -3,7 +3,8 @@
 #include "compare/differences.h"
 
 enum {
-    /* A warm start takes none. With read-ahead, each may stand for megabytes. */
+    /* Major page faults. A warm start has none, and with read-ahead each may stand for
+     * megabytes. */
     COLD_FAULTS = 8,
     COLDER_TIMES = 4
 };
@@ -25,15 +26,15 @@ static bool reach_same_milestone(const Timing *a, const Timing *b)
 /* The end of a sentence that begins "The runs", or NULL if they are alike. */
 static const char *how_runs_differ(const Side *side)
 {
-    const Timing *first = side->samples.items;
+    const Timing *first = side->timings.items;
     const char *exe = NULL, *difference = NULL;
-    ARRAY_EACH (sample, &side->samples) {
-        exe = exe || sample->exe_is_doubtful ? exe : sample->exe;
-        if (!sample->exe_is_doubtful && !text_equal(sample->exe, exe))
+    ARRAY_EACH (timing, &side->timings) {
+        exe = exe || timing->exe_is_doubtful ? exe : timing->exe;
+        if (!timing->exe_is_doubtful && !text_equal(timing->exe, exe))
             return "are of different programs";
-        if (!reach_same_milestone(sample, first))
+        if (!reach_same_milestone(timing, first))
             difference = "end at different milestones";
-        else if (!text_equal(sample->host, first->host))
+        else if (!text_equal(timing->host, first->host))
             difference = "are from different hosts";
     }
     return difference;
@@ -44,9 +45,9 @@ void side_warn(Arena *arena, const Side *side, const char *name, Strings *warnin
     size_t failed = side->failures.count;
     if (failed)
         WARN("%zu of %zu runs of %s failed and %s left out: %s %s.", failed,
-             failed + side->samples.count, name, failed == 1 ? "is" : "are",
+             failed + side->timings.count, name, failed == 1 ? "is" : "are",
              failed == 1 ? "it" : "the first", side->failures.items[0]);
-    const Timing *first = side->samples.items;
+    const Timing *first = side->timings.items;
     const char *mixed = how_runs_differ(side);
     if (mixed)
         WARN("The runs of %s %s.", name, mixed);
@@ -91,7 +92,8 @@ static void warn_of_machines(Arena *arena, const Differences *differences, Strin
                   : "this compares the systems, not the program");
 }
 
-/* ends.h sees to the default end. --until gpu-work falls back on earlier milestones. */
+/* ends.h aligns the default ends. --until gpu-work falls back on earlier milestones, which may
+ * differ between the sides. */
 static bool end_alike(const Timing *a, const Timing *b, Until until)
 {
     return until == UNTIL_AUTO || a->end == END_UNFINISHED || b->end == END_UNFINISHED ||
@@ -104,7 +106,7 @@ static void warn_of_windows(Arena *arena, const Side *a, const Side *b, Strings 
     if (in_a->from != in_b->from || !text_equal(in_a->text, in_b->text))
         WARN("A and B were recorded with different windows. Give --from and --until to compare "
              "them in the same one.");
-    else if (!end_alike(a->samples.items, b->samples.items, in_a->until))
+    else if (!end_alike(a->timings.items, b->timings.items, in_a->until))
         WARN("The two start-ups end at different milestones, so they may not be comparable. "
              "--until names one for both.");
 }

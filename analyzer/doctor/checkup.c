@@ -26,7 +26,7 @@ enum {
 typedef struct {
     Arena *arena;
     Checkup checkup;
-    Workshop workshop;
+    ProbeFiles probe_files;
 } Doctor;
 
 /* Returns whether the check did not fail. */
@@ -65,10 +65,10 @@ static bool agrees(int64_t recorded_ns, int64_t true_ns)
     return known(recorded_ns) && llabs(recorded_ns - true_ns) <= larger(MILLISECOND, true_ns / 20);
 }
 
-static bool run_nap(Doctor *doctor, Mode mode, Trial *trial, Error *error)
+static bool run_sleep_trial(Doctor *doctor, Mode mode, Trial *trial, Error *error)
 {
     for (int tries = 0; tries < MOST_TRIALS; tries++) {
-        if (!trial_run(doctor->arena, &doctor->workshop, mode, TRIAL_NAP, trial, error))
+        if (!trial_run(doctor->arena, &doctor->probe_files, mode, TRIAL_SLEEP, trial, error))
             return false;
         if (agrees(trial->probe->steps[STEP_INIT].wall_ns, trial->answer.ns))
             break;
@@ -76,7 +76,7 @@ static bool run_nap(Doctor *doctor, Mode mode, Trial *trial, Error *error)
     return true;
 }
 
-static bool judge_nap(Doctor *doctor, const char *id, const Trial *trial, const char *more)
+static bool judge_sleep_trial(Doctor *doctor, const char *id, const Trial *trial, const char *more)
 {
     const Strings *warnings = &trial->process->trace->warnings;
     int64_t recorded_ns = trial->probe->steps[STEP_INIT].wall_ns;
@@ -96,17 +96,17 @@ static bool check_preload(Doctor *doctor)
 {
     Trial trial;
     Error problem;
-    if (!run_nap(doctor, MODE_PRELOAD, &trial, &problem))
+    if (!run_sleep_trial(doctor, MODE_PRELOAD, &trial, &problem))
         return conclude(doctor, "preload", CHECK_FAILED, "%s", problem.message);
     doctor->checkup.glibc = process_fact(trial.process, "glibc");
-    return judge_nap(doctor, "preload", &trial, "");
+    return judge_sleep_trial(doctor, "preload", &trial, "");
 }
 
 static void check_audit(Doctor *doctor)
 {
     Trial trial;
     Error problem;
-    if (!run_nap(doctor, 0, &trial, &problem)) {
+    if (!run_sleep_trial(doctor, 0, &trial, &problem)) {
         conclude(doctor, "audit", CHECK_FAILED, "%s; use --mode preload", problem.message);
         return;
     }
@@ -121,8 +121,8 @@ static void check_audit(Doctor *doctor)
     else if (!known(steps[STEP_MAP].wall_ns) || !known(steps[STEP_RELOCATE].wall_ns))
         conclude(doctor, "audit", CHECK_LIMITED, "mapping and relocation are not timed");
     else
-        judge_nap(doctor, "audit", &trial,
-                  "; search, mapping and relocation are timed for each library");
+        judge_sleep_trial(doctor, "audit", &trial,
+                          "; search, mapping and relocation are timed for each library");
 }
 
 static const char *describe_gpus(Arena *arena, const Trace *trace)
@@ -140,7 +140,7 @@ static bool check_cuda(Doctor *doctor, Mode mode)
     Arena *arena = doctor->arena;
     Trial trial;
     Error problem;
-    if (!trial_run(arena, &doctor->workshop, mode, TRIAL_CUDA, &trial, &problem))
+    if (!trial_run(arena, &doctor->probe_files, mode, TRIAL_CUDA, &trial, &problem))
         return conclude(doctor, "cuda", CHECK_FAILED, "%s", problem.message);
     const ProbeAnswer *answer = &trial.answer;
     if (answer->status < 0)
@@ -167,7 +167,8 @@ static bool check_sampling(Doctor *doctor, Mode mode)
     Trial trial;
     Error problem;
     Strings losses = {0};
-    if (!trial_run(doctor->arena, &doctor->workshop, mode, TRIAL_SAMPLED_NAP, &trial, &problem))
+    if (!trial_run(doctor->arena, &doctor->probe_files, mode, TRIAL_SAMPLED_SLEEP, &trial,
+                   &problem))
         return conclude(doctor, "sampling", CHECK_FAILED, "%s; use --no-sample", problem.message);
     sampled_describe_losses(doctor->arena, &trial.tree, &losses);
     if (losses.count)
@@ -248,7 +249,7 @@ static void check_causes(Doctor *doctor, const char *id, const char *path)
 static void check_recording(Doctor *doctor)
 {
     Error problem;
-    if (!workshop_open(doctor->arena, &doctor->workshop, &problem)) {
+    if (!probe_files_open(doctor->arena, &doctor->probe_files, &problem)) {
         conclude(doctor, "preload", CHECK_FAILED, "not tried: %s", problem.message);
     } else if (check_preload(doctor)) {
         check_audit(doctor);
@@ -256,7 +257,7 @@ static void check_recording(Doctor *doctor)
         check_cuda(doctor, mode);
         check_sampling(doctor, mode);
     }
-    workshop_close(&doctor->workshop);
+    probe_files_close(&doctor->probe_files);
 }
 
 Checkup checkup_make(Arena *arena, const char *directory)

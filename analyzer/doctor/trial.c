@@ -23,20 +23,20 @@ static bool can_hold_probe(const char *directory)
            !(status.f_flag & ST_NOEXEC);
 }
 
-bool workshop_open(Arena *arena, Workshop *workshop, Error *error)
+bool probe_files_open(Arena *arena, ProbeFiles *probe_files, Error *error)
 {
     const char *const places[] = {getenv("TMPDIR"), "/tmp", "/dev/shm", "/var/tmp", getenv("HOME")};
-    *workshop = (Workshop){0};
-    for (size_t i = 0; i < COUNT_OF(places) && !workshop->directory; i++)
+    *probe_files = (ProbeFiles){0};
+    for (size_t i = 0; i < COUNT_OF(places) && !probe_files->directory; i++)
         if (can_hold_probe(places[i]))
-            workshop->directory =
+            probe_files->directory =
                 mkdtemp(arena_printf(arena, "%s/firstcall-doctor.XXXXXX", places[i]));
-    if (!workshop->directory)
+    if (!probe_files->directory)
         return FAIL(error, "no directory can hold the self-test; set TMPDIR to one that is "
                            "writable and not mounted noexec");
-    workshop->probe = arena_printf(arena, "%s/libprobe.so", workshop->directory);
+    probe_files->probe = arena_printf(arena, "%s/libprobe.so", probe_files->directory);
     NewFile file;
-    if (!file_begin(arena, workshop->probe, &file, error))
+    if (!file_begin(arena, probe_files->probe, &file, error))
         return false;
     fwrite(probe_bytes, 1, probe_size, file.stream);
     return file_commit(&file, error);
@@ -48,14 +48,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-void workshop_close(Workshop *workshop)
+void probe_files_close(ProbeFiles *probe_files)
 {
-    if (workshop->directory)
-        nftw(workshop->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    workshop->directory = NULL;
+    if (probe_files->directory)
+        nftw(probe_files->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    probe_files->directory = NULL;
 }
 
-/* Without the user's or the site's choices of what to record, which could leave the probe out. */
+/* The environment without the FIRSTCALL_ variables, whose filters could leave the probe out. */
 static Strings plain_environment(Arena *arena)
 {
     Strings all = environment_copy(arena), kept = {0};
@@ -65,15 +65,15 @@ static Strings plain_environment(Arena *arena)
     return kept;
 }
 
-static bool launch_probe(Arena *arena, const Workshop *workshop, Launch *launch, Launched *launched,
-                         Error *error)
+static bool launch_probe(Arena *arena, const ProbeFiles *probe_files, Launch *launch,
+                         Launched *launched, Error *error)
 {
     static const char *command[] = {"/bin/sh", "-c", ":"};
     const char *preload = environment_get(&launch->environment, "LD_PRELOAD");
     /* Before glibc 2.34, dlopen is in libdl. */
     environment_set(
         arena, &launch->environment, "LD_PRELOAD",
-        arena_printf(arena, "%s:libdl.so.2:%s", preload ? preload : "", workshop->probe));
+        arena_printf(arena, "%s:libdl.so.2:%s", preload ? preload : "", probe_files->probe));
     int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
     int streams[] = {open("/dev/null", O_RDONLY | O_CLOEXEC),
                      open(arena_printf(arena, "%s.out", launch->directory), flags, 0600),
@@ -124,22 +124,22 @@ static bool check_ending(Arena *arena, const Process *process, const char *said,
     return process->complete || FAIL(error, "the recording stops %s%s", where, said);
 }
 
-bool trial_run(Arena *arena, Workshop *workshop, Mode mode, TrialKind kind, Trial *trial,
+bool trial_run(Arena *arena, ProbeFiles *probe_files, Mode mode, TrialKind kind, Trial *trial,
                Error *error)
 {
     const char *directory =
-        arena_printf(arena, "%s/%d", workshop->directory, ++workshop->trial_count);
+        arena_printf(arena, "%s/%d", probe_files->directory, ++probe_files->trial_count);
     Launch launch = {.environment = plain_environment(arena),
                      .directory = directory,
                      .mode = mode,
-                     .samples = kind == TRIAL_SAMPLED_NAP,
+                     .samples = kind == TRIAL_SAMPLED_SLEEP,
                      .limit_ns = TRIAL_LIMIT_SECONDS * SECOND};
     environment_set(arena, &launch.environment, PROBE_CUDA_VARIABLE,
                     kind == TRIAL_CUDA ? "1" : NULL);
     environment_set(arena, &launch.environment, PROBE_LONG_VARIABLE, launch.samples ? "1" : NULL);
     Launched launched;
     Run run;
-    if (!launch_probe(arena, workshop, &launch, &launched, error))
+    if (!launch_probe(arena, probe_files, &launch, &launched, error))
         return false;
     const char *said = complaint(arena, directory);
     if (!run_load(arena, directory, &run, error) || !run_choose_pid(&run, launched.pid, error) ||
@@ -147,7 +147,7 @@ bool trial_run(Arena *arena, Workshop *workshop, Mode mode, TrialKind kind, Tria
         return false;
     *trial = (Trial){.process = run.subject,
                      .tree = run.tree,
-                     .probe = process_find_library(run.subject, text_basename(workshop->probe))};
+                     .probe = process_find_library(run.subject, text_basename(probe_files->probe))};
     Bytes output = read_stream(arena, directory, "out");
     if (!trial->probe || output.size != sizeof trial->answer)
         return FAIL(error, "the test library %s%s",

@@ -1,5 +1,5 @@
 /* One run of the probe under the launcher, read back as any recording is. The arena owns the
- * results; the files lie in a temporary directory until workshop_close(). */
+ * results; the files lie in a temporary directory until probe_files_close(). */
 #pragma once
 
 #include "doctor/probe/probe.h"
@@ -12,11 +12,11 @@ enum {
 typedef struct {
     const char *directory, *probe;
     int trial_count;
-} Workshop;
+} ProbeFiles;
 
 typedef enum {
-    TRIAL_NAP,
-    TRIAL_SAMPLED_NAP,
+    TRIAL_SLEEP,
+    TRIAL_SAMPLED_SLEEP,
     TRIAL_CUDA
 } TrialKind;
 
@@ -27,10 +27,10 @@ typedef struct {
     ProcessTree tree;
 } Trial;
 
-bool workshop_open(Arena *arena, Workshop *workshop, Error *error);
-void workshop_close(Workshop *workshop);
+bool probe_files_open(Arena *arena, ProbeFiles *probe_files, Error *error);
+void probe_files_close(ProbeFiles *probe_files);
 
 /* Fails, naming the cause, unless the probe ran undisturbed and left a whole recording. A `mode` of
  * 0 is the one that `firstcall run` would take. */
-bool trial_run(Arena *arena, Workshop *workshop, Mode mode, TrialKind kind, Trial *trial,
+bool trial_run(Arena *arena, ProbeFiles *probe_files, Mode mode, TrialKind kind, Trial *trial,
                Error *error);

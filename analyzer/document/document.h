@@ -100,12 +100,12 @@ typedef struct {
     ARRAY(Block) blocks;
     Priority priority; /* of the blocks that are added next */
     bool in_full;      /* no block is left out: --details, or a format that has room */
-    const char *more;  /* what to type for those that are, or NULL */
+    const char *more;  /* the command that prints the blocks that were left out, or NULL */
     ARRAY(Bar) bars;
     json_t *json;
     LazyArray lazy;    /* zeroed if there is none */
     json_t *timelines; /* an array for view_timeline() to add to; NULL if the format draws none */
-    TimelineStream timeline_stream; /* whole ones, which follow those; or zeroed */
+    TimelineStream timeline_stream; /* complete timelines that follow `timelines`; or zeroed */
     bool whole_timelines; /* every process and span is wanted, not just what a page can hold */
 } Document;
 
@@ -118,7 +118,7 @@ void document_cells(Document *document, Table *table, const char *const *cells, 
 const char *document_bar(Document *document, int64_t part, int64_t whole);
 /* The same for a phase's time. Fill in all of the Bar but its cell. */
 const char *document_phase_bar(Document *document, Bar bar);
-/* NULL unless the cell came from one of those two. */
+/* NULL unless the cell came from document_bar() or document_phase_bar(). */
 const Bar *document_find_bar(const Document *document, const char *cell);
 
 /* An item's text may mark code with backticks. If such a span begins here, this is its length with

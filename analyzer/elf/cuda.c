@@ -16,7 +16,8 @@ static bool all_can_compile(const DeviceCode *objects, int gpu)
     return true;
 }
 
-/* The device linker's output has cubins alone, and only of targets that its objects have too. */
+/* The device linker's output has only cubins, and only for targets that its input objects have
+ * too. */
 static bool may_be_linked_from(const FatbinGroup *group, const DeviceCode *objects)
 {
     ARRAY_EACH (cubin, &group->cubins)
@@ -77,7 +78,8 @@ static bool holds_error_names(const Image *image)
     return holds_name(image, "cudaErrorCudartUnloading");
 }
 
-/* From 11.7 on, a runtime asks the driver how to load. */
+/* From 11.7 on, a runtime asks the driver whether to load lazily, so it holds that function's
+ * name. */
 bool cuda_holds_old_runtime(const Image *image)
 {
     return holds_error_names(image) && !holds_name(image, "cuModuleGetLoadingMode");
@@ -91,7 +93,7 @@ CudaRuntime cuda_find_runtime(const Image *image, const ElfFacts *facts)
     if (facts->device_code.registered)
         return imports(image, "__cudaRegisterFatBinary") ? CUDA_RUNTIME_SHARED
                                                          : CUDA_RUNTIME_STATIC;
-    /* The runtime calls mkfifo() and little else does, which spares most files the search. */
+    /* The runtime calls mkfifo() and few other libraries do, so most files need not be searched. */
     if ((facts->fully_static || imports(image, "mkfifo")) && holds_error_names(image))
         return CUDA_RUNTIME_STATIC;
     ARRAY_EACH (name, &facts->needed)

@@ -1,4 +1,5 @@
-/* The traces that nvcc leaves in an ELF file. The arena owns the results. */
+/* Reads the device code and the CUDA runtime that nvcc puts in an ELF file. The arena owns the
+ * results. */
 #pragma once
 
 #include "elf/facts.h"

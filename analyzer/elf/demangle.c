@@ -22,8 +22,8 @@ const char *demangle(Arena *arena, const char *name)
     return kept;
 }
 
-/* The length of "operator<<", "operator()" or the like at `at`, whose signs are no brackets; or 0.
- */
+/* The length of "operator<<", "operator()" or the like at `at`, whose symbols must not be read as
+ * brackets; or 0. */
 static size_t operator_length(const char *plain, const char *at)
 {
     size_t length = strlen("operator");

@@ -41,7 +41,7 @@ static bool read_table(Exports *exports)
     return exports->filter != NULL;
 }
 
-/* NULL unless the symbol is exported, under a sound name. */
+/* NULL unless the symbol is exported and has a valid name. */
 static const char *exported_name(Exports *exports, const GElf_Sym *symbol)
 {
     if (!image_symbol_is_exported(symbol))

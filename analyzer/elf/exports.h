@@ -15,7 +15,7 @@ typedef struct {
     const uint64_t *filter;
     const uint32_t *buckets, *chains;
     uint32_t filter_words, filter_shift, bucket_count, first_symbol, chain_count;
-    Map names;   /* in place of those, if the file has no such table */
+    Map names;   /* the exported names, if the file has no GNU hash table */
     size_t work; /* roughly the bytes read so far, by which a caller bounds a malformed file */
 } Exports;
 

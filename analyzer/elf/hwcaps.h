@@ -11,7 +11,7 @@ typedef struct {
     const char *platform; /* what $PLATFORM stands for, or NULL */
     Strings levels;       /* under glibc-hwcaps/, best first */
     Strings legacy;       /* "tls", the platform and the CPU's features, outermost first */
-    uint64_t legacy_bits; /* the same, as ld.so.cache has them */
+    uint64_t legacy_bits; /* `legacy` as the bits of ld.so.cache */
 } Hwcaps;
 
 /* For a file of another CPU, only what all CPUs of that kind have. `knows_x86_features` is whether

@@ -145,7 +145,8 @@ static bool has_name(const CacheEntry *entry, const char *name)
     return entry->name && compare_names(name, entry->name) == 0;
 }
 
-/* ld.so bisects, taking the table to be in falling order, so it misses what is out of order. */
+/* ld.so does a binary search that assumes descending order, so it misses an entry that is out of
+ * order. */
 static LdCache entries_named(const LdCache *cache, const char *name)
 {
     for (size_t low = 0, end = cache->count; low < end;) {

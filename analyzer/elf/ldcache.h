@@ -24,7 +24,8 @@ typedef struct {
 bool ldcache_parse(Arena *arena, Bytes bytes, LdCache *cache, Error *error);
 /* The path that ld.so would take from the cache, or NULL. */
 const char *ldcache_find(const LdCache *cache, const char *name, const CacheFilter *filter);
-/* For a name that ldcache_find() misses though `ldconfig -p` lists it: the entry, or NULL. One that
- * the filter accepts comes first, and is then out of order. */
+/* The entry for a name that ldcache_find() misses although `ldconfig -p` lists it, or NULL. An
+ * entry that the filter accepts is preferred: it was missed for being out of order, and sets
+ * `out_of_order`. */
 const CacheEntry *ldcache_find_missed(const LdCache *cache, const char *name,
                                       const CacheFilter *filter, bool *out_of_order);

@@ -100,7 +100,8 @@ static void add_legacy_subdirectories(Arena *arena, Loader *loader, const String
     }
 }
 
-/* Vendors backport, so the loader's own text says what it does, where its version would not. */
+/* Vendors backport features, so the loader's version does not tell which subdirectories it
+ * searches. The strings in its file do. */
 static void choose_subdirectories(Arena *arena, Loader *loader, Bytes file, int machine)
 {
     bool has_levels = mentions(file, "glibc-hwcaps");

@@ -1,5 +1,6 @@
-/* The habits of one build of ld.so: its default directories, its cache and the subdirectories that
- * it searches. They are read from its file, which is never run. The arena owns everything. */
+/* The search settings of one build of ld.so: its default directories, its cache and the
+ * subdirectories that it searches. They are read from its file, which is never run. The arena owns
+ * everything. */
 #pragma once
 
 #include "elf/facts.h"
@@ -7,7 +8,7 @@
 
 typedef struct {
     const char *path; /* NULL if the file names none and its CPU is unknown */
-    bool is_glibc;    /* false also when it cannot be read; the habits are then the usual ones */
+    bool is_glibc;    /* false also when it cannot be read; the defaults then apply */
     Strings default_directories;
     Strings subdirectories;     /* in search order, each ending in '/', and "" last */
     const char *lib, *platform; /* $LIB and $PLATFORM, or NULL */

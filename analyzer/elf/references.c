@@ -18,8 +18,8 @@ typedef struct {
     Exports exports;
 } File;
 
-/* Only a binding to a library that nothing is yet known to refer to tells anything. Those soon
- * become few, so most symbols need no search through the whole tree. */
+/* A binding is news only if its target is not yet known to be referenced. Few such libraries remain
+ * after a while, so each symbol is looked up in those first, and seldom in the whole tree. */
 typedef struct {
     Arena arena;
     const TreeLibraries *libraries;
@@ -29,17 +29,17 @@ typedef struct {
     size_t work;
 
     /* Of the file being read. */
-    const TreeLibrary *asker;
+    const TreeLibrary *requester;
     size_t earlier_count; /* at most so many of `unreferenced` come before it */
     bool *asked;          /* by symbol */
 } Binder;
 
 static void add_binding(Binder *binder, TreeLibrary *definer)
 {
-    if (definer == binder->asker || definer->referenced)
+    if (definer == binder->requester || definer->referenced)
         return;
     definer->referenced = true;
-    definer->reachable = binder->asker->reachable;
+    definer->reachable = binder->requester->reachable;
     if (definer->reachable)
         *ARRAY_PUSH(&binder->arena, &binder->reached) = definer;
     size_t kept = 0;
@@ -66,7 +66,7 @@ static TreeLibrary *first_definer(Binder *binder, const TreeLibraries *among, co
 static void bind_symbol(void *context, RelocationKind kind, uint32_t index)
 {
     Binder *binder = context;
-    const File *file = &binder->files[binder->asker->index];
+    const File *file = &binder->files[binder->requester->index];
     GElf_Sym symbol;
     if (!index || index > INT_MAX || binder->work > MOST_WORK ||
         !gelf_getsym(file->exports.symbols, (int)index, &symbol) ||
@@ -83,13 +83,13 @@ static void bind_symbol(void *context, RelocationKind kind, uint32_t index)
     const char *name = bytes_text(file->image.strings, symbol.st_name, EXPORTS_LONGEST_NAME);
     binder->work += name ? strlen(name) : EXPORTS_LONGEST_NAME;
     if (!name || GELF_ST_BIND(symbol.st_info) == STB_LOCAL ||
-        (binder->asker->facts->binds_to_itself && symbol.st_shndx != SHN_UNDEF &&
+        (binder->requester->facts->binds_to_itself && symbol.st_shndx != SHN_UNDEF &&
          kind != RELOCATION_COPY))
         return;
     uint32_t hash = exports_hash(name);
     /* A copy relocation takes the definition after the program's own. */
-    const TreeLibrary *skipped = kind == RELOCATION_COPY ? binder->asker : NULL;
-    if (first_definer(binder, &candidates, name, hash, binder->asker))
+    const TreeLibrary *skipped = kind == RELOCATION_COPY ? binder->requester : NULL;
+    if (first_definer(binder, &candidates, name, hash, binder->requester))
         add_binding(binder, first_definer(binder, binder->libraries, name, hash, skipped));
 }
 
@@ -99,31 +99,32 @@ static void bind_versions(Binder *binder, const Image *image)
 {
     VersionNeeds needs = versions_needed(&binder->arena, image);
     ARRAY_EACH (need, &needs)
-        ARRAY_EACH (needed, &binder->asker->needs)
+        ARRAY_EACH (needed, &binder->requester->needs)
             if (text_equal((*needed)->name, need->file) ||
                 text_equal((*needed)->facts->soname, need->file))
                 add_binding(binder, *needed);
 }
 
-static bool bind_file(Binder *binder, const TreeLibrary *asker)
+static bool bind_file(Binder *binder, const TreeLibrary *requester)
 {
-    const File *file = &binder->files[asker->index];
-    if (!asker->path)
+    const File *file = &binder->files[requester->index];
+    if (!requester->path)
         return true;
     size_t room = file->exports.symbols ? file->exports.symbols->d_size / sizeof(Elf32_Sym) : 0;
-    binder->asker = asker;
+    binder->requester = requester;
     binder->earlier_count = 0;
     ARRAY_EACH (library, &binder->unreferenced)
-        binder->earlier_count += (*library)->index < asker->index;
+        binder->earlier_count += (*library)->index < requester->index;
     binder->asked = arena_alloc(&binder->arena, room, sizeof(bool));
     bind_versions(binder, &file->image);
-    if (asker->facts->filtees.count || asker->facts->optional_filtees.count)
-        ARRAY_EACH (needed, &asker->needs)
+    if (requester->facts->filtees.count || requester->facts->optional_filtees.count)
+        ARRAY_EACH (needed, &requester->needs)
             add_binding(binder, *needed);
     return relocations_walk(&file->image, bind_symbol, binder) && binder->work <= MOST_WORK;
 }
 
-/* A tree may have more files than a process has descriptors, and the mapping is enough. */
+/* A tree may have more files than the process has descriptors, so each file stays mapped and its
+ * descriptor is closed. */
 static bool open_file(Binder *binder, TreeLibrary *library)
 {
     File *file = &binder->files[library->index];

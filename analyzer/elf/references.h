@@ -8,5 +8,5 @@
  * true everywhere, if a file is missing or unreadable: it might refer to any of the others. A file
  * with facts but no path is taken to bind nothing. */
 bool references_find(Tree *tree);
-/* The same for `reachable` alone, which spares reading the libraries that are not. */
+/* The same for `reachable` alone, which saves reading the unreachable libraries. */
 bool references_find_reachable(Tree *tree);

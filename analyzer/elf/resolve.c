@@ -107,29 +107,30 @@ static void load(Resolver *resolver, TreeLibrary *library)
     remember_file(resolver, library);
 }
 
-static bool find_file(Resolver *resolver, const TreeLibrary *asker, TreeLibrary *library)
+static bool find_file(Resolver *resolver, const TreeLibrary *requester, TreeLibrary *library)
 {
     Search *search = &resolver->search;
     const Paths *paths = resolver->paths.items;
     const char *name = library->name;
     if (strchr(name, '/'))
         return search_file(search, name, FOUND_BY_PATH, library);
-    for (const TreeLibrary *owner = asker; owner && !asker->facts->runpath; owner = owner->parent)
+    for (const TreeLibrary *owner = requester; owner && !requester->facts->runpath;
+         owner = owner->parent)
         if (search_directories(search, &paths[owner->index].rpath, name, library))
             return true;
     if (search_directories(search, &resolver->library_path, name, library) ||
-        search_directories(search, &paths[asker->index].runpath, name, library))
+        search_directories(search, &paths[requester->index].runpath, name, library))
         return true;
     const Loader *loader = &resolver->tree->loader;
     const char *cached = ldcache_find(&loader->cache, name, &loader->cache_filter);
-    bool defaults = !asker->facts->no_default_libraries;
+    bool defaults = !requester->facts->no_default_libraries;
     if (cached && (defaults || !search_is_in_default_directory(search, cached)) &&
         search_file(search, cached, FOUND_IN_CACHE, library))
         return true;
     return defaults && search_directories(search, &resolver->defaults, name, library);
 }
 
-static const char *explain_cache(const Resolver *resolver, const TreeLibrary *asker,
+static const char *explain_cache(const Resolver *resolver, const TreeLibrary *requester,
                                  const char *name)
 {
     const Loader *loader = &resolver->tree->loader;
@@ -145,7 +146,7 @@ static const char *explain_cache(const Resolver *resolver, const TreeLibrary *as
                            : "for another CPU or ABI. Install the build for this one";
     } else if (!path) {
         return NULL;
-    } else if (asker->facts->no_default_libraries &&
+    } else if (requester->facts->no_default_libraries &&
                search_is_in_default_directory(&resolver->search, path)) {
         why = "-z nodefaultlib shuts out the default directories. Add that one to LD_LIBRARY_PATH";
     } else if (access(path, R_OK) == 0) {
@@ -160,16 +161,16 @@ static const char *explain_cache(const Resolver *resolver, const TreeLibrary *as
 }
 
 /* Returns a library that is loaded already, or else a new one that is not yet in the tree. */
-static TreeLibrary *find_library(Resolver *resolver, const TreeLibrary *asker, const char *name)
+static TreeLibrary *find_library(Resolver *resolver, const TreeLibrary *requester, const char *name)
 {
     TreeLibrary *earlier = map_get(&resolver->by_name, name);
     if (earlier)
         return earlier;
     TreeLibrary *library = ARENA_NEW(resolver->arena, TreeLibrary);
     library->name = name;
-    if (!find_file(resolver, asker, library)) {
+    if (!find_file(resolver, requester, library)) {
         earlier = map_get(&resolver->missing, name);
-        library->cache_note = earlier ? NULL : explain_cache(resolver, asker, name);
+        library->cache_note = earlier ? NULL : explain_cache(resolver, requester, name);
     } else {
         const char *identity = identity_of(resolver->arena, library->path);
         earlier = identity ? map_get(&resolver->by_identity, identity) : NULL;
@@ -190,18 +191,19 @@ static bool is_listed(const Resolver *resolver, const TreeLibrary *library)
 }
 
 /* NULL when an optional library cannot be loaded. */
-static TreeLibrary *require(Resolver *resolver, TreeLibrary *asker, const char *name, bool optional)
+static TreeLibrary *require(Resolver *resolver, TreeLibrary *requester, const char *name,
+                            bool optional)
 {
     const char *expanded =
-        search_expand(&resolver->search, name, resolver->paths.items[asker->index].origin);
-    TreeLibrary *library = find_library(resolver, asker, expanded ? expanded : name);
+        search_expand(&resolver->search, name, resolver->paths.items[requester->index].origin);
+    TreeLibrary *library = find_library(resolver, requester, expanded ? expanded : name);
     if (optional && !library->facts)
         return NULL;
     if (!library->path)
         remember(resolver, &resolver->missing, library->name, library);
     if (!is_listed(resolver, library))
-        append(resolver, library, asker);
-    *ARRAY_PUSH(resolver->arena, &asker->needs) = library;
+        append(resolver, library, requester);
+    *ARRAY_PUSH(resolver->arena, &requester->needs) = library;
     return library;
 }
 
@@ -213,11 +215,11 @@ static bool within_limits(const Resolver *resolver, Error *error)
     return search_within_limits(&resolver->search, error);
 }
 
-static bool require_all(Resolver *resolver, TreeLibrary *asker, const Strings *names, bool optional,
-                        Error *error)
+static bool require_all(Resolver *resolver, TreeLibrary *requester, const Strings *names,
+                        bool optional, Error *error)
 {
     ARRAY_EACH (name, names) {
-        require(resolver, asker, *name, optional);
+        require(resolver, requester, *name, optional);
         if (!within_limits(resolver, error))
             return false;
     }

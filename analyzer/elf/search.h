@@ -23,5 +23,5 @@ bool search_file(Search *search, const char *path, FoundBy source, TreeLibrary *
 bool search_directories(Search *search, const SearchDirectories *directories, const char *name,
                         TreeLibrary *library);
 bool search_is_in_default_directory(const Search *search, const char *path);
-/* Past a limit, the functions above do nothing. */
+/* Past a limit, the functions above do nothing, and this one fails. */
 bool search_within_limits(const Search *search, Error *error);

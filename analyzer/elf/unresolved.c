@@ -33,9 +33,9 @@ typedef struct {
     VersionNeeds needs;
 } Check;
 
-static const TreeLibrary *provider_of(const TreeLibrary *asker, const VersionNeed *need)
+static const TreeLibrary *provider_of(const TreeLibrary *requester, const VersionNeed *need)
 {
-    ARRAY_EACH (needed, &asker->needs)
+    ARRAY_EACH (needed, &requester->needs)
         if (need && (*needed)->facts &&
             (text_equal((*needed)->name, need->file) ||
              text_equal((*needed)->facts->soname, need->file)))

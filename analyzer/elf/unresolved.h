@@ -1,10 +1,11 @@
-/* The symbols and versions that a tree's files ask for in vain. The arena owns the list. */
+/* The symbols and versions that a tree's files need and no library defines. The arena owns the
+ * list. */
 #pragma once
 
 #include "elf/resolve.h"
 
 typedef struct {
-    const TreeLibrary *asker;
+    const TreeLibrary *requester;
     const TreeLibrary *provider;  /* the library that should have it, or NULL if none is named */
     const char *version, *symbol; /* either may be NULL */
     bool at_first_call;           /* a function that is bound lazily */

@@ -20,7 +20,7 @@ enum {
     DEFINED_NEXT_AT = 16
 };
 
-/* 0 outside the file, which also ends every chain. */
+/* Returns 0 for an address outside the file, which also ends every chain. */
 static uint32_t number_at(const Image *image, uint64_t address, size_t size)
 {
     Bytes bytes = image_at(image, address);

@@ -19,8 +19,8 @@ const DeviceCode *inspection_device_code(const TreeLibrary *library)
     return code && (code->fatbin_count || code->problem) ? code : NULL;
 }
 
-/* The soname has only the major version, but it is a link to a file such as libcudart.so.11.2.152.
- */
+/* The shared CUDA runtime's version. Its soname has only the major version, but is a link to a file
+ * such as libcudart.so.11.2.152. */
 static int find_runtime_version(const Tree *tree)
 {
     static const char prefix[] = "libcudart.so.";
@@ -90,7 +90,8 @@ static const char *library_path_without(Arena *arena, const Inspection *inspecti
     return text_join(arena, &kept, ":");
 }
 
-/* Whether the directory of LD_LIBRARY_PATH that supplies the wrong library hides a right one. */
+/* Finds a directory of LD_LIBRARY_PATH whose library lacks a symbol, and hides a later library that
+ * has it. */
 static void find_shadowing(Arena *arena, const char *path, ResolveOptions options,
                            Inspection *inspection)
 {
@@ -113,7 +114,7 @@ static void find_shadowing(Arena *arena, const char *path, ResolveOptions option
     arena_free(&scratch);
 }
 
-/* A path is offered only once it is shown to load the same files. */
+/* A shorter LD_LIBRARY_PATH is suggested only if it resolves to the same files. */
 static void shorten_library_path(Arena *arena, const char *path, ResolveOptions options,
                                  Inspection *inspection)
 {

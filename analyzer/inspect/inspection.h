@@ -34,7 +34,8 @@ bool inspection_make(Arena *arena, const InspectRequest *request, Inspection *in
 const char *inspection_name(const TreeLibrary *library);
 /* NULL for a library that has none, or was not read. */
 const DeviceCode *inspection_device_code(const TreeLibrary *library);
-/* Whether a search path must keep it: it supplies a library, or may supply the CUDA driver. */
+/* Whether a search path must keep the directory: it supplies a library, or may supply the CUDA
+ * driver. */
 bool inspection_needs_directory(const Inspection *inspection, const SearchDirectory *directory);
-/* Whether something is unresolved that ld.so would not leave until a call. */
+/* Whether an unresolved symbol or version stops the program at load, and not only at a call. */
 bool inspection_cannot_load(const Inspection *inspection);

@@ -38,7 +38,7 @@ static void hold_signals(Child *child)
     for (size_t i = 0; i < COUNT_OF(own); i++)
         sigdelset(&child->forwarded, own[i]);
     sigprocmask(SIG_BLOCK, &child->forwarded, &child->old_mask);
-    /* If it were ignored, there would be no status to wait for. */
+    /* If SIGCHLD were ignored, there would be no status to wait for. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->old_child_action);
 }
 
@@ -48,7 +48,7 @@ static void restore_signals(const Child *child)
     sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
 }
 
-/* In two steps, since a source may itself be one of the three. */
+/* Copies the descriptors first, since a source may itself be one of the three standard streams. */
 static void redirect(const int *streams)
 {
     int copies[STDERR_FILENO + 1];
@@ -58,8 +58,8 @@ static void redirect(const int *streams)
         dup2(copies[i], i);
 }
 
-static _Noreturn void become(const char *path, char *const *arguments, char *const *environment,
-                             int pipe)
+static _Noreturn void exec_program(const char *path, char *const *arguments,
+                                   char *const *environment, int pipe)
 {
     Message message = {.real_time_ns = clock_read_ns(CLOCK_REALTIME)};
     message.exec_ns = clock_now_ns();
@@ -91,14 +91,14 @@ int child_start(Arena *arena, const Invocation *program, Child *child)
     if (child->pid_text)
         snprintf(child->pid_text, CHILD_PID_BYTES, "%d", child->pid ? child->pid : getpid());
     if (child->pid == 0) {
-        /* The one signal that cannot be passed on. */
+        /* SIGKILL cannot be forwarded, so the kernel sends it when the launcher dies. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         restore_signals(child);
         int pipe = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         if (child->streams)
             redirect(child->streams);
         to_main_in_child(&child->trap);
-        become(program->path, arguments, environment, pipe < 0 ? ends[1] : pipe);
+        exec_program(program->path, arguments, environment, pipe < 0 ? ends[1] : pipe);
     }
     sigpending(&child->early);
     close(ends[1]);
@@ -112,7 +112,7 @@ int child_start(Arena *arena, const Invocation *program, Child *child)
     return message.problem ? give_up(child, (int)message.problem) : 0;
 }
 
-static bool program_has_it_too(Child *child, const siginfo_t *signal)
+static bool program_got_signal_too(Child *child, const siginfo_t *signal)
 {
     bool came_early = sigismember(&child->early, signal->si_signo);
     sigdelset(&child->early, signal->si_signo);
@@ -123,7 +123,7 @@ static bool program_has_it_too(Child *child, const siginfo_t *signal)
 static void forward(Child *child, const siginfo_t *signal)
 {
     if (signal->si_signo == SIGCHLD || signal->si_pid == getpid() ||
-        program_has_it_too(child, signal) || signal->si_pid == child->pid)
+        program_got_signal_too(child, signal) || signal->si_pid == child->pid)
         return;
     if (signal->si_code == SI_QUEUE)
         sigqueue(child->pid, signal->si_signo, signal->si_value);
@@ -142,7 +142,7 @@ static void await_signal(Child *child)
         forward(child, &signal);
 }
 
-/* Whoever waits for an orphan to end must see it disappear. A process that has only stopped is
+/* Reaps adopted orphans, since the command may be polling for one to disappear. A ptrace stop is
  * left to to_main_handle(). */
 static void reap_orphans(Child *child)
 {
@@ -180,7 +180,8 @@ Outcome child_wait(Child *child)
                        usage.ru_maxrss,
                        child->trap.main_ns ? child->trap.main_ns : UNKNOWN};
     witness_end(&child->witness);
-    /* What came too late for the program is not meant for the launcher. */
+    /* Discards the signals that came after the program ended, so that they do not kill the
+     * launcher. */
     while (sigtimedwait(&child->forwarded, NULL, &(struct timespec){0}) > 0)
         continue;
     restore_signals(child);

@@ -23,7 +23,7 @@ typedef struct {
     pid_t pid;
     int64_t exec_ns, real_time_ns; /* read in the child, just before exec */
     sigset_t forwarded, old_mask;
-    sigset_t early; /* those that came before the program was there to get them */
+    sigset_t early; /* signals that came before the program existed */
     struct sigaction old_child_action;
 } Child;
 
@@ -34,6 +34,7 @@ int child_start(Arena *arena, const Invocation *program, Child *child);
 Outcome child_wait(Child *child);
 /* Ends the launcher as the program ended: by its signal, or else it returns its status. */
 int child_imitate(int wait_status);
-/* A process keeps its children through exec, such as the gzip of bash's `> >(gzip)`. If there are
- * any, this returns in a new process that has none, and the old one stands in for it. */
+/* The launcher may have inherited children through exec, such as the gzip of bash's `> >(gzip)`,
+ * and must not take them for the command's. If there are any, this forks and returns in the new,
+ * childless process. The old process forwards signals to it and exits as it does. */
 void child_leave_inherited_children(void);

@@ -43,7 +43,7 @@ static const char script_format[] =
     "    fi\n"
     "fi\n";
 
-static void stay_out(Arena *arena, Invocation *runtime, const char *reason)
+static void run_without_shim(Arena *arena, Invocation *runtime, const char *reason)
 {
     environment_remove_shim(arena, &runtime->environment);
     if (reason)
@@ -57,7 +57,7 @@ static void stay_out(Arena *arena, Invocation *runtime, const char *reason)
 void container_stay_out(Arena *arena, const char *real_path, Invocation *runtime)
 {
     (void)real_path;
-    stay_out(arena, runtime, "it enters only those of Apptainer and Singularity");
+    run_without_shim(arena, runtime, "it enters only those of Apptainer and Singularity");
 }
 
 void container_behind_daemon(Arena *arena, const char *real_path, Invocation *runtime)
@@ -133,7 +133,8 @@ static const char *obstacle_at_site(Arena *arena, const char *real_path)
                : NULL;
 }
 
-/* Many ranks may do this at once, and a file that one has bound must never be replaced. */
+/* Many ranks may write the script at once, and a file that one rank has bound must never be
+ * replaced. So it is put in place with link(). */
 static bool write_script(Arena *arena, const char *directory, const char *path, const char *script)
 {
     struct stat status;
@@ -156,24 +157,26 @@ typedef struct {
     Arena *arena;
     Strings *environment;
     const char *family; /* APPTAINER or SINGULARITY */
-} Passage;
+} ContainerSettings;
 
-/* The runtime gives these to the program whatever its options, and evaluates them as a shell does.
- */
-static void pass_in(const Passage *passage, const char *prefix, const char *name, const char *value)
+/* The runtime passes variables with this prefix to the program whatever its options. It evaluates
+ * them as a shell does, so a value that needs quotes is left out. */
+static void pass_in(const ContainerSettings *settings, const char *prefix, const char *name,
+                    const char *value)
 {
     if (value && tools_needs_no_quotes(value))
-        environment_set(passage->arena, passage->environment,
-                        arena_printf(passage->arena, "%sENV_%s%s", passage->family, prefix, name),
+        environment_set(settings->arena, settings->environment,
+                        arena_printf(settings->arena, "%sENV_%s%s", settings->family, prefix, name),
                         value);
 }
 
-/* Each variable that places a rank goes in under another name, since MPI would act on its own. */
+/* Each variable that gives a rank's place in its job is passed in under another name, since MPI in
+ * the container would act on the real name. */
 static const char *look_up_and_pass_in(const void *context, const char *name)
 {
-    const Passage *passage = context;
-    const char *value = environment_get(passage->environment, name);
-    pass_in(passage, HANDOVER_OUTER, name, value);
+    const ContainerSettings *settings = context;
+    const char *value = environment_get(settings->environment, name);
+    pass_in(settings, HANDOVER_OUTER, name, value);
     return value;
 }
 
@@ -184,15 +187,15 @@ static void pass_settings_in(Arena *arena, Strings *environment, const char *fam
                                             HANDOVER_TOOLS,   HANDOVER_SAMPLED_HOST};
     for (size_t i = 0; i < COUNT_OF(host_only); i++)
         environment_set(arena, environment, host_only[i], NULL);
-    const Passage passage = {arena, environment, family};
+    const ContainerSettings settings = {arena, environment, family};
     const Strings outside = *environment;
     ARRAY_EACH (setting, &outside) {
         const char *value = strchr(*setting, '=');
         if (value && text_starts_with(*setting, "FIRSTCALL_"))
-            pass_in(&passage, "", arena_strndup(arena, *setting, (size_t)(value - *setting)),
+            pass_in(&settings, "", arena_strndup(arena, *setting, (size_t)(value - *setting)),
                     value + 1);
     }
-    ranks_place(look_up_and_pass_in, &passage);
+    ranks_place(look_up_and_pass_in, &settings);
 }
 
 static void insert_binds(Arena *arena, Strings *arguments, size_t action, const char *binds)
@@ -214,7 +217,7 @@ void container_enter(Arena *arena, const char *real_path, Invocation *runtime)
     const char *shim = shim_find(arena, &problem);
     const char *directory = environment_get(environment, "FIRSTCALL_OUT");
     if (!action || !shim || !directory) {
-        stay_out(arena, runtime, NULL);
+        run_without_shim(arena, runtime, NULL);
         return;
     }
     bool is_apptainer = text_equal(text_basename(real_path), "apptainer");
@@ -228,7 +231,7 @@ void container_enter(Arena *arena, const char *real_path, Invocation *runtime)
         !write_script(arena, directory, script_path, arena_printf(arena, script_format, name)))
         obstacle = "the recording's directory cannot be written";
     const char *auditors = environment_get(environment, "LD_AUDIT");
-    stay_out(arena, runtime, obstacle);
+    run_without_shim(arena, runtime, obstacle);
     if (obstacle)
         return;
     const char *family = is_apptainer ? "APPTAINER" : "SINGULARITY";

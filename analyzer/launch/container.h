@@ -8,5 +8,5 @@
 void container_enter(Arena *arena, const char *real_path, Invocation *runtime);
 /* For any other runtime. */
 void container_stay_out(Arena *arena, const char *real_path, Invocation *runtime);
-/* For a runtime whose containers are not below it. */
+/* For a runtime whose containers are started by a daemon, and so are not its descendants. */
 void container_behind_daemon(Arena *arena, const char *real_path, Invocation *runtime);

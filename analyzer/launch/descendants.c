@@ -11,8 +11,9 @@ enum {
     STATUS_BYTES = 16 * 1024 /* the list of groups comes before NSpid */
 };
 
-/* Under `unshare --pid`, /proc may be an outer namespace's. NSpid has a process's number in each
- * namespace from that one inwards, and this finds the launcher's place in the line. */
+/* Under `unshare --pid`, /proc may belong to an outer namespace. NSpid lists a process's pid in
+ * each namespace from that one inwards. This returns the index of the launcher's namespace in that
+ * list. */
 static int namespace_depth(void)
 {
     char status[STATUS_BYTES];
@@ -24,7 +25,7 @@ static int namespace_depth(void)
     return depth;
 }
 
-/* Unlike /proc/PID/stat, this file escapes the name. */
+/* Reads /proc/PID/status, which unlike /proc/PID/stat has the pid in each namespace. */
 static bool read_process(Arena *arena, const char *entry, int depth, Descendant *process)
 {
     char status[STATUS_BYTES];

@@ -14,7 +14,7 @@ typedef struct {
     pid_t pid;
     pid_t entry, parent_entry; /* as /proc numbers them */
     const char *name;          /* the kernel's, of at most 15 bytes */
-    bool has_ended;            /* and waits to be reaped */
+    bool has_ended;            /* it is a zombie */
 } Descendant;
 
 typedef ARRAY(Descendant) Descendants;

@@ -6,9 +6,11 @@
 
 #include "launch/tools.h"
 
-/* Sets the variables that make the shim hand over tools and, if `samples`, ranks out of reach. */
+/* Sets the variables that make the shim hand over tools and, if `samples`, the ranks that this
+ * launcher's sampler cannot reach. */
 void handover_offer(Arena *arena, Strings *environment, bool samples);
 /* Notes that a launcher samples what starts from this environment on this host. */
 void handover_claim_host(Arena *arena, Strings *environment);
-/* The program as it was started, from the words after the purpose. False if there are too few. */
+/* Rebuilds the program's invocation from the words that follow the handover's purpose. False if
+ * there are too few. */
 bool handover_receive(Arena *arena, int count, char **words, Invocation *program);

@@ -1,5 +1,5 @@
-/* The launcher of a rank that the shim has handed over. It adds to a run that is under way: it
- * samples the rank and stands in for it, and says nothing. */
+/* The launcher of a rank that the shim has handed over. It adds to a recording that is under way:
+ * it samples the rank, forwards its signals and prints nothing. */
 #pragma once
 
 #include "launch/tools.h"

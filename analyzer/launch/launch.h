@@ -11,23 +11,23 @@ typedef struct {
     Mode mode;          /* 0 for audit where it is safe, and preload elsewhere */
     const int *streams; /* descriptors for its stdin, stdout and stderr; NULL for the launcher's */
     int64_t limit_ns;   /* it is killed after this long; 0 for never */
-    /* Called, unless NULL, once the launcher has done with reading the program's files. */
+    /* Called, unless NULL, once the launcher has finished reading the program's files. */
     void (*before_start)(const void *context);
     const void *context;
     bool samples;
-    Window window; /* it is noted in the recording, and watched for if need be */
+    Window window; /* noted in the recording; the monitor watches for its end if need be */
     bool stop_after_startup;
-    int64_t expected_ns; /* for that: how long an earlier run took to start, or 0 */
-    int64_t patience_ns; /* and --patience, or 0 */
+    int64_t expected_ns; /* when stopping: how long an earlier run took to start, or 0 */
+    int64_t patience_ns; /* when stopping: --patience, or 0 */
 } Launch;
 
 typedef struct {
     int status;    /* if the program could not be started: what a shell would give */
-    bool recorded; /* false if the directory was of no use, which has been said on stderr */
+    bool recorded; /* false if the directory was unusable; stderr has the reason */
     int64_t pid;
     Outcome outcome;
     bool stopped;     /* by stop_after_startup */
-    bool lost_output; /* on its way through the launcher, which has been said on stderr */
+    bool lost_output; /* the relay lost some; stderr has the reason */
 } Launched;
 
 /* Whether the launcher must know all of the command's processes. It then adopts their orphans, and

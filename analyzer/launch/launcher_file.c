@@ -11,7 +11,7 @@
 #include "recording/placement.h"
 
 enum {
-    MOST_NAMESAKES = 4096,
+    MOST_SAME_NAMES = 4096,
     MOST_ARGUMENTS = 256
 };
 
@@ -79,9 +79,9 @@ static FILE *create(Arena *arena, const char *directory, const char *host, int64
     char *name = arena_strdup(arena, host);
     for (char *slash; (slash = strchr(name, '/'));)
         *slash = '_';
-    for (int namesakes = 0; namesakes < MOST_NAMESAKES; namesakes++) {
+    for (int number = 0; number < MOST_SAME_NAMES; number++) {
         const char *path = arena_printf(arena, "%s/%s.%lld.launch%d" FORMAT_SUFFIX, directory, name,
-                                        (long long)pid, namesakes);
+                                        (long long)pid, number);
         int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor < 0 ? NULL : fdopen(descriptor, "a");

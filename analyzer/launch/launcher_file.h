@@ -14,6 +14,6 @@ typedef struct {
 
 /* Returns the file for launcher_file_finish(), or NULL. */
 FILE *launcher_file_begin(Arena *arena, const char *directory, const LauncherStart *start);
-/* Any thread may add one. */
+/* Appends a fact. Any thread may call this. */
 void launcher_file_fact(FILE *file, const char *name, const char *value);
 void launcher_file_finish(FILE *file, const Outcome *outcome);

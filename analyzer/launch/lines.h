@@ -9,7 +9,7 @@ enum {
     LINES_LONGEST = 4096 /* a longer line is matched in parts */
 };
 
-/* A zeroed one is at the start of a line. */
+/* A zeroed Lines is at the start of a line. */
 typedef struct {
     size_t length;
     char line[LINES_LONGEST + 1];

@@ -1,7 +1,7 @@
-/* Mistakes in the FIRSTCALL_ variables, which the shim may have no one to tell of. */
+/* Mistakes in the FIRSTCALL_ variables, which the shim cannot always report itself. */
 #pragma once
 
 #include "base/array.h"
 
-/* A sentence for each. Those variables are removed from the environment. */
+/* Returns a sentence for each mistake, and removes those variables from the environment. */
 Strings mistakes_take(Arena *arena, Strings *environment);

@@ -14,7 +14,8 @@
 #define LEAST_WATCH_GAP_NS (20 * MILLISECOND)
 
 enum {
-    /* Looking takes at most one part in this many of a core from the program. */
+    /* The gap between polls is this many times the CPU time of a poll, which bounds the monitor's
+     * share of a core. */
     SIGN_GAP_PER_COST = 400,
     WATCH_GAP_PER_COST = 20,
     WAIT_PER_SIGN_GAP = 200, /* the longer the wait, the less a few milliseconds matter */
@@ -29,7 +30,7 @@ static void note_time(const Monitor *monitor, const char *fact, int64_t ns)
 }
 
 /* False if the command ends first. */
-static bool rest(Monitor *monitor, int64_t ns)
+static bool sleep_while_running(Monitor *monitor, int64_t ns)
 {
     ns += clock_read_ns(CLOCK_REALTIME);
     return sem_timedwait(&monitor->command_ended, &(struct timespec){ns / SECOND, ns % SECOND}) !=
@@ -53,7 +54,8 @@ static bool await_sign(Monitor *monitor)
         cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
         int64_t gap_ns =
             larger(SIGN_GAP_PER_COST * cpu_ns, (clock_now_ns() - start_ns) / WAIT_PER_SIGN_GAP);
-        if (!rest(monitor, larger(smaller(gap_ns, MOST_SIGN_GAP_NS), LEAST_SIGN_GAP_NS)))
+        if (!sleep_while_running(monitor,
+                                 larger(smaller(gap_ns, MOST_SIGN_GAP_NS), LEAST_SIGN_GAP_NS)))
             return false;
     }
 }
@@ -65,11 +67,11 @@ static bool recording_shows_end(Monitor *monitor, Watch *watch)
     Error problem;
     bool is_readable = own_files_open(&scratch, &monitor->files, &source, &problem);
     bool is_over = is_readable && watch_is_over(watch, &source);
-    bool is_blind = !is_over && (!is_readable || file_disk_is_full(monitor->files.directory));
-    if (is_blind && !monitor->has_complained)
+    bool cannot_watch = !is_over && (!is_readable || file_disk_is_full(monitor->files.directory));
+    if (cannot_watch && !monitor->has_warned)
         notice("--stop-after-startup cannot see the end of start-up: %s",
                is_readable ? "the recording's disk is full" : problem.message);
-    monitor->has_complained |= is_blind;
+    monitor->has_warned |= cannot_watch;
     arena_free(&scratch);
     return is_over;
 }
@@ -77,12 +79,12 @@ static bool recording_shows_end(Monitor *monitor, Watch *watch)
 static void say_why_it_runs_on(Monitor *monitor, const char *what)
 {
     const Launch *launch = monitor->launch;
-    if (monitor->has_complained || launch->patience_ns || launch->window.until > UNTIL_AUTO)
+    if (monitor->has_warned || launch->patience_ns || launch->window.until > UNTIL_AUTO)
         return;
     notice("--stop-after-startup %s, since no steady kernel launches showed that its start was "
            "over; --until or --patience says when to stop",
            what);
-    monitor->has_complained = true;
+    monitor->has_warned = true;
 }
 
 static bool await_end_of_startup(Monitor *monitor)
@@ -90,7 +92,7 @@ static bool await_end_of_startup(Monitor *monitor)
     const Launch *launch = monitor->launch;
     Watch watch = {launch->patience_ns ? launch->patience_ns : UNKNOWN,
                    .progress_ns = clock_now_ns()};
-    for (int64_t gap_ns = launch->expected_ns; rest(monitor, gap_ns);) {
+    for (int64_t gap_ns = launch->expected_ns; sleep_while_running(monitor, gap_ns);) {
         int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         if (recording_shows_end(monitor, &watch))
             return true;
@@ -103,7 +105,7 @@ static bool await_end_of_startup(Monitor *monitor)
     return false;
 }
 
-static void *look_out(void *context)
+static void *run_monitor(void *context)
 {
     Monitor *monitor = context;
     bool is_over = window_needs_launcher(&monitor->launch->window) ? await_sign(monitor)
@@ -113,7 +115,8 @@ static void *look_out(void *context)
     note_time(monitor, WINDOW_FACT_STOPPED, clock_now_ns());
     monitor->stop.spared = monitor->sign.output.relay.pid;
     stop_begin(&monitor->stop);
-    while (rest(monitor, STOP_STEP_MILLISECONDS * MILLISECOND) && stop_continue(&monitor->stop))
+    while (sleep_while_running(monitor, STOP_STEP_MILLISECONDS * MILLISECOND) &&
+           stop_continue(&monitor->stop))
         continue;
     return NULL;
 }
@@ -132,10 +135,10 @@ void monitor_start(Monitor *monitor, OwnFiles files, FILE *file)
     const Launch *launch = monitor->launch;
     monitor->files = files;
     monitor->file = file;
-    relay_let_go(&monitor->sign.output.relay);
+    relay_close_inlets(&monitor->sign.output.relay);
     if (file && (launch->stop_after_startup || window_needs_launcher(&launch->window)))
         monitor->started = sem_init(&monitor->command_ended, 0, 0) == 0 &&
-                           pthread_create(&monitor->thread, NULL, look_out, monitor) == 0;
+                           pthread_create(&monitor->thread, NULL, run_monitor, monitor) == 0;
 }
 
 bool monitor_finish(Monitor *monitor)

@@ -1,5 +1,5 @@
-/* A thread of the launcher that looks out for the end of the wait: it notes the output, port or
- * file of --until in the launcher's file, and ends the command for --stop-after-startup. */
+/* A thread of the launcher that watches for the end of the wait: it notes the output, port or file
+ * of --until in the launcher's file, and ends the command for --stop-after-startup. */
 #pragma once
 
 #include <pthread.h>
@@ -18,7 +18,7 @@ typedef struct {
     FILE *file;
     pthread_t thread;
     sem_t command_ended;
-    bool started, sighted, has_complained;
+    bool started, sighted, has_warned;
 } Monitor;
 
 /* Before the program starts. Sets `streams` to those that it must get, if they differ. */

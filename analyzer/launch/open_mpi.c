@@ -30,7 +30,7 @@ static bool sets(const Strings *environment, const char *name)
     return value && *value;
 }
 
-/* These start the daemons themselves, and pass every variable on. */
+/* A batch system starts Open MPI's daemons itself, and passes every variable on. */
 static bool is_in_batch_job(const Strings *environment)
 {
     return sets(environment, "SLURM_JOB_ID") || sets(environment, "PBS_JOBID") ||
@@ -120,7 +120,8 @@ static void read_file(Search *search, const char *directory, const char *name)
         read_setting(search, line);
 }
 
-/* Every installation has the site's file, so where that is found is its folder of settings. */
+/* Every installation has the site's parameter file, so the folder that holds it is the folder of
+ * settings. */
 static const char *find_site_folder(Arena *arena, const char *prefix, const Strings *environment)
 {
     struct utsname system = {0};

@@ -61,13 +61,14 @@ static bool pass_on(Channel *channel, const regex_t *pattern, struct RelayState 
     if (!state->sighted_ns && lines_match(&channel->lines, pattern, chunk, size))
         __atomic_store_n(&state->sighted_ns, clock_now_ns(), __ATOMIC_RELAXED);
     bool written = write_all(channel->to, chunk, size);
-    /* A reader that has had enough loses nothing. */
+    /* EPIPE means that the reader has closed its end, so no output that it wanted is lost. */
     if (!written && errno != EPIPE)
         __atomic_store_n(&state->write_problem, errno, __ATOMIC_RELAXED);
     return written;
 }
 
-/* If the reader has gone, so does the relay's end, and the program finds out as it would alone. */
+/* If the reader has gone, the relay closes its own end, so the program gets the same SIGPIPE as it
+ * would alone. */
 static void serve(Channel *channels, const regex_t *pattern, struct RelayState *state)
 {
     struct pollfd ready[RELAY_CHANNELS][2];
@@ -88,12 +89,13 @@ static void serve(Channel *channels, const regex_t *pattern, struct RelayState *
     }
 }
 
-static _Noreturn void be_relay(Channel *channels, const regex_t *pattern, struct RelayState *state)
+static _Noreturn void run_relay(Channel *channels, const regex_t *pattern, struct RelayState *state)
 {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    /* Or whoever writes to the program's input would not notice when the program has gone. */
+    /* If the relay kept the program's input open, the writer would not notice when the program
+     * ends. */
     if (channels[0].from != STDIN_FILENO && channels[1].from != STDIN_FILENO)
         close(STDIN_FILENO);
     while (channels[0].from >= 0 || channels[1].from >= 0)
@@ -130,8 +132,8 @@ bool relay_start(Relay *relay, const regex_t *pattern, const int outlets[RELAY_C
     if (relay->state == MAP_FAILED || (relay->pid = fork()) < 0)
         return false;
     if (!relay->pid) {
-        relay_let_go(relay);
-        be_relay(channels, pattern, relay->state);
+        relay_close_inlets(relay);
+        run_relay(channels, pattern, relay->state);
     }
     for (int i = 0; i < RELAY_CHANNELS; i++)
         if (channels[i].from >= 0)
@@ -139,7 +141,7 @@ bool relay_start(Relay *relay, const regex_t *pattern, const int outlets[RELAY_C
     return true;
 }
 
-void relay_let_go(Relay *relay)
+void relay_close_inlets(Relay *relay)
 {
     for (int i = 0; relay->state && i < RELAY_CHANNELS; i++)
         if (relay->inlets[i] >= 0)
@@ -152,7 +154,7 @@ int64_t relay_sighted_ns(const Relay *relay)
     return ns ? ns : UNKNOWN;
 }
 
-/* A background process may keep the relay going, and may never pause: it is given a second. */
+/* A background process may keep writing for ever, so this waits for one second at most. */
 bool relay_finish(Relay *relay)
 {
     if (!relay->pid)

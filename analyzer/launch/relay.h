@@ -1,5 +1,5 @@
-/* Stands in the program's output for --until output:REGEX. A process of its own passes every byte
- * on, so that whatever outlives the launcher still has somewhere to write. */
+/* Sits between the program and its output, for --until output:REGEX. A separate process passes
+ * every byte on, so that a daemon that outlives the launcher still has somewhere to write. */
 #pragma once
 
 #include <regex.h>
@@ -22,7 +22,7 @@ typedef struct {
 /* `outlets` are where the program would have written; -1 needs no relay. Failure sets errno. */
 bool relay_start(Relay *relay, const regex_t *pattern, const int outlets[RELAY_CHANNELS]);
 /* Closes the launcher's copies of the inlets, once the program has its own. */
-void relay_let_go(Relay *relay);
+void relay_close_inlets(Relay *relay);
 /* When the first line matched, or UNKNOWN. */
 int64_t relay_sighted_ns(const Relay *relay);
 /* Waits for what was written so far to be passed on. False, having said why, if some was lost. */

@@ -44,7 +44,8 @@ bool shim_path_suits_loader(const char *path)
     return *path == '/' && !strpbrk(path, " :$") && strlen(path) < AUDITOR_NAME_BYTES;
 }
 
-/* Whoever can write there could put other code into the user's programs. */
+/* The directory must be the user's alone: anyone who can write there could put code into the user's
+ * programs. */
 static bool make_private_directory(Arena *arena, const char *path)
 {
     struct stat status;

@@ -24,7 +24,8 @@ static bool is_filter(Arena *arena, const Descendant *process)
     return false;
 }
 
-/* Sends `signal` to the filters and `other_signal` to the rest; 0 sends none. */
+/* Sends `filter_signal` to the filters and `other_signal` to the rest; 0 sends none. Returns
+ * whether any process is left. */
 static bool signal_all(Stop *stop, int filter_signal, int other_signal)
 {
     Arena scratch = {0};

@@ -9,13 +9,13 @@
 
 typedef struct {
     int real, master;
-    struct termios modes; /* the stand-in's, when last read */
+    struct termios modes; /* the pseudo-terminal's, when last read */
     bool modes_are_due;   /* they have changed, and the real terminal does not have them yet */
 } Terminal;
 
 /* Returns the program's end, or -1. */
 int terminal_open(Terminal *terminal, int real);
 void terminal_synchronize(Terminal *terminal);
-/* Both terminals would put a carriage return before each newline. This takes the stand-in's out
- * again, and returns the new size. */
+/* Both terminals would put a carriage return before each newline. This removes the ones that the
+ * pseudo-terminal added, and returns the new size. */
 size_t terminal_undo_returns(const Terminal *terminal, char *bytes, size_t size);

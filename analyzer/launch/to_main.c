@@ -11,7 +11,7 @@
 #include "elf/facts.h"
 #include "elf/image.h"
 
-/* Only x86 stops past the instruction. */
+/* Only on x86 is the program counter past the breakpoint at the stop. */
 #if defined(__x86_64__)
 static const uint8_t breakpoint = 0xcc;
 #define NATIVE_MACHINE EM_X86_64
@@ -114,7 +114,7 @@ static bool rewind_to_main(const ToMain *trap, pid_t pid)
 #endif
 }
 
-static void let_go(const ToMain *trap, pid_t pid, int signal)
+static void detach(const ToMain *trap, pid_t pid, int signal)
 {
     if (trap->address)
         ptrace(PTRACE_POKETEXT, pid, trap->address, trap->original);
@@ -122,12 +122,12 @@ static void let_go(const ToMain *trap, pid_t pid, int signal)
 }
 
 /* A constructor's child has a copy of the breakpoint, and may go on to main. */
-static void let_child_go(const ToMain *trap, pid_t pid)
+static void detach_child(const ToMain *trap, pid_t pid)
 {
     unsigned long child = 0;
     if (ptrace(PTRACE_GETEVENTMSG, pid, NULL, &child) == 0 &&
         waitpid((pid_t)child, NULL, __WALL) > 0)
-        let_go(trap, (pid_t)child, 0);
+        detach(trap, (pid_t)child, 0);
 }
 
 bool to_main_handle(ToMain *trap, pid_t pid, int wait_status)
@@ -143,11 +143,11 @@ bool to_main_handle(ToMain *trap, pid_t pid, int wait_status)
         return true;
     }
     if (event == PTRACE_EVENT_FORK)
-        let_child_go(trap, pid);
+        detach_child(trap, pid);
     else if (event == PTRACE_EVENT_EXEC)
         trap->address = 0;
     else if (signal == SIGTRAP && !at_exec && rewind_to_main(trap, pid))
         trap->main_ns = now_ns - trap->held_ns;
-    let_go(trap, pid, at_exec || event || trap->main_ns ? 0 : signal);
+    detach(trap, pid, at_exec || event || trap->main_ns ? 0 : signal);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Times a fully static program, which no shim can enter, up to `main`: one ptrace breakpoint, and
- * then it is let go. At the first surprise (a signal, a fork, an exec) it is let go untimed. */
+ * then the launcher detaches. At a signal, a fork or an exec before `main` it detaches too, and the
+ * program goes untimed. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +11,7 @@ typedef struct {
     uint64_t from_entry; /* main's address less the entry point's; 0 for "do not trace" */
     uintptr_t address;   /* of the breakpoint, once it is set */
     long original;       /* the word that was there */
-    int64_t held_ns;     /* how long the program was kept waiting for that */
+    int64_t held_ns;     /* how long the program was stopped to set it */
     int64_t main_ns;     /* on the monotonic clock, less held_ns; 0 until it gets there */
 } ToMain;
 

@@ -7,9 +7,9 @@
 
 #include "launch/invocation.h"
 
-/* The list for the shim to look out for. */
+/* The tools' names, as the comma-separated list that the shim checks each exec against. */
 const char *tools_names(Arena *arena);
 /* Changes the arguments and the environment, if the program is one of those tools. */
 void tools_prepare(Arena *arena, Invocation *program);
-/* Whether any shell reads the text as it stands, however often. */
+/* Whether the text stays the same through any shell, even if it is parsed more than once. */
 bool tools_needs_no_quotes(const char *text);

@@ -11,8 +11,8 @@ enum {
     SUSTAINED_PERCENT = 25
 };
 
-/* New programs, libraries, imports and entry points. A loop that repeats the same ones adds
- * nothing. */
+/* Counts the distinct programs, libraries, imports and entry points so far. A loop that repeats the
+ * same ones adds nothing. */
 static size_t progress_of(Arena *arena, const Run *run)
 {
     Map seen = {0};

@@ -1,9 +1,9 @@
 /* Tells from a recording that is still being written whether --stop-after-startup may end the
  * command.
  *
- * Nobody can know during a run that the present loop is the last, and silence may be a script's
- * earlier step. So it takes kernel launches that have gone on for a while, or the end that --until
- * names. Silence counts only if --patience was given. */
+ * During a run there is no telling whether the current loop is the main one, and a quiet spell may
+ * be an earlier step of a script. So stopping needs sustained kernel launches, or the end that
+ * --until names. A quiet spell counts only if --patience was given. */
 #pragma once
 
 #include "load/run.h"

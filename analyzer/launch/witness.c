@@ -13,14 +13,14 @@
 
 enum {
     SWEEP_NS = 20 * MILLISECOND,
-    ANSWER_MS = 1000 /* it may have been stopped */
+    ANSWER_MS = 1000 /* the witness may have been stopped */
 };
 
 typedef struct {
     int serial, number, sender, had_it;
 } Question;
 
-/* Whoever signals firstcall by name must reach the launcher only. */
+/* Renames the witness, so that a signal sent to firstcall by name reaches only the launcher. */
 static void take_another_name(void)
 {
     static const char name[] = WITNESS_NAME;

@@ -10,7 +10,7 @@
 #define WITNESS_NAME "signal-witness"
 
 typedef struct {
-    pid_t pid; /* 0 if there is none, and then it has had no signal */
+    pid_t pid; /* 0 if there is no witness, and then every answer is no */
     int socket;
 } Witness;
 

@@ -9,9 +9,10 @@
 #define DECODE_DAMAGED "is damaged"
 #define DECODE_CUT "is cut short"
 
-/* What each id stands for. It grows as needed, up to the format's limit. */
+/* No process is followed for longer than this (2.3 years), so sums of its times cannot overflow. */
 #define LONGEST_LIFE_NS (INT64_C(1) << 56)
 
+/* The object that each id stands for. The array grows as needed, up to the format's limit. */
 typedef ARRAY(void *) Ids;
 
 typedef struct {

@@ -8,8 +8,8 @@
 
 enum {
     DEFAULT_STATIC_TLS = 512,
-    /* Room for jemalloc and its like. Every thread's stack gives this much up, so it is kept small,
-     * and the shim drops the auditor for a program that needs more. */
+    /* Static TLS for libraries such as jemalloc. It comes out of every thread's stack, so it is
+     * kept small, and the shim drops the auditor for a program that needs more. */
     MORE_STATIC_TLS = 4096
 };
 

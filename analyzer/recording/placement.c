@@ -20,7 +20,7 @@ static Placement place_by(RanksLookup *lookup, const void *variables)
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (*numbers[i] == RANKS_NONE)
             *numbers[i] = UNKNOWN;
-    /* torchrun's word for having none. */
+    /* torchrun sets the run id to "none" when it has none. */
     if (text_equal(place.launch_id, "none"))
         place.launch_id = NULL;
     return place;

@@ -12,5 +12,5 @@ Placement placement_of_environment(const Strings *environment);
 bool placement_is_among_ranks(const Placement *place, const Strings *environment, int64_t pid);
 /* What people call the job: "4711.0", or the launcher's own id; NULL if it has neither. */
 const char *placement_job_id(Arena *arena, const Placement *place);
-/* The part of a recording that holds this rank's files. */
+/* The directory within a recording that holds this rank's files. */
 const char *placement_shard(Arena *arena, const char *directory, const Placement *place);

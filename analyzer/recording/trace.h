@@ -126,8 +126,8 @@ typedef struct {
     Mode mode;
     bool forked, had_children;
     int64_t pid, parent_pid;
-    /* When the shim first ran, or the launcher was about to exec, and what had been used by then.
-     */
+    /* When the shim first ran, or the launcher was about to exec, and the process's usage by
+     * then. */
     int64_t start_ns, real_time_ns, cpu_ns, major_faults, age_ns;
     int64_t loader_ns; /* how long ld.so had been running by then, or UNKNOWN */
     /* UNKNOWN where the file has no such mark. A failed exec leaves no exec_ns. */
@@ -151,7 +151,8 @@ typedef struct {
     ARRAY(TracePackage) packages;
     ARRAY(TraceMount) mounts;
     Bursts bursts; /* in order */
-    /* The launches between one writing of the totals and the next: all that older shims tell. */
+    /* The launches between one writing of the totals and the next. Older shims record no bursts,
+     * only these. */
     Bursts launch_totals;
     const struct SampledStack *exec_place; /* as Span.place */
     const Outcome *outcome;

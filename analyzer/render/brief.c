@@ -80,7 +80,8 @@ static void show(Screen *screen, size_t first, size_t end, bool shown)
         screen->shown[i] = shown;
 }
 
-/* Half a line to paste would do harm, and so would some lines without the others. */
+/* Part of a command would do harm if pasted, so the longest group of lines to paste is left out
+ * whole. */
 static bool leave_out_longest_code(Screen *screen)
 {
     size_t best = 0, most = LONG_CODE;

@@ -71,7 +71,8 @@ static void print_body(const Page *page)
 {
     const Document *document = page->document;
     size_t opening = end_of_opening(document), timelines = json_array_size(document->timelines);
-    /* Of several processes, the detail of each matters less than what the document says of all. */
+    /* With several timelines, their details come after the document's own sections, which say
+     * more. */
     size_t detail = timelines > 1 ? start_of_closing(document, opening) : opening;
     fputs("<section class=\"opening\">\n", page->out);
     print_subjects(page);

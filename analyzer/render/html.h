@@ -26,7 +26,7 @@ void html_end_table(const Page *page);
 /* Ends the section that is open, and begins another. */
 void html_section(const Page *page, const char *heading);
 extern const char html_needs_scripts[];
-/* A place for a script to draw in. The stand-in shows where scripts do not run. */
+/* A place for a script to draw in. The text `stand_in` shows where scripts do not run. */
 void html_figure(const Page *page, const char *name, const char *stand_in);
 
 void html_blocks(const Page *page, size_t first, size_t end);

@@ -71,7 +71,7 @@ static bool is_plain(const char *word)
     return !strcasestr(word, "www.");
 }
 
-/* Could begin a list, a rule or, with a slash, a command to the ticket system. */
+/* Whether the word could begin a list, a rule or, with a slash, a command to the ticket system. */
 static bool opens_block(const char *word)
 {
     const char *rest = word + strspn(word, "0123456789");

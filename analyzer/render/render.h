@@ -13,7 +13,7 @@ typedef struct {
 } Format;
 
 /* The document with only the blocks of a short reply, unless it is wanted in full. In text they fit
- * one screen. It shares the rest. */
+ * one screen. The result shares everything else with `document`. */
 Document render_brief(const Document *document, void (*print)(const Document *, FILE *));
 /* How many lines its text takes on a screen of 100 columns. */
 size_t render_text_lines(const Document *document);

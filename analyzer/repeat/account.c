@@ -25,8 +25,9 @@ static bool has_finding(const Findings *findings, const Finding *wanted)
     return false;
 }
 
-/* One run can only guess at eager loading's hidden part, and the comparison has measured it.
- * What other libraries or later calls add to the cost stays as it is. */
+/* A single run can only estimate the eager loading that hides in context creation, and the
+ * comparison has measured it. This replaces that estimate in the finding's cost, and leaves the
+ * rest of the cost as it is. */
 static void take_measured_cost(const Comparison *comparison, Finding *finding)
 {
     if (finding->id != FINDING_EAGER_DEVICE_CODE)
@@ -55,7 +56,7 @@ static bool may_explain(const Comparison *comparison, const Finding *finding)
 {
     int64_t ns = finding->cost_ns;
     figure_add(&ns, finding->shared_with ? finding->shared_ns : UNKNOWN);
-    /* What ranks do to one another goes on after start-up. */
+    /* Contention between ranks goes on after start-up, so in a job a later finding counts too. */
     bool has_ranks = comparison->a->typical.job || comparison->b->typical.job;
     return (!finding->after_startup || has_ranks || comparison->ends == ENDS_MOVED) &&
            (!known(ns) || figure_share(ns, 100, llabs(comparison->whole.delta.value)) >= 1) &&
@@ -88,7 +89,7 @@ static int64_t loader_waiting_ns(const Wait *wait)
     return ns;
 }
 
-static void lay_blame(Account *account)
+static void assign_blame(Account *account)
 {
     const Comparison *comparison = account->comparison;
     int64_t sign = comparison->whole.delta.value < 0 ? -1 : 1,
@@ -129,7 +130,7 @@ Account account_make(Arena *arena, const Experiment *experiment, Threshold thres
                        differences_find(arena, comparison->a, comparison->b),
                        .limit_ns = comparison_limit_ns(comparison, threshold),
                        .exceeded = comparison_exceeds(comparison, threshold)};
-    lay_blame(&account);
+    assign_blame(&account);
     find_packages(arena, &account);
     account.warnings = differences_warn(arena, comparison->a, comparison->b, &account.differences);
     if (comparison->ends == ENDS_MOVED)

@@ -8,7 +8,7 @@
 #include "store/source.h"
 
 enum {
-    LAST_WORDS_BYTES = 400
+    LAST_LINE_BYTES = 400
 };
 
 static const char *log_path(Arena *arena, const Session *session)
@@ -17,14 +17,14 @@ static const char *log_path(Arena *arena, const Session *session)
 }
 
 /* The last line that the latest run printed, or "". */
-static const char *last_words(Arena *arena, const Session *session)
+static const char *last_output_line(Arena *arena, const Session *session)
 {
-    char *tail = arena_alloc(arena, LAST_WORDS_BYTES + 1, 1);
+    char *tail = arena_alloc(arena, LAST_LINE_BYTES + 1, 1);
     FILE *log = fopen(log_path(arena, session), "re");
     if (!log)
         return tail;
-    fseek(log, -LAST_WORDS_BYTES, SEEK_END); /* a shorter file is read from its start */
-    size_t length = fread(tail, 1, LAST_WORDS_BYTES, log);
+    fseek(log, -LAST_LINE_BYTES, SEEK_END); /* a shorter file is read from its start */
+    size_t length = fread(tail, 1, LAST_LINE_BYTES, log);
     fclose(log);
     while (length && strchr("\n\r -", tail[length - 1]))
         tail[--length] = '\0';
@@ -58,7 +58,7 @@ static bool start(const Session *session, Benchmark *benchmark, Arena *arena, co
                      .window = options->window,
                      .samples = options->samples,
                      .stop_after_startup = options->stop_after_startup,
-                     .expected_ns = benchmark->goal.startup_ns,
+                     .expected_ns = benchmark->reference.startup_ns,
                      .patience_ns = options->patience_ns};
     if (benchmark->preread.count) {
         page_cache_evict(&benchmark->evicted);
@@ -66,7 +66,7 @@ static bool start(const Session *session, Benchmark *benchmark, Arena *arena, co
         page_cache_fill(&benchmark->preread);
         *ARRAY_PUSH(session->arena, &benchmark->preread_ns) = clock_now_ns() - start_ns;
     } else {
-        /* At the last moment, since the launcher looks into the program. */
+        /* Evicts at the last moment, since the launcher reads the program's file. */
         launch.before_start = evict_again;
     }
     if (benchmark->fresh_jit_cache)
@@ -92,8 +92,8 @@ static const char *failure_of(Arena *arena, const Benchmark *benchmark, const Re
         wait->end.kind != END_FUNCTION)
         return arena_printf(arena, "ended without what --until %s waits for", wait->window.text);
     /* Once the sign has been seen, the stop may catch the command anywhere. */
-    return wait->end.kind != END_SIGHTED && benchmark->goal.exe &&
-                   run->subject->ending > benchmark->goal.ending
+    return wait->end.kind != END_SIGHTED && benchmark->reference.exe &&
+                   run->subject->ending > benchmark->reference.ending
                ? "did not come as far as it had before"
                : NULL;
 }
@@ -114,14 +114,15 @@ static Attempt attempt(const Session *session, Benchmark *benchmark, Arena *aren
     if (!side_read(arena, &benchmark->side, directory, run, error))
         return ATTEMPT_ABORTED;
     benchmark->attempt_ns = clock_now_ns() - start_ns;
-    if (benchmark->any_status && !benchmark->goal.exe && !reaped->stopped)
+    if (benchmark->any_status && !benchmark->reference.exe && !reaped->stopped)
         benchmark->expected_status = reaped->wait_status;
     const char *failure = failure_of(arena, benchmark, reaped, run);
     if (!failure)
         return ATTEMPT_COUNTED;
-    /* A program that refuses an argument tends to print it. */
+    /* A program that refuses an argument tends to print it, so output that is to be shared leaves
+     * the line out. */
     const char *words =
-        source_is_discreet() && benchmark->goal.exe ? "" : last_words(arena, session);
+        source_is_discreet() && benchmark->reference.exe ? "" : last_output_line(arena, session);
     error_set(error, "%s%s%s%s", failure, *words ? ", after printing '" : "", words,
               *words ? "'" : "");
     return ATTEMPT_FAILED;
@@ -134,21 +135,22 @@ Attempt benchmark_warm_up(const Session *session, Benchmark *benchmark, Arena *a
     benchmark->side.window = session->options.window;
     Reaped reaped;
     const char *directory = arena_printf(arena, "%s/%u", session->warm_ups, ++serial);
-    benchmark->fresh_jit_cache |= session->options.cold && !benchmark->goal.exe;
+    benchmark->fresh_jit_cache |= session->options.cold && !benchmark->reference.exe;
     Attempt result = attempt(session, benchmark, arena, directory, first, &reaped, error);
     if (result != ATTEMPT_COUNTED)
         return result;
     benchmark->side.stopped |= reaped.stopped;
-    if (benchmark->goal.exe)
+    if (benchmark->reference.exe)
         return result;
-    benchmark->goal =
-        (Goal){arena_strdup(session->arena, first->subject->exe), first->subject->ending, 0};
+    benchmark->reference =
+        (Reference){arena_strdup(session->arena, first->subject->exe), first->subject->ending, 0};
     if (session->options.cold)
         benchmark->evicted = page_cache_own_files(session->arena, first->subject);
     return result;
 }
 
-/* The recording has the whole run only of a program that nothing wraps. */
+/* A recording has the whole run's times only if the subject is the command itself. Otherwise they
+ * come from the reaper. */
 static void add_whole_run(const Benchmark *benchmark, const Reaped *reaped, int64_t *measures)
 {
     if (!known(measures[MEASURE_WALL])) {
@@ -175,9 +177,9 @@ Attempt benchmark_run(const Session *session, Benchmark *benchmark, Error *error
         *ARRAY_PUSH(session->arena, &side->failures) = arena_strdup(session->arena, error->message);
     if (result == ATTEMPT_COUNTED) {
         side_add(session->arena, side, &run);
-        add_whole_run(benchmark, &reaped, side->samples.items[side->samples.count - 1].measures);
+        add_whole_run(benchmark, &reaped, side->timings.items[side->timings.count - 1].measures);
         *ARRAY_PUSH(session->arena, &benchmark->blocks_read) = reaped.blocks_read;
-        benchmark->goal.startup_ns = run.wait->total_ns;
+        benchmark->reference.startup_ns = run.wait->total_ns;
     }
     arena_free(&scratch);
     return result;

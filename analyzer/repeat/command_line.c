@@ -18,7 +18,7 @@ bool benchmark_from_words(Arena *arena, Strings words, Benchmark *benchmark, Err
     *benchmark = (Benchmark){.environment = environment_copy(arena),
                              .side.line = text_shell_line(arena, &shown)};
     environment_drop_filters(arena, &benchmark->environment);
-    /* With env out of the way, a cure can override its settings. */
+    /* A leading `env` is dropped, so that a cure can override its settings. */
     if (words.count > 2 && text_equal(text_basename(words.items[0]), "env") &&
         *words.items[1] != '-' && strchr(words.items[1], '='))
         words = (Strings){words.items + 1, words.count - 1, 0};

@@ -46,10 +46,10 @@ int64_t experiments_most_ns(const Session *session, int64_t allowance_ns, int64_
 
 /* The commands that run in this round: A, unless it has had its run, and each B that is still open.
  */
-static Benchmarks line_up(Arena *arena, const Rounds *rounds)
+static Benchmarks commands_of_round(Arena *arena, const Rounds *rounds)
 {
     Benchmarks turns = {0};
-    if (rounds->a->side.samples.count < rounds->round)
+    if (rounds->a->side.timings.count < rounds->round)
         *ARRAY_PUSH(arena, &turns) = rounds->a;
     ARRAY_EACH (experiment, rounds->experiments)
         if (!experiment->is_over)
@@ -75,7 +75,7 @@ static void show_progress(Arena *arena, const Rounds *rounds, const Benchmarks *
         arena_printf(arena, "round %zu: %s", rounds->round, text_join(arena, &medians, ", ")));
 }
 
-/* The order is drawn by lot, so that nobody gains from a place in the round, or from a rhythm in
+/* The order is random, so that no command gains from its place in the round, or from a rhythm in
  * the machine's other work. */
 static void shuffle(Rounds *rounds, Benchmarks *turns)
 {
@@ -91,15 +91,15 @@ static void note_failure(const Rounds *rounds, const Benchmark *failed, const ch
 {
     const Benchmark *a = rounds->a;
     size_t failures = failed->side.failures.count;
-    bool is_hopeless = (rounds->plan->b_must_not_fail && failed != a && !a->side.failures.count) ||
-                       (failures >= FAILURES_TO_GIVE_UP && failures > failed->side.samples.count);
+    bool gives_up = (rounds->plan->b_must_not_fail && failed != a && !a->side.failures.count) ||
+                    (failures >= FAILURES_TO_GIVE_UP && failures > failed->side.timings.count);
     ARRAY_EACH (experiment, rounds->experiments) {
         if (experiment->is_over || (failed != a && failed != experiment->b))
             continue;
         experiment->failed = failed;
         experiment->failure = arena_strdup(rounds->session->arena, how);
         experiment->result = ATTEMPT_FAILED;
-        experiment->is_over = is_hopeless;
+        experiment->is_over = gives_up;
     }
 }
 
@@ -115,7 +115,7 @@ static bool any_is_open(const Experiments *experiments)
 static Attempt run_round(Rounds *rounds, Error *error)
 {
     Arena scratch = {0};
-    Benchmarks turns = line_up(&scratch, rounds);
+    Benchmarks turns = commands_of_round(&scratch, rounds);
     show_progress(&scratch, rounds, &turns);
     shuffle(rounds, &turns);
     Attempt result = ATTEMPT_COUNTED;
@@ -145,11 +145,11 @@ static bool is_settled(const Plan *plan, const Benchmark *a, const Benchmark *b)
 
 static size_t pairs_of(const Benchmark *a, const Benchmark *b)
 {
-    return a->side.samples.count < b->side.samples.count ? a->side.samples.count
-                                                         : b->side.samples.count;
+    return a->side.timings.count < b->side.timings.count ? a->side.timings.count
+                                                         : b->side.timings.count;
 }
 
-/* STOP_STORED while it should go on. */
+/* STOP_STORED, which is 0, while the experiment should go on. */
 static Stop reason_to_stop(const Rounds *rounds, Experiment *experiment, Attempt result)
 {
     const Session *session = rounds->session;
@@ -166,7 +166,7 @@ static Stop reason_to_stop(const Rounds *rounds, Experiment *experiment, Attempt
                : STOP_STORED;
 }
 
-/* A goes on running for the others, so the comparison gets a copy of it as it is now. */
+/* A keeps running for the other experiments, so the comparison gets a copy of A as it is now. */
 static bool conclude(const Rounds *rounds, Experiment *experiment, Attempt result, Error *error)
 {
     const Session *session = rounds->session;
@@ -194,7 +194,7 @@ bool experiments_run(const Session *session, const Plan *plan, Benchmark *a,
     memcpy(rounds.seed, &rounds.start_ns, sizeof rounds.seed);
     a->side.interleaved = true;
     ARRAY_EACH (experiment, experiments)
-        experiment->b->side.interleaved = !a->side.samples.count;
+        experiment->b->side.interleaved = !a->side.timings.count;
     for (rounds.round = 1; any_is_open(experiments); rounds.round++) {
         Attempt result = run_round(&rounds, error);
         if (result == ATTEMPT_ABORTED)

@@ -11,7 +11,7 @@ typedef struct {
      * the runs that an interval needs. */
     int64_t allowance_ns;
     int64_t afterwards_ns; /* how long the session may go on after this series */
-    bool b_must_not_fail;  /* one failure of B ends its part, if A has had none */
+    bool b_must_not_fail;  /* one failure of B ends its experiment, if A has had none */
 } Plan;
 
 typedef enum {

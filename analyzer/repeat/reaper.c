@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "launch/descendants.h"
 
-#define STRAGGLER_NS SECOND
+#define LEFTOVER_GRACE_NS SECOND
 
 enum {
     KILL_GAP_NS = 20 * MILLISECOND
@@ -24,7 +24,7 @@ typedef struct {
     Error error;
 } Report;
 
-static _Noreturn void be_launcher(Launch launch, const char *log, Report *report)
+static _Noreturn void run_launcher(Launch launch, const char *log, Report *report)
 {
     Arena arena = {0};
     Launched launched;
@@ -93,7 +93,7 @@ static void end_tree(pid_t launcher)
     }
 }
 
-static RanTo attend(const Session *session, pid_t *launcher)
+static RanTo wait_for_launcher(const Session *session, pid_t *launcher)
 {
     while (sleep_until(session->deadline_ns) != SIGTERM) {
         reap(launcher);
@@ -105,8 +105,8 @@ static RanTo attend(const Session *session, pid_t *launcher)
     return RAN_TO_INTERRUPT;
 }
 
-static _Noreturn void be_reaper(const Session *session, const Launch *launch, const char *log,
-                                Report *report)
+static _Noreturn void run_reaper(const Session *session, const Launch *launch, const char *log,
+                                 Report *report)
 {
     /* With no terminal, a command that asks for a password fails at once rather than hangs. */
     setsid();
@@ -114,14 +114,14 @@ static _Noreturn void be_reaper(const Session *session, const Launch *launch, co
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     pid_t launcher = fork();
     if (launcher == 0)
-        be_launcher(*launch, log, report);
+        run_launcher(*launch, log, report);
     if (launcher < 0) {
         error_set(&report->error, "cannot start a process: %s", strerror(errno));
         _exit(EXIT_FAILURE);
     }
-    report->reaped.until = attend(session, &launcher);
+    report->reaped.until = wait_for_launcher(session, &launcher);
     /* What it left running in the background would disturb the next run. */
-    if (launcher || !all_end_within(&launcher, STRAGGLER_NS))
+    if (launcher || !all_end_within(&launcher, LEFTOVER_GRACE_NS))
         end_tree(launcher);
     _exit(EXIT_SUCCESS);
 }
@@ -135,7 +135,7 @@ bool reaper_run(const Session *session, const Launch *launch, const char *log, R
         return FAIL(error, "cannot map memory: %s", strerror(errno));
     pid_t reaper = session_fork();
     if (reaper == 0)
-        be_reaper(session, launch, log, report);
+        run_reaper(session, launch, log, report);
     if (reaper < 0)
         error_set(&report->error, "cannot start a process: %s", strerror(errno));
     else

@@ -1,6 +1,6 @@
-/* One run of a command, in the care of a reaper: a process of firstcall's that adopts whatever the
- * command leaves orphaned, so that it can end the whole tree and nothing else. It does that at
- * the deadline, on an interrupt, and if firstcall itself is killed. */
+/* One run of a command, under a reaper: a process of firstcall's that adopts whatever the command
+ * leaves orphaned, so that it can end the whole tree and nothing else. It does that at the
+ * deadline, on an interrupt, and if firstcall itself is killed. */
 #pragma once
 
 #include "launch/launch.h"

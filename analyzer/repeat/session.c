@@ -75,7 +75,7 @@ pid_t session_fork(void)
 
 int64_t session_wait(pid_t child)
 {
-    /* Until it is reaped its pid cannot be another's, so the handler may still signal it. */
+    /* Until the child is reaped its pid cannot be reused, so the handler may still signal it. */
     siginfo_t ended;
     while (waitid(P_PID, (id_t)child, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR)
         continue;

@@ -45,8 +45,8 @@ void session_restore_signals(void);
 /* One line on a terminal's stderr, which the next one replaces. */
 __attribute__((format(printf, 2, 3))) void session_progress(const Session *session,
                                                             const char *format, ...);
-/* The same, after the longest that is left. Where stderr is no terminal, only that is said, once a
- * minute, and only if it is long. */
+/* The same, beginning with the longest time that may be left. Where stderr is no terminal, only
+ * that time is printed, once a minute, and only if it is long. */
 void session_progress_left(const Session *session, int64_t left_ns, const char *text);
 /* Removes a directory of firstcall's own, and all that is in it. */
 void session_remove(const char *path);

@@ -83,7 +83,7 @@ static bool keep(Reader *reader, Members *list, const char *name, int64_t size, 
 
 static bool take_member(Reader *reader, struct archive_entry *entry)
 {
-    /* A name that this locale cannot spell is none of a bundle's. */
+    /* libarchive gives no name if the locale cannot encode it. A bundle has no such member. */
     const char *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
     int64_t size = archive_entry_size(entry);
     bool is_manifest = text_equal(text_basename(name), BUNDLE_MANIFEST);
@@ -91,7 +91,7 @@ static bool take_member(Reader *reader, struct archive_entry *entry)
         (reader->manifest_count += is_manifest) > MOST_MANIFESTS)
         return fail_damaged(reader, "it has too many members, or one with a bad name or size");
     figure_add(&reader->unpacked_bytes, size);
-    /* The second count takes in the headers, which may be many or long. */
+    /* The second limit includes the headers, which may be many or long. */
     if (reader->unpacked_bytes > BUNDLE_LIMIT_BYTES ||
         archive_filter_bytes(reader->archive, 0) > 2 * (int64_t)BUNDLE_LIMIT_BYTES)
         return fail_too_large(reader, "the bundle", BUNDLE_LIMIT_BYTES);

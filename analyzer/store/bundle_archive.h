@@ -18,6 +18,6 @@ typedef struct {
     Bytes bytes;
 } Packed;
 
-/* Keeps the members that are named as a bundle's are, and apart from them those that are named as
- * archives. Sizes are checked as the headers state them, before anything is inflated. */
+/* Puts the members that have a bundle's names in `members`, and nested archives in `archives`. The
+ * sizes that the headers state are checked before anything is inflated. */
 bool bundle_unpack(Arena *arena, Packed packed, Members *members, Members *archives, Error *error);

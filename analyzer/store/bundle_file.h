@@ -20,7 +20,7 @@ enum {
     BUNDLE_MOST_WRAPPINGS = 2 /* archives around a bundle, as ticket systems make them */
 };
 
-/* Whether it is a file that begins as an archive does; whether it is named as one. */
+/* The first goes by the file's magic number, and the second by its name. */
 bool bundle_is_one(const char *path);
 bool bundle_has_archive_name(const char *path);
 /* Fills in a source that has its path and an empty catalog. */
@@ -30,7 +30,7 @@ bool bundle_read_bytes(Arena *arena, Bytes packed, Source *source, Error *error)
 /* For a source whose files are listed: if they lie in an unpacked bundle, reads the rest of it. */
 bool bundle_read_unpacked(Arena *arena, Source *source, Error *error);
 
-/* catalog.json, in catalog_json.c and facts_json.c. A reader takes nothing on trust. */
+/* catalog.json, in catalog_json.c and facts_json.c. The readers check every value. */
 json_t *bundle_catalog_json(const Catalog *catalog);
 void bundle_read_catalog(json_t *root, Catalog *catalog);
 json_t *bundle_facts_json(const ElfFacts *facts);

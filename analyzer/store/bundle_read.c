@@ -50,7 +50,7 @@ static bool read_manifest(Arena *arena, Bytes bytes, Source *source, int64_t *fi
 static bool read_catalog(Bytes bytes, Source *source, Error *error)
 {
     json_t *root = parse(bytes);
-    source->catalog->sealed = true;
+    source->catalog->from_bundle = true;
     bundle_read_catalog(root, source->catalog);
     json_decref(root);
     return root || fail_damaged(source, BUNDLE_CATALOG " is not JSON", error);
@@ -65,7 +65,8 @@ static const Member *find_member(const Members *members, const char *name)
 }
 
 /* The folder in which the members were packed, with its slash: "firstcall-bundle/" at first, but
- * whoever packs them again may rename it, nest it or leave it out. NULL unless there is one. */
+ * whoever packs them again may rename it, nest it or leave it out. NULL unless there is exactly one
+ * such folder. */
 static const char *find_top(Arena *arena, const Members *members, size_t *count)
 {
     const char *top = NULL;

@@ -6,7 +6,7 @@
 
 typedef char AddressKey[2 * sizeof(uint64_t) + 1];
 
-static bool is_at_hand(Arena *scratch, const TraceLibrary *library)
+static bool is_available(Arena *scratch, const TraceLibrary *library)
 {
     ElfFacts facts;
     Error ignored;
@@ -24,9 +24,10 @@ CatalogFile *catalog_file(Catalog *catalog, const TraceLibrary *library)
                                        library->file_bytes, library->path));
     if (!*place) {
         CatalogFile *file = *place = ARENA_NEW(arena, CatalogFile);
-        *file = (CatalogFile){arena_strdup(arena, library->path),
-                              arena_strdup(arena, library->build_id), library->file_bytes,
-                              .at_hand = !catalog->sealed && is_at_hand(&scratch, library)};
+        *file =
+            (CatalogFile){arena_strdup(arena, library->path),
+                          arena_strdup(arena, library->build_id), library->file_bytes,
+                          .is_available = !catalog->from_bundle && is_available(&scratch, library)};
         *ARRAY_PUSH(arena, &catalog->files) = file;
     }
     arena_free(&scratch);
@@ -54,7 +55,7 @@ CatalogAddress *catalog_address(Catalog *catalog, CatalogFile *file, uint64_t ad
 const ElfFacts *catalog_facts(Catalog *catalog, const TraceLibrary *library)
 {
     CatalogFile *file = catalog_file(catalog, library);
-    if (file->at_hand && !file->facts_sought) {
+    if (file->is_available && !file->facts_sought) {
         Error ignored;
         ElfFacts *facts = ARENA_NEW(catalog->arena, ElfFacts);
         file->facts = facts_read(catalog->arena, file->path, facts, &ignored) ? facts : NULL;
@@ -65,7 +66,7 @@ const ElfFacts *catalog_facts(Catalog *catalog, const TraceLibrary *library)
 
 static bool open_symbols(Catalog *catalog, CatalogFile *file)
 {
-    if (file->at_hand && !file->symbols) {
+    if (file->is_available && !file->symbols) {
         Symbols *symbols = ARENA_NEW(catalog->arena, Symbols);
         file->symbols = symbols_open(file->path, file->build_id, symbols) ? symbols : NULL;
     }

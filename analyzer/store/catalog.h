@@ -1,6 +1,6 @@
-/* What the ELF files of a recording tell, looked up once for all its processes. A bundle carries a
- * catalog in place of the files, so whatever a report learns from a file must come through here.
- * The catalog's arena owns the answers. Not for use by two threads. */
+/* The facts and symbols of a recording's ELF files, looked up once for all its processes. A bundle
+ * carries a catalog in place of the files, so whatever a report learns from a file must come
+ * through here. The catalog's arena owns the answers. Not for use by two threads. */
 #pragma once
 
 #include "base/map.h"
@@ -18,14 +18,15 @@ typedef struct {
 typedef struct {
     const char *path, *build_id; /* as recorded */
     int64_t file_bytes;
-    bool at_hand, facts_sought;
+    bool is_available, facts_sought;
     const ElfFacts *facts;
     ARRAY(CatalogAddress *) addresses;
     Map by_address;
     Symbols *symbols; /* while the file is open */
 } CatalogFile;
 
-/* Of one set of libraries loaded together, the paths of those that nothing in use binds to. */
+/* For one set of libraries that were loaded together: the paths of those that nothing in use binds
+ * to. */
 typedef struct {
     const char *key; /* stands for the set */
     Strings unreferenced;
@@ -33,13 +34,13 @@ typedef struct {
 
 typedef struct Catalog {
     Arena *arena;
-    bool sealed; /* it is a bundle's, and opens no file */
+    bool from_bundle; /* so it opens no file */
     ARRAY(CatalogFile *) files;
     Map by_identity;
     ARRAY(CatalogReferences) references;
 } Catalog;
 
-/* These three find nothing unless the same file as was recorded is at hand. */
+/* These three find nothing unless the file on this machine is the one that was recorded. */
 const ElfFacts *catalog_facts(Catalog *catalog, const TraceLibrary *library);
 void catalog_name(Catalog *catalog, const TraceLibrary *library, Named **named, size_t count);
 void catalog_line(Catalog *catalog, const TraceLibrary *library, uint64_t address,

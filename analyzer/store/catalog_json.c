@@ -65,7 +65,7 @@ void bundle_read_catalog(json_t *root, Catalog *catalog)
 {
     Arena *arena = catalog->arena;
     json_t *files = json_object_get(root, "files"), *sets = json_object_get(root, "references");
-    catalog->sealed = true;
+    catalog->from_bundle = true;
     for (size_t i = 0; i < json_array_size(files); i++)
         read_file(json_array_get(files, i), catalog);
     for (size_t i = 0; i < json_array_size(sets); i++) {

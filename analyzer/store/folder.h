@@ -12,7 +12,7 @@ enum {
 /* Lists the recordings in and below a directory, sorted, or takes a single file as it is. Fails,
  * naming the cause, if there is none. */
 bool folder_list(Arena *arena, const char *path, Strings *files, Error *error);
-/* Whether a file is named as a process's. */
+/* Whether the name is that of a process's file in a recording. */
 bool folder_is_recording(const char *path);
 /* Whether it is one of the "._NAME" files that macOS puts beside each that it packs or copies. */
 bool folder_is_resource_fork(const char *path);

@@ -70,7 +70,7 @@ typedef struct {
     int64_t pid_namespace;
 } Numbering;
 
-/* The kernel gives a namespace's inode out again, so the nearest in time is the one. */
+/* The kernel reuses namespace inodes, so this takes the match that is nearest in time. */
 static const PidAlias *find(const Numbering *numbering, int64_t inner, int64_t at_ns)
 {
     const PidAlias *found = NULL;

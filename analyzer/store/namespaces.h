@@ -1,6 +1,7 @@
-/* A process in a container may write its file under a pid of the container's own. Its parent
- * outside and the sampler know it by another, and the next container has the same pids again. The
- * sampler records both numbers, so such a file is given the launcher's as it is decoded. */
+/* A process in a container may write its file under a pid of the container's own namespace. Its
+ * parent outside and the sampler know it by another pid, and the next container reuses the same
+ * inner pids. The sampler records both numbers, so such a file's pids are translated to the
+ * launcher's namespace as it is decoded. */
 #pragma once
 
 #include "store/source.h"

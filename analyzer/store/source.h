@@ -16,15 +16,16 @@ typedef struct {
     Strings files;         /* sorted, so that those of one pid are neighbours */
     const Bytes *contents; /* of each file of a bundle; NULL for a directory */
     Catalog *catalog;
-    bool partial, redacted; /* a bundle of some ranks or hosts; one made with --redact */
+    bool partial, redacted; /* a bundle of only some ranks or hosts; one made with --redact */
     bool has_values;        /* of a bundle being made: some argument has its value */
-    const char *damage;     /* of a bundle that could be read all the same, or NULL */
+    const char *damage;     /* what is wrong with a bundle that is still readable, or NULL */
     Strings notes;
     PidAliases *aliases;
 } Source;
 
 /* From now on, every file that this process reads comes without the values of arguments: see
- * recording/discreet.h. What is made to be passed on calls it first, so that no view need know. */
+ * recording/discreet.h. A command whose output is meant to be shared calls this first, so that no
+ * view has to hide anything. */
 void source_be_discreet(const char *until);
 bool source_is_discreet(void);
 

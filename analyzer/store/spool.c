@@ -11,7 +11,7 @@
 #include "store/folder.h"
 
 enum {
-    MOST_NAMESAKES = 100
+    MOST_SAME_NAMES = 100
 };
 
 const char *spool_make(Arena *arena, const char *parent, Error *error)
@@ -31,12 +31,13 @@ const char *spool_make(Arena *arena, const char *parent, Error *error)
     return spool;
 }
 
-/* An earlier run may have left a file of the same name. The new one stays next to its pid's. */
-static FILE *create_beside_namesakes(Arena *arena, const char *path)
+/* An earlier run may have left a file of the same name. The new file then gets a suffix, which
+ * still sorts it next to the other files of its pid. */
+static FILE *create_unique(Arena *arena, const char *path)
 {
     int stem = (int)(strlen(path) - strlen(FORMAT_SUFFIX));
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    for (int i = 1; descriptor < 0 && errno == EEXIST && i < MOST_NAMESAKES; i++)
+    for (int i = 1; descriptor < 0 && errno == EEXIST && i < MOST_SAME_NAMES; i++)
         descriptor = open(arena_printf(arena, "%.*s-%d" FORMAT_SUFFIX, stem, path, i),
                           O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return descriptor < 0 ? NULL : fdopen(descriptor, "w");
@@ -48,7 +49,7 @@ static bool move_file(Arena *scratch, const char *from, const char *to, Error *e
     if (!file_read(scratch, from, TRACE_LIMIT_BYTES, &bytes, error) ||
         !file_make_directories(scratch, dirname(arena_strdup(scratch, to)), error))
         return false;
-    FILE *file = create_beside_namesakes(scratch, to);
+    FILE *file = create_unique(scratch, to);
     bool written = file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size;
     if (!file || fclose(file) != 0 || !written)
         return FAIL(error, "cannot write %s: %s", to, strerror(errno));

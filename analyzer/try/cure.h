@@ -15,8 +15,8 @@ typedef enum {
     CURE_KIND_COUNT
 } CureKind;
 
-/* Entries that a cure adds to a list of paths: as the trial has them, and as shell text that gives
- * them once the cure's steps have run. */
+/* Entries that a cure adds to a list of paths. The lists are what the trial uses. The texts are
+ * shell words that give the same entries once the cure's steps have run. */
 typedef struct {
     Strings first, last;
     const char *first_text, *last_text;
@@ -29,20 +29,21 @@ typedef struct {
     const char *library, *evidence;
     Remedy remedy;
     int64_t predicted_ns;
-    int64_t shared_ns; /* the part of that which another cure would save too */
+    int64_t shared_ns; /* the part of predicted_ns that another cure would save too */
     bool whole_run;    /* it saves time after start-up, so the whole run is timed */
     /* Only the first run had the finding, so its files must be evicted, or its cache emptied. */
     bool needs_cold;
     int64_t cold_ns; /* the first run's wait, if only that run can show the cost: see server.h */
 
     /* Set by cure_prepare(). */
-    const char *description;     /* "unset LD_BIND_NOW" */
-    const char *directory;       /* of its cache, copies or stand-ins */
-    const char *outside_scratch; /* the same if the trial must remove it itself; else NULL */
-    Strings steps;               /* shell lines that make those files, and export nothing */
-    Additions search, preload;   /* to LD_LIBRARY_PATH and LD_PRELOAD */
-    int64_t preparation_ns;      /* to read or copy its files, or UNKNOWN */
-    const char *script;          /* of an image, and the word of the command that it precedes */
+    const char *description; /* "unset LD_BIND_NOW" */
+    const char *directory;   /* of its cache, copies or stand-ins */
+    /* `directory`, if it is outside the scratch directory; else NULL. */
+    const char *outside_scratch;
+    Strings steps;             /* shell lines that make those files, and export nothing */
+    Additions search, preload; /* to LD_LIBRARY_PATH and LD_PRELOAD */
+    int64_t preparation_ns;    /* to read or copy its files, or UNKNOWN */
+    const char *script;        /* of an image, and the word of the command that it precedes */
     size_t script_at;
     /* Set by cure_write_lines(). */
     Strings rerun; /* lines that run the command with the cure, and affect nothing else */

@@ -10,7 +10,7 @@
 #include "try/server.h"
 
 #define USUAL_ALLOWANCE_NS (30 * SECOND) /* for each cure */
-/* Runs this long are too dear to repeat for a baseline that has been measured already. */
+/* With runs this long, a baseline that has been measured already is reused. */
 #define LONG_RUN_NS (3 * SECOND)
 
 enum {
@@ -26,23 +26,26 @@ typedef struct {
     Experiments experiments; /* one for each */
 } Group;
 
-static Benchmark *copy_of(const Bench *bench, const char *name, const Cure *cure, char letter)
+static Benchmark *copy_of(const Measurement *measurement, const char *name, const Cure *cure,
+                          char letter)
 {
-    Arena *arena = bench->session->arena;
+    Arena *arena = measurement->session->arena;
     Benchmark *copy = ARENA_NEW(arena, Benchmark);
-    *copy = *bench->command;
+    *copy = *measurement->command;
     copy->name = name;
-    copy->folder = arena_printf(arena, "%zu-%s/%c", bench->done + 1, cure_name(cure), letter);
+    copy->folder = arena_printf(arena, "%zu-%s/%c", measurement->done + 1, cure_name(cure), letter);
     copy->attempts = 0;
     copy->preread_ns = copy->blocks_read = (Series){0};
-    copy->side = (Side){.window = bench->command->side.window, .line = bench->command->side.line};
+    copy->side = (Side){.window = measurement->command->side.window,
+                        .line = measurement->command->side.line};
     copy->times_whole_run = cure->whole_run;
     return copy;
 }
 
-static Benchmark *baseline_for(const Bench *bench, const Cures *parts, const Cure *result)
+static Benchmark *baseline_for(const Measurement *measurement, const Cures *parts,
+                               const Cure *result)
 {
-    Benchmark *as_is = copy_of(bench, "as it is", result, 'a');
+    Benchmark *as_is = copy_of(measurement, "as it is", result, 'a');
     ARRAY_EACH (part, parts) {
         if (cure_is_in_place(part))
             as_is->fresh_cache = part->remedy.cache_variable;
@@ -53,10 +56,11 @@ static Benchmark *baseline_for(const Bench *bench, const Cures *parts, const Cur
 }
 
 /* So that each cure's folder of kept recordings has both sides. */
-static void link_baseline(const Bench *bench, const Benchmark *as_is, const Cure *cure)
+static void link_baseline(const Measurement *measurement, const Benchmark *as_is, const Cure *cure)
 {
-    Arena *arena = bench->session->arena;
-    const char *own = copy_of(bench, "", cure, 'a')->folder, *root = bench->session->recordings;
+    Arena *arena = measurement->session->arena;
+    const char *own = copy_of(measurement, "", cure, 'a')->folder,
+               *root = measurement->session->recordings;
     const char *path = arena_printf(arena, "%s/%s", root, own);
     Error problem;
     if (!text_equal(own, as_is->folder) &&
@@ -74,15 +78,16 @@ static const char *rejection(Arena *arena, Attempt attempt, bool is_cured, const
 }
 
 /* The first run with the cures fills their caches, and shows whether they do what they mean to. */
-static bool rehearse(const Bench *bench, Benchmark *cured, const Cures *parts, Cure *result,
-                     Error *error)
+static bool run_first_with_cures(const Measurement *measurement, Benchmark *cured,
+                                 const Cures *parts, Cure *result, Error *error)
 {
-    Arena scratch = {0}, *arena = bench->session->arena;
+    Arena scratch = {0}, *arena = measurement->session->arena;
     Run first;
     Error problem = {""};
-    Attempt attempt = benchmark_warm_up(bench->session, cured, &scratch, &first, &problem);
-    const Side *as_is = &bench->command->side;
-    /* Each of several has passed alone, and together they would trip one another's checks. */
+    Attempt attempt = benchmark_warm_up(measurement->session, cured, &scratch, &first, &problem);
+    const Side *as_is = &measurement->command->side;
+    /* Cures that are combined have each passed alone, and together they would trip one another's
+     * checks. */
     const char *flaw = attempt != ATTEMPT_COUNTED ? rejection(arena, attempt, true, problem.message)
                        : parts->count == 1
                            ? cure_check(&scratch, parts->items, &as_is->typical, &first,
@@ -98,9 +103,9 @@ static bool rehearse(const Bench *bench, Benchmark *cured, const Cures *parts, C
 }
 
 /* For that many cures in the same rounds, when `left` measurements are still to be made. */
-static int64_t allowance_ns(const Bench *bench, size_t count, size_t left)
+static int64_t allowance_ns(const Measurement *measurement, size_t count, size_t left)
 {
-    const Session *session = bench->session;
+    const Session *session = measurement->session;
     if (!known(session->options.limit_ns))
         return USUAL_ALLOWANCE_NS * (int64_t)count;
     return figure_share(session->deadline_ns - clock_now_ns(), (int64_t)count,
@@ -108,26 +113,27 @@ static int64_t allowance_ns(const Bench *bench, size_t count, size_t left)
 }
 
 /* The longest that so many more measurements can take, with the first run of each. */
-static int64_t most_ns(const Bench *bench, size_t count)
+static int64_t most_ns(const Measurement *measurement, size_t count)
 {
-    int64_t run_ns = bench->command->attempt_ns, runs = (int64_t)count;
-    return count ? runs * run_ns + experiments_most_ns(bench->session,
-                                                       allowance_ns(bench, count, count),
+    int64_t run_ns = measurement->command->attempt_ns, runs = (int64_t)count;
+    return count ? runs * run_ns + experiments_most_ns(measurement->session,
+                                                       allowance_ns(measurement, count, count),
                                                        (runs + (run_ns < LONG_RUN_NS)) * run_ns)
                  : 0;
 }
 
-static bool enter(Bench *bench, Group *group, const Cures *parts, Cure *result, Error *error)
+static bool add_to_group(Measurement *measurement, Group *group, const Cures *parts, Cure *result,
+                         Error *error)
 {
-    const Session *session = bench->session;
-    Benchmark *cured = copy_of(bench, cure_name(result), result, 'b');
+    const Session *session = measurement->session;
+    Benchmark *cured = copy_of(measurement, cure_name(result), result, 'b');
     cured->evicted = group->as_is->evicted;
     ARRAY_EACH (part, parts)
         cure_apply(session, part, cured);
-    link_baseline(bench, group->as_is, result);
+    link_baseline(measurement, group->as_is, result);
     session_progress(session, "a first run with the cure: %s", result->description);
-    bench->done++;
-    if (!rehearse(bench, cured, parts, result, error))
+    measurement->done++;
+    if (!run_first_with_cures(measurement, cured, parts, result, error))
         return false;
     if (!result->rejected) {
         *ARRAY_PUSH(session->arena, &group->cures) = result;
@@ -136,10 +142,10 @@ static bool enter(Bench *bench, Group *group, const Cures *parts, Cure *result, 
     return true;
 }
 
-static void take_outcome(const Bench *bench, const Experiment *experiment, Cure *result)
+static void take_outcome(const Measurement *measurement, const Experiment *experiment, Cure *result)
 {
-    Arena *arena = bench->session->arena;
-    Strings *warnings = &bench->trial->warnings;
+    Arena *arena = measurement->session->arena;
+    Strings *warnings = &measurement->trial->warnings;
     if (experiment->result != ATTEMPT_COUNTED) {
         result->rejected = rejection(arena, experiment->result, experiment->failed == experiment->b,
                                      experiment->failure);
@@ -170,26 +176,26 @@ static void take_outcome(const Bench *bench, const Experiment *experiment, Cure 
             arena_printf(arena, "The files could not be evicted, so %s did not start cold.", name);
 }
 
-static bool run_group(Bench *bench, Group *group, Error *error)
+static bool run_group(Measurement *measurement, Group *group, Error *error)
 {
-    size_t count = group->cures.count, later = bench->planned - bench->done;
+    size_t count = group->cures.count, later = measurement->planned - measurement->done;
     Plan plan = {{.width_percent = WIDTH_PERCENT},
-                 allowance_ns(bench, count, count + later),
-                 most_ns(bench, later),
+                 allowance_ns(measurement, count, count + later),
+                 most_ns(measurement, later),
                  .b_must_not_fail = true};
-    if (!experiments_run(bench->session, &plan, group->as_is, &group->experiments, error))
+    if (!experiments_run(measurement->session, &plan, group->as_is, &group->experiments, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        take_outcome(bench, &group->experiments.items[i], group->cures.items[i]);
+        take_outcome(measurement, &group->experiments.items[i], group->cures.items[i]);
     return true;
 }
 
-/* Takes the predictions anew from the runs without the cures, which are more than they first had.
- */
+/* The first predictions came from one run. This replaces each with the median over several runs of
+ * the baseline. */
 static void predict_again(Arena *arena, const Group *group)
 {
     const Side *as_is = &group->as_is->side;
-    size_t runs = as_is->samples.count;
+    size_t runs = as_is->timings.count;
     size_t wanted = runs < RUNS_FOR_PREDICTION ? runs : RUNS_FOR_PREDICTION;
     Series *costs = arena_alloc(arena, group->cures.count, sizeof *costs);
     for (size_t i = 0; i < wanted; i++) {
@@ -197,7 +203,8 @@ static void predict_again(Arena *arena, const Group *group)
         Run run;
         Error ignored;
         Findings findings = {0};
-        if (sample_load(&scratch, as_is, &as_is->samples.items[i * runs / wanted], &run, &ignored))
+        if (side_load_run(&scratch, as_is, &as_is->timings.items[i * runs / wanted], &run,
+                          &ignored))
             findings = cures_review(&scratch, &run);
         Cures cures = cures_from(&scratch, &findings, true);
         for (size_t index = 0; index < group->cures.count; index++) {
@@ -223,30 +230,31 @@ static bool is_untried(const Cure *cure)
     return !cure->rejected && !cure->cured;
 }
 
-bool measure_each(Bench *bench, Error *error)
+bool measure_each(Measurement *measurement, Error *error)
 {
-    const Cures *cures = &bench->trial->cures;
+    const Cures *cures = &measurement->trial->cures;
     ARRAY_EACH (first, cures) {
         if (!is_untried(first))
             continue;
-        Group group = {.as_is = baseline_for(bench, &(Cures){first, 1, 0}, first)};
+        Group group = {.as_is = baseline_for(measurement, &(Cures){first, 1, 0}, first)};
         ARRAY_EACH (cure, cures)
             if (is_untried(cure) && (cure == first || share_baseline(first, cure)) &&
-                !enter(bench, &group, &(Cures){cure, 1, 0}, cure, error))
+                !add_to_group(measurement, &group, &(Cures){cure, 1, 0}, cure, error))
                 return false;
-        if (!run_group(bench, &group, error))
+        if (!run_group(measurement, &group, error))
             return false;
-        predict_again(bench->session->arena, &group);
-        bench->baseline = first->needs_cold ? bench->baseline : group.as_is;
+        predict_again(measurement->session->arena, &group);
+        measurement->baseline = first->needs_cold ? measurement->baseline : group.as_is;
     }
     return true;
 }
 
-bool measure_together(Bench *bench, const Cures *parts, Cure *result, Error *error)
+bool measure_together(Measurement *measurement, const Cures *parts, Cure *result, Error *error)
 {
-    Benchmark *known_one = bench->baseline;
+    Benchmark *known_one = measurement->baseline;
     bool reuses = known_one && known_one->attempt_ns >= LONG_RUN_NS && !result->needs_cold &&
                   known_one->times_whole_run == result->whole_run;
-    Group group = {.as_is = reuses ? known_one : baseline_for(bench, parts, result)};
-    return enter(bench, &group, parts, result, error) && run_group(bench, &group, error);
+    Group group = {.as_is = reuses ? known_one : baseline_for(measurement, parts, result)};
+    return add_to_group(measurement, &group, parts, result, error) &&
+           run_group(measurement, &group, error);
 }

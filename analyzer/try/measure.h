@@ -10,9 +10,9 @@ typedef struct {
     Trial *trial;
     size_t done, planned; /* measurements, which share the time that is left */
     Benchmark *baseline;  /* the latest that ran warm, or NULL */
-} Bench;
+} Measurement;
 
 /* Each of the trial's cures alone. */
-bool measure_each(Bench *bench, Error *error);
+bool measure_each(Measurement *measurement, Error *error);
 /* All the `parts` at once. */
-bool measure_together(Bench *bench, const Cures *parts, Cure *result, Error *error);
+bool measure_together(Measurement *measurement, const Cures *parts, Cure *result, Error *error);

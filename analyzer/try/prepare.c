@@ -75,7 +75,8 @@ static const char *printed_parent(Arena *arena, const char *parent)
     return access(path, F_OK) == 0 ? path : dirname(path);
 }
 
-/* The trial's cache lies beside the one that the line names, so that the same storage is timed. */
+/* The trial's cache lies beside the one that the printed line names, so that the same storage is
+ * timed. */
 static bool place_cache(Arena *arena, Cure *cure, Error *error)
 {
     char resolved[PATH_MAX];
@@ -88,7 +89,7 @@ static bool place_cache(Arena *arena, Cure *cure, Error *error)
     return true;
 }
 
-/* The line's settings come before the whole command, where they would give all hosts one cache. */
+/* The printed settings come before the whole command, so they would give all hosts one cache. */
 static bool suits_hosts(const Benchmark *command, const Cure *cure, Error *error)
 {
     return !cure->remedy.cache_per_host || !command->side.typical.job ||
@@ -238,8 +239,8 @@ bool cure_prepare(const Session *session, const Benchmark *command, Cure *cure)
     return true;
 }
 
-static void surround(Arena *arena, Strings *environment, const char *name,
-                     const Additions *additions)
+static void add_to_path_list(Arena *arena, Strings *environment, const char *name,
+                             const Additions *additions)
 {
     Strings parts = {0};
     const char *old = environment_get(environment, name);
@@ -269,6 +270,6 @@ void cure_apply(const Session *session, const Cure *cure, Benchmark *benchmark)
         benchmark->preread = cure->remedy.preread;
     if (cure->script)
         benchmark->arguments = server_with_script(arena, &benchmark->arguments, cure, cure->script);
-    surround(arena, environment, "LD_LIBRARY_PATH", &cure->search);
-    surround(arena, environment, "LD_PRELOAD", &cure->preload);
+    add_to_path_list(arena, environment, "LD_LIBRARY_PATH", &cure->search);
+    add_to_path_list(arena, environment, "LD_PRELOAD", &cure->preload);
 }

@@ -37,7 +37,7 @@ int64_t server_cold_saving_ns(const Cure *cure)
     return ns >= cure->cold_ns / 10 ? ns : 0;
 }
 
-/* Where a job's launcher has its program; otherwise 0. */
+/* The index of the program among the words of a job's launcher; otherwise 0. */
 static size_t place_of_program(const Benchmark *command)
 {
     const Run *run = &command->side.typical;

@@ -1,6 +1,7 @@
-/* Cures for the load on a file server. Only a command's first run finds the node's client cold, and
- * no user can make it cold again. So such a cure is run warm, which shows that it works and how
- * many look-ups it saves, and its time for a cold node is predicted from the first run. */
+/* Cures for the load on a file server. Only a command's first run finds the node's file system
+ * cache cold, and a plain user cannot empty that cache. So such a cure is run warm, which shows
+ * that it works and how many look-ups it saves, and its time for a cold node is predicted from the
+ * first run. */
 #pragma once
 
 #include "try/cure.h"
@@ -9,7 +10,8 @@
 void server_add_cure(Arena *arena, Cures *cures, Cure cure, const Run *first);
 /* How many fewer paths one node asks file servers for. */
 int64_t server_lookups_saved(const Run *as_is, const Run *cured);
-/* The most that it saves a cold node, less what it was seen to cost a warm one; 0 for a trifle. */
+/* The most that it saves a cold node, less what it was seen to cost a warm one; 0 if that is under
+ * a tenth of the wait. */
 int64_t server_cold_saving_ns(const Cure *cure);
 /* Makes an image of the command's typical run, in the cure's directory. */
 bool server_prepare_image(Arena *arena, const Benchmark *command, Cure *cure, Error *error);

@@ -14,8 +14,8 @@ enum {
 };
 
 /* The findings are those of the second run, since the first may have been cold. */
-static bool survey(const Session *session, Benchmark *command, Run *first, Trial *trial,
-                   Error *error)
+static bool record_baseline(const Session *session, Benchmark *command, Run *first, Trial *trial,
+                            Error *error)
 {
     Error problem = {""};
     session_progress(session, "recording the command: run 1 of 2");
@@ -102,7 +102,7 @@ static void choose_cures(const Session *session, const Benchmark *command, const
 }
 
 /* Pre-reading and staging cure the same thing, so only the better one is taken. */
-static bool is_outdone(const Cures *cures, const Cure *cure)
+static bool has_better_alternative(const Cures *cures, const Cure *cure)
 {
     ARRAY_EACH (other, cures)
         if (other != cure && cure_worked(other) && cure->remedy.preread.count &&
@@ -113,14 +113,14 @@ static bool is_outdone(const Cures *cures, const Cure *cure)
     return false;
 }
 
-static bool combine(Bench *bench, Trial *trial, Error *error)
+static bool combine(Measurement *measurement, Trial *trial, Error *error)
 {
-    Arena *arena = bench->session->arena;
+    Arena *arena = measurement->session->arena;
     Cures parts = {0};
     for (CureKind kind = 0; kind < CURE_KIND_COUNT; kind++)
         ARRAY_EACH (cure, &trial->cures)
             if (cure->kind == kind && cure_worked(cure) && !cure_is_in_place(cure) &&
-                !is_outdone(&trial->cures, cure))
+                !has_better_alternative(&trial->cures, cure))
                 *ARRAY_PUSH(arena, &parts) = *cure;
     trial->together_count = parts.count;
     if (parts.count < 2)
@@ -139,8 +139,8 @@ static bool combine(Bench *bench, Trial *trial, Error *error)
         together->whole_run |= part->whole_run;
         together->needs_cold |= part->needs_cold;
     }
-    cure_write_lines(arena, &parts, bench->command, together);
-    return measure_together(bench, &parts, together, error);
+    cure_write_lines(arena, &parts, measurement->command, together);
+    return measure_together(measurement, &parts, together, error);
 }
 
 /* Findings are estimates, and several may be of different ranks, so their sum can exceed the run.
@@ -212,15 +212,15 @@ static void add_caveats(Arena *arena, const Benchmark *command, Trial *trial)
 
 static bool measure_all(const Session *session, Benchmark *command, Trial *trial, Error *error)
 {
-    Bench bench = {session, command, trial, .planned = 0};
+    Measurement measurement = {session, command, trial, .planned = 0};
     ARRAY_EACH (cure, &trial->cures)
-        bench.planned += !cure->rejected;
-    bench.planned += bench.planned > 1;
-    if (!measure_each(&bench, error))
+        measurement.planned += !cure->rejected;
+    measurement.planned += measurement.planned > 1;
+    if (!measure_each(&measurement, error))
         return false;
     ARRAY_EACH (cure, &trial->cures)
         bound_prediction(trial, cure);
-    return combine(&bench, trial, error);
+    return combine(&measurement, trial, error);
 }
 
 bool trial_of_cures(const Session *session, Benchmark *command, Trial *trial, Error *error)
@@ -230,7 +230,7 @@ bool trial_of_cures(const Session *session, Benchmark *command, Trial *trial, Er
     command->name = "the command";
     command->folder = "as-it-is";
     command->any_status = true;
-    if (!survey(session, command, &first, trial, error))
+    if (!record_baseline(session, command, &first, trial, error))
         return false;
     choose_cures(session, command, &first, trial);
     bool measured = measure_all(session, command, trial, error);

@@ -7,8 +7,8 @@
 
 typedef enum {
     TRIAL_CURED,        /* there is advice */
-    TRIAL_PREDICTED,    /* there is, for a cold node, whose saving cannot be timed: see server.h */
-    TRIAL_CACHE_FILLED, /* there is none, but the first run filled a cache that the command keeps */
+    TRIAL_PREDICTED,    /* there is advice for a cold node, which cannot be timed: see server.h */
+    TRIAL_CACHE_FILLED, /* no advice, but the first run filled a cache that the command keeps */
     TRIAL_UNCLEAR,      /* a cure saved much of what was predicted, but perhaps by chance */
     TRIAL_NO_GAIN,      /* cures were tried in vain */
     TRIAL_NO_CURE,      /* there was none to try */

@@ -51,22 +51,25 @@ static bool is_listed(const Strings *paths, const char *path)
     return false;
 }
 
-/* By name: those libraries, and the ones that they brought in. */
-static Map burden_of(Arena *arena, const Process *process, const Strings *paths, int64_t *total_ns)
+/* The libraries at `paths` and those that they brought in, by name. Adds their cost to
+ * `total_ns`. */
+static Map libraries_brought_in(Arena *arena, const Process *process, const Strings *paths,
+                                int64_t *total_ns)
 {
-    Map burden = {0};
+    Map brought_in = {0};
     ARRAY_EACH (library, &process->libraries) {
         const Library *requester = library->requester;
-        if (!is_listed(paths, library->path) && !(requester && map_get(&burden, requester->name)))
+        if (!is_listed(paths, library->path) &&
+            !(requester && map_get(&brought_in, requester->name)))
             continue;
-        *map_at(arena, &burden, library->name) = library;
-        *map_at(arena, &burden, library->traced->soname) = library;
+        *map_at(arena, &brought_in, library->name) = library;
+        *map_at(arena, &brought_in, library->traced->soname) = library;
         *total_ns += library->startup_ns;
     }
-    return burden;
+    return brought_in;
 }
 
-static int64_t cost_with_needs(const Map *burden, const char *path)
+static int64_t cost_with_needs(const Map *brought_in, const char *path)
 {
     Arena scratch = {0};
     Map seen = {0};
@@ -74,7 +77,7 @@ static int64_t cost_with_needs(const Map *burden, const char *path)
     int64_t ns = 0;
     *ARRAY_PUSH(&scratch, &names) = path;
     for (size_t i = 0; i < names.count; i++) {
-        Library *library = map_get(burden, text_basename(names.items[i]));
+        Library *library = map_get(brought_in, text_basename(names.items[i]));
         if (!library || map_get(&seen, library->path))
             continue;
         *map_at(&scratch, &seen, library->path) = library;
@@ -91,15 +94,17 @@ static int by_cost(const void *left, const void *right)
     return ORDER(((const Candidate *)left)->ns, ((const Candidate *)right)->ns);
 }
 
-/* A library costs at least as much as any that it needs, so none that stays needs an empty one. */
+/* The cheapest libraries are left alone. A library's cost includes all that it needs, so one that
+ * is left alone never depends on a stand-in. */
 Strings unused_worth_replacing(Arena *arena, const Process *process, const Strings *paths)
 {
     int64_t total_ns = 0, left_ns = 0;
-    Map burden = burden_of(arena, process, paths, &total_ns);
+    Map brought_in = libraries_brought_in(arena, process, paths, &total_ns);
     ARRAY(Candidate) candidates = {0};
     ARRAY_EACH (path, paths)
         if (!is_c_runtime(*path))
-            *ARRAY_PUSH(arena, &candidates) = (Candidate){*path, cost_with_needs(&burden, *path)};
+            *ARRAY_PUSH(arena, &candidates) =
+                (Candidate){*path, cost_with_needs(&brought_in, *path)};
     ARRAY_SORT(&candidates, by_cost);
     Strings kept = {0};
     ARRAY_EACH (candidate, &candidates)

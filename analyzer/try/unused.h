@@ -9,7 +9,7 @@
 Strings unused_worth_replacing(Arena *arena, const Process *process, const Strings *paths);
 /* Why stand-ins for these would harm another of the run's programs, or NULL. */
 const char *unused_elsewhere(Arena *arena, const Run *run, const Strings *paths);
-/* What the libraries that need it call it. */
+/* The name by which other libraries ask for the library at `path`. */
 const char *unused_needed_name(const Process *process, const char *path);
 /* The process's library of that path, or NULL. */
 const Library *library_at(const Process *process, const char *path);

@@ -81,8 +81,8 @@ static int64_t of_whole_run(const Side *side, Measure measure)
 static void set_samples(json_t *object, const char *key, const Side *side, Measure measure)
 {
     json_t *samples = set_array(object, key);
-    ARRAY_EACH (sample, &side->samples)
-        json_array_append_new(samples, value_figure(sample->measures[measure]));
+    ARRAY_EACH (timing, &side->timings)
+        json_array_append_new(samples, value_figure(timing->measures[measure]));
 }
 
 static void set_side(Arena *arena, json_t *object, const Side *side)
@@ -93,7 +93,7 @@ static void set_side(Arena *arena, json_t *object, const Side *side)
     set_text(object, "host", process->host);
     set_text(object, "mode", mode_name(process->trace->mode));
     set_flag(object, "complete", process->complete);
-    set_figure(object, "runs", (int64_t)side->samples.count);
+    set_figure(object, "runs", (int64_t)side->timings.count);
     set_figure(object, "failed_runs", (int64_t)side->failures.count);
     view_estimate(arena, object, "startup",
                   process->ending < ENDS_UNFINISHED ? side_median(side, MEASURE_STARTUP)
@@ -196,7 +196,7 @@ void view_sides_briefly(Document *document, const Side *a, const Side *b)
     }
     const Side *sides[] = {a, b};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        size_t runs = sides[i]->samples.count;
+        size_t runs = sides[i]->timings.count;
         size_t length = text_bytes_within(names[i], LONGEST_BRIEF_COMMAND);
         names[i] =
             arena_printf(arena, "%.*s%s%s", (int)length, names[i], names[i][length] ? "..." : "",
@@ -210,7 +210,7 @@ void view_side_stages(Document *document, const char *name, const Side *side)
     if (!side->typical.wait->stages.count)
         return;
     document_add(document, BLOCK_HEADING, "Stages of %s%s", name,
-                 side->samples.count > 1 ? ", in its typical run" : "");
+                 side->timings.count > 1 ? ", in its typical run" : "");
     view_stage_table(document, side->typical.wait);
 }
 
@@ -220,7 +220,7 @@ void view_side(Document *document, const char *key, const char *name, const Side
     const Run *run = &side->typical;
     const Wait *wait = run->wait;
     const Node *subject = run->tree.subject, *root = tree_root(subject);
-    size_t runs = side->samples.count;
+    size_t runs = side->timings.count;
     bool is_whole = wait->window.from == FROM_LAUNCH;
     document_add(document, BLOCK_NOTE, "%s: %s, %stimed%s to %s%s.%s", name,
                  command_of(arena, side), runs > 1 ? arena_printf(arena, "%zu runs, ", runs) : "",

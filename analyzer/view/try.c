@@ -95,7 +95,7 @@ static void set_cure(Arena *arena, json_t *object, const Cure *cure)
     set_figure(object, "baseline_ns", wait_ns(cure->as_is));
     set_figure(object, "cured_ns", wait_ns(cure->cured));
     set_figure(object, "preparation_ns", cure->preparation_ns);
-    set_figure(object, "runs", cure->cured ? (int64_t)cure->cured->samples.count : 0);
+    set_figure(object, "runs", cure->cured ? (int64_t)cure->cured->timings.count : 0);
     set_text(object, "rejected", cure->rejected);
     set_value(object, "rerun", value_texts(&cure->rerun));
     set_figure(object, "cold_baseline_ns", cure->cold_ns ? cure->cold_ns : UNKNOWN);
@@ -167,7 +167,7 @@ static const char *outcome_of(Arena *arena, const Cure *cure)
         more = " That is what the library costs. The lasting cure is to link without it "
                "(-Wl,--as-needed), since any program that needs it fails with the stand-in.";
     return arena_printf(arena, "%s, in %s%s.%s", cure->description,
-                        text_counted(arena, (int64_t)cure->cured->samples.count,
+                        text_counted(arena, (int64_t)cure->cured->timings.count,
                                      cure->whole_run ? "whole run" : "run",
                                      cure->whole_run ? "whole runs" : "runs"),
                         cure_is_in_place(cure) ? " against an empty one, as the first run had"

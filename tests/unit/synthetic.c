@@ -292,7 +292,7 @@ Run *synthetic_load(Synthetic *recording, const char *until, const char *ranks)
     Bytes *contents = arena_alloc(arena, recording->files.count, sizeof *contents);
     *source = (Source){"synthetic", .contents = contents, .catalog = ARENA_NEW(arena, Catalog),
                        .aliases = ARENA_NEW(arena, PidAliases)};
-    *source->catalog = (Catalog){.arena = arena, .sealed = true};
+    *source->catalog = (Catalog){.arena = arena, .from_bundle = true};
     ARRAY_EACH (file, &recording->files) {
         contents[source->files.count] = (Bytes){(*file)->bytes.items, (*file)->bytes.count};
         *ARRAY_PUSH(arena, &source->files) = (*file)->name;

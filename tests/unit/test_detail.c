@@ -28,7 +28,7 @@ static Part computing(const char *function, int64_t milliseconds)
 static const Side *side_of(Arena *arena, Part first, Part second)
 {
     Side *side = ARENA_NEW(arena, Side);
-    Timing *run = ARRAY_PUSH(arena, &side->samples);
+    Timing *run = ARRAY_PUSH(arena, &side->timings);
     run->sampled = true;
     run->measures[MEASURE_WAIT] = first.amount + second.amount;
     *ARRAY_PUSH(arena, &run->parts) = first;

@@ -151,10 +151,10 @@ static void add_run(Arena *arena, Side *side, double load, int64_t planted_ns)
         part_of(PHASE_RELOCATE, "liba.so", llround(10 * load * exp(0.05 * normal()) * 1e6)),
         part_of(PHASE_CONSTRUCTORS, "libb.so",
                 llround(20 * load * exp(0.05 * normal()) * 1e6) + planted_ns)};
-    Timing *sample = ARRAY_PUSH(arena, &side->samples);
+    Timing *timing = ARRAY_PUSH(arena, &side->timings);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        *ARRAY_PUSH(arena, &sample->parts) = parts[i];
-        sample->measures[MEASURE_WAIT] += parts[i].amount;
+        *ARRAY_PUSH(arena, &timing->parts) = parts[i];
+        timing->measures[MEASURE_WAIT] += parts[i].amount;
     }
 }
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 enum {
-    NAP_NS = 20000000,
-    LONG_NAP_NS = 150000000
+    SLEEP_NS = 20000000,
+    LONG_SLEEP_NS = 150000000
 };
 
 static int64_t now_ns(void)
@@ -18,10 +18,10 @@ static int64_t now_ns(void)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static void nap(ProbeAnswer *answer)
+static void sleep_briefly(ProbeAnswer *answer)
 {
     int64_t start_ns = now_ns();
-    nanosleep(&(struct timespec){0, getenv(PROBE_LONG_VARIABLE) ? LONG_NAP_NS : NAP_NS}, NULL);
+    nanosleep(&(struct timespec){0, getenv(PROBE_LONG_VARIABLE) ? LONG_SLEEP_NS : SLEEP_NS}, NULL);
     answer->ns = now_ns() - start_ns;
 }
 
@@ -50,7 +50,7 @@ __attribute__((constructor)) static void probe(void)
     if (getenv(PROBE_CUDA_VARIABLE))
         initialise_cuda(&answer);
     else
-        nap(&answer);
+        sleep_briefly(&answer);
     if (write(STDOUT_FILENO, &answer, sizeof answer) < 0)
         _exit(EXIT_FAILURE);
 }

@@ -13,7 +13,7 @@ static const char *wish_of(Arena *arena, const Unresolved *item)
 /* What one library lacks shares a finding, and so does what one file asks of no library by name. */
 static const TreeLibrary *subject_of(const Unresolved *item)
 {
-    return item->provider ? item->provider : item->asker;
+    return item->provider ? item->provider : item->requester;
 }
 
 static void advise(Arena *arena, Finding *finding, const Inspection *inspection,
@@ -32,13 +32,13 @@ static void advise(Arena *arena, Finding *finding, const Inspection *inspection,
             arena,
             "Load the module or environment that %s was built with, so that its %s comes first; or "
             "rebuild it against this one.",
-            inspection_name(item->asker), inspection_name(provider));
+            inspection_name(item->requester), inspection_name(provider));
     } else {
         finding->advice = arena_printf(
             arena,
             "Check that the libraries found here are those that %s was built with. If so, link it "
             "to the one that defines the symbol.",
-            inspection_name(item->asker));
+            inspection_name(item->requester));
     }
 }
 
@@ -55,8 +55,8 @@ static void add(Arena *arena, Findings *findings, const Inspection *inspection,
     }
     Finding *finding =
         inspect_add_finding(arena, findings, FINDING_UNRESOLVED_SYMBOL, subject_of(first));
-    finding_say(arena, &finding->evidence, "%s needs %s, which %s.", inspection_name(shown->asker),
-                wish_of(arena, shown),
+    finding_say(arena, &finding->evidence, "%s needs %s, which %s.",
+                inspection_name(shown->requester), wish_of(arena, shown),
                 shown->provider ? arena_printf(arena, "%s does not define", shown->provider->path)
                                 : "no library that it loads defines");
     if (count > 1)

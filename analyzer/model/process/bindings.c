@@ -83,7 +83,7 @@ static bool build_tree(Arena *arena, const Process *process, Catalog *catalog, T
             continue;
         }
         Error ignored;
-        if (!catalog_file(catalog, library->traced)->at_hand ||
+        if (!catalog_file(catalog, library->traced)->is_available ||
             !facts_read_headers(arena, library->path, file->facts, &ignored))
             return false;
     }
@@ -109,7 +109,7 @@ static const CatalogReferences *look_up(Arena *scratch, const Process *process, 
         if (text_equal(references->key, key))
             return references;
     Tree tree = {0};
-    if (catalog->sealed || !build_tree(scratch, process, catalog, &tree) ||
+    if (catalog->from_bundle || !build_tree(scratch, process, catalog, &tree) ||
         !references_find_reachable(&tree))
         return NULL;
     CatalogReferences *references = ARRAY_PUSH(catalog->arena, &catalog->references);
