@@ -106,3 +106,16 @@ plain() {
     done
     assert_equal "${missing-}" ""
 }
+
+@test "Java's time is one lump, as triage.md says, though its runtime is under lib or lib64" {
+    for folder in lib lib64; do
+        mkdir -p "jdk/$folder/server"
+        echo '#include <time.h>
+            void interpret(void) { while (clock() < CLOCKS_PER_SEC / 2) for (volatile int i = 0; i < 1000000; i++); }' |
+            cc -shared -fPIC -x c - -o "jdk/$folder/server/libjvm.so"
+        echo 'void interpret(void); int main(void) { interpret(); }' |
+            cc -x c - -L "jdk/$folder/server" -ljvm "-Wl,-rpath,$PWD/jdk/$folder/server" -o jdk/java
+        record java -- jdk/java
+        assert_jq java.json '.findings[0].cause == "java-code"'
+    done
+}

@@ -206,7 +206,8 @@ causes:
 
   - id: java-code
     when: {phase: [compute, kernel], library: libjvm.so, program: "java*"}
-    unless: {innermost: "*/lib[!j]*.so*"}
+    # Any library but the runtime's own. A `*` matches slashes too, so the folders lib and lib64 are ruled out.
+    unless: {innermost: &other-library "*/lib[!j/6]*.so*"}
     owner: Java code
     summary: Java code
     evidence: Java code and the JVM ran for {time}.
@@ -214,7 +215,7 @@ causes:
 
   - id: julia-code
     when: {phase: [compute, kernel], program: "julia*"}
-    unless: {innermost: "*/lib[!j]*.so*"}
+    unless: {innermost: *other-library}
     owner: Julia code
     summary: Julia code
     evidence: Julia code ran for {time}.
