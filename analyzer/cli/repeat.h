@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define OPTION_PATIENCE \
-    {"patience", 0, "TIME", "with that: also stop once nothing new has been loaded for TIME"}
+    {"patience", 0, "TIME", "with --stop-after-startup: also stop if nothing new loads for TIME"}
 #define OPTIONS_REPEAT(usual_limit) \
     {"runs", 'n', "N", "run each side at most N times, after a warm-up (default: 1000)"}, \
     {"time-limit", 't', "TIME", "stop after TIME, such as 90s or 5m (default: " usual_limit ")"}, \
