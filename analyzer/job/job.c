@@ -45,7 +45,8 @@ static void find_progress(Job *job)
     }
 }
 
-/* A launcher ends the other ranks with these when one fails, and so does a user or a time limit. */
+/* SIGTERM, SIGKILL and SIGINT are no failure of the rank's own: a launcher sends them when another
+ * rank fails, and so does a user or a time limit. */
 static bool has_failed(const Summary *summary)
 {
     int status = (int)or_zero(summary->node.wait_status),
@@ -91,7 +92,7 @@ static void group_stuck(Arena *arena, Job *job)
     arena_free(&scratch);
 }
 
-/* Where a missing rank would have run is not known, so none is missing from a choice of hosts. */
+/* The host of a missing rank is unknown, so with --host no rank counts as missing. */
 static void find_missing(Arena *arena, Job *job, const Roster *roster, const Selection *selection)
 {
     const Rank *next = job->ranks.items, *end = next + job->ranks.count;

@@ -9,7 +9,8 @@
 
 enum {
     JOB_MOST_VARIANTS = 100,
-    /* A rank is far behind by both of these. The share is of what the others had to do. */
+    /* A rank counts as far behind if it exceeds both of these. The percentage is of the other
+     * ranks' own time. */
     JOB_LEAST_BEHIND_NS = 100 * MILLISECOND,
     JOB_LEAST_BEHIND_PERCENT = 25
 };
@@ -28,7 +29,7 @@ typedef struct {
     const char *slow_package; /* the same */
     bool ends_otherwise;      /* it shows steady work where most ranks show none, or the reverse */
     bool straggler;
-    bool late; /* for the rendezvous, or has not come to it */
+    bool late; /* it came late to the rendezvous, or has not come yet */
 } Rank;
 
 typedef ARRAY(int64_t) RankNumbers; /* ascending */
@@ -54,11 +55,11 @@ typedef ARRAY(JobCost) JobCosts; /* by median, largest first */
 typedef struct {
     Rendezvous kind;
     const char *call;   /* NULL if none did */
-    bool open;          /* the ranks that came are still in it */
+    bool open;          /* the ranks that arrived are still in the call */
     RankNumbers late;   /* missing ranks too, if it is open */
     const Rank *last;   /* the latest of those that were recorded, or NULL */
     const Rank *waiter; /* of those on time, the one that waited least */
-    int64_t late_ns;    /* how much longer than the last that one was in it; UNKNOWN if open */
+    int64_t late_ns;    /* how much longer `waiter` was in the call than `last`; UNKNOWN if open */
 } Lateness;
 
 typedef struct {
@@ -98,7 +99,7 @@ typedef struct Job {
     ARRAY(Rank) ranks;               /* ascending; never empty */
     size_t ready_count, stuck_count, running_count, straggler_count;
     RankNumbers missing;
-    RankNumbers failed; /* by themselves, as far as can be told, and not by the launcher's signal */
+    RankNumbers failed; /* ranks that failed by themselves, and not by the launcher's signal */
     ARRAY(Stuck) stuck; /* the likeliest cause first: not waiting, and the smallest group */
     ARRAY(Host) hosts;  /* by name */
 
@@ -111,7 +112,7 @@ typedef struct Job {
     Lateness lateness;
     ARRAY(const Rank *) slowest; /* the ready ranks: late ones, stragglers, then the rest by time */
     const Rank *pace_setter;     /* the one that the job waited for, or still waits for */
-    const Rank *median;          /* the same if none is ready */
+    const Rank *median;          /* the pace setter if no rank is ready */
 
     ARRAY(Variant) variants; /* the largest JOB_MOST_VARIANTS */
     size_t variant_count;
@@ -123,7 +124,8 @@ typedef struct Job {
     Strings notes;
 } Job;
 
-/* Of the ranks whose waits have been measured. NULL if the selection leaves no sound one. */
+/* Of the ranks whose waits have been measured. NULL if the selection leaves no rank with an
+ * undamaged file. */
 Job *job_build(Arena *arena, const Source *source, const Roster *roster,
                const Selection *selection);
 /* Counts the processes that surround the job. */

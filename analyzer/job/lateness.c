@@ -10,8 +10,8 @@ static const Arrival *arrival_of(const Rank *rank, Rendezvous kind)
     return &rank->summary->arrivals[kind];
 }
 
-/* A call can also be slow on one rank for reasons of its own. So a rank has waited only as far as
- * the other really came after it: by their own times so far, or else by the clocks. */
+/* A call can also be slow on one rank for reasons of its own. So a rank counts as having waited
+ * only if `last` really arrived later, either by their times since exec or by the hosts' clocks. */
 static bool came_sooner(const Rank *rank, const Rank *last, Rendezvous kind, int64_t ns)
 {
     const Summary *a = rank->summary, *b = last->summary;

@@ -38,7 +38,7 @@ static size_t longest_pause(Summary *const *ranks, size_t after, size_t last)
     return best;
 }
 
-/* A run ends at the longest pause before one of its ranks comes again. */
+/* A run ends at the longest pause between a rank's start and the next start of the same rank. */
 static size_t end_of_run(const Summaries *ranks, size_t first)
 {
     Arena scratch = {0};

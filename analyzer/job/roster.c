@@ -48,7 +48,7 @@ static int64_t own_wait_ns(const Summary *summary)
     return summary->wait ? summary->wait->total_ns - summary->wait->phase_ns[PHASE_WRAPPER] : 0;
 }
 
-/* Of the launch's most interesting processes, the one whose program took most time to start. */
+/* Among the processes that are likeliest to be ranks, one whose program took most time to start. */
 static const Summary *find_program(Summary *const *members, size_t count)
 {
     const Summary *best = members[0];
@@ -80,8 +80,8 @@ static bool is_likelier(const Summary *a, const Summary *b, const Summary *progr
     return order ? order > 0 : own_wait_ns(a) > own_wait_ns(b);
 }
 
-/* A rerun shows by a second `firstcall run`, or else by a new session, which launchers that have no
- * name for a job give each rank. A session that a process of the same rank began is no rerun. */
+/* A rerun shows as a second `firstcall run`, or as a new session: launchers that have no id for a
+ * job start each rank in one. A session that a process of the same rank began is no rerun. */
 static bool begins_another_run(Summary *const *processes, size_t index)
 {
     const Summary *process = processes[index];
@@ -208,8 +208,8 @@ static bool is_program(const Summary *summary)
     return summary->node.purpose == PURPOSE_PROGRAM && summary->interest;
 }
 
-/* Names the outermost program that it is or that it runs under. A site's filter may have kept that
- * program's workers and not the program, which is then known by its pid. */
+/* A key for the outermost program that the process is or runs under. A site's filter may have kept
+ * that program's workers and not the program, which is then identified by its pid. */
 static const char *outermost_key(Arena *scratch, const Summary *summary)
 {
     const Summary *outermost = summary;
@@ -223,8 +223,8 @@ static const char *outermost_key(Arena *scratch, const Summary *summary)
                         node->directory ? node->directory : "");
 }
 
-/* A program and its workers are one job, known by the first of them that came furthest. A program
- * that starts ranks is part of their job. */
+/* A program and its workers are one job, represented by the first of them that got furthest. A
+ * program that starts ranks is part of their job. */
 static void add_lone_programs(Arena *arena, const Summaries *summaries, Rosters *rosters)
 {
     Arena scratch = {0};

@@ -14,11 +14,11 @@ typedef ARRAY(Roster) Rosters;
 
 /* In the order that they started. Jobs of mere helpers count only if there is no other. */
 Rosters rosters_find(Arena *arena, const Summaries *summaries);
-/* Whether the launcher gave both the same names and size. */
+/* Whether the launcher gave both processes the same job ids and size. */
 bool roster_same_launch(const Summary *a, const Summary *b);
 
-/* srun --pty calls its shell rank 0 of several, and what is typed there inherits that. So does a
- * step that is started there, but that has other ranks. */
+/* srun --pty calls its shell rank 0 of several, and a command typed there inherits that without
+ * being parallel. A step that is started from there inherits it too, but has other ranks. */
 static inline bool roster_is_parallel(const Roster *roster)
 {
     const Summary *first = roster->ranks.items[0];

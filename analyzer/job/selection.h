@@ -16,7 +16,7 @@ typedef struct {
     int64_t launch_pid; /* as in a Run */
 } Selection;
 
-/* `option` is what the message calls it. */
+/* `option` is the list's name in the error message. */
 bool selection_check_ranks(const char *option, const char *list, Error *error);
 bool selection_takes_job(const Selection *selection, const Summary *summary);
 bool selection_takes_rank(const Selection *selection, int64_t rank);

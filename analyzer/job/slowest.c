@@ -9,8 +9,9 @@ enum {
     MOST_PEERS = 8
 };
 
-/* The driver serves a host's ranks in turn, and the wait falls in any of its phases, so they count
- * as one. Ranks on one GPU queue for all of it, and the last may take twice the median. */
+/* The driver serves a host's ranks in turn, and that queueing may fall in any of its phases, so
+ * those phases count as one. Ranks that share a GPU queue for all their GPU set-up, and the last
+ * may take twice the median. */
 static bool is_queued(const Rank *rank, Phase phase)
 {
     return phase_is_cuda_floor(phase) ||
@@ -53,7 +54,7 @@ static void measure_excess(const Job *job, Rank *rank)
     }
 }
 
-/* What most ranks did not load costs the median rank nothing. */
+/* A library that most ranks did not load costs the median rank nothing. */
 static bool has_most_of_excess(const Job *job, const Rank *rank, const JobCost *all, int64_t ns)
 {
     int64_t usual_ns = all->rank_count > job->ready_count / 2 ? all->time.median_ns : 0;

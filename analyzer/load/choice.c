@@ -5,8 +5,9 @@
 #include "base/keyed.h"
 #include "base/text.h"
 
-/* Runs in one directory and one batch job are attempts at the same thing, and the last one counts.
- * A program beside them that is in no batch job may be what submitted them. */
+/* Runs in one directory and one batch job are attempts at the same job, and the last one counts. A
+ * program in the same directory that is in no batch job may be the one that submitted them, and so
+ * is no job of its own. */
 bool choice_is_tree(const Rosters *rosters)
 {
     Arena scratch = {0};
@@ -41,7 +42,7 @@ const Summary *choice_own_launch(const Summaries *summaries, int64_t launch_pid)
 
 typedef enum {
     STARTED_BY_OTHER,   /* another `firstcall run` started the job */
-    STARTED_BY_UNKNOWN, /* as of ranks that srun had a daemon start */
+    STARTED_BY_UNKNOWN, /* as for ranks that a daemon started on srun's behalf */
     STARTED_BY_OWN
 } Starter;
 
@@ -74,8 +75,8 @@ const Roster *choice_of_job(const Rosters *rosters, const Summary *own, int64_t 
     return chosen;
 }
 
-/* Another host's clock may be behind, so it takes a rank on the same host or an earlier launch to
- * show that there were two runs. */
+/* Another host's clock may be behind, so a later time alone does not show two runs. That needs a
+ * rank on the same host, or an earlier launch. */
 bool choice_is_outdated(const Summaries *summaries, const Roster *roster, const Summary *own)
 {
     if (own && starter_of(roster, own) == STARTED_BY_OWN)

@@ -12,7 +12,8 @@ static void mark_ancestors(const Summary *rank, size_t family)
     }
 }
 
-/* A script that starts several jobs belongs to none, or each would count the ones before it. */
+/* A script that starts several jobs belongs to none of them, or each job's wait would include the
+ * earlier jobs. */
 void family_find(Arena *arena, const Summaries *summaries, Rosters *rosters)
 {
     for (size_t i = 0; i < rosters->count; i++)

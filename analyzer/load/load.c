@@ -25,8 +25,8 @@ static bool load_all(const Load *load)
     return run_read(load->arena, NULL, NULL, load->run, load->error);
 }
 
-/* What may have come before the process in its command: all of its recording but the other ranks.
- */
+/* Whether `other` may have come before the process in its command. That is any process of the
+ * recording but the other ranks. */
 static bool may_lead_to(const Summary *other, const Summary *summary)
 {
     bool same_job = summary->place.batch_id && other->place.batch_id == summary->place.batch_id;
@@ -106,7 +106,8 @@ static bool fail_to_match(const Load *load, const Roster *roster)
                 roster ? what_there_is(load->arena, roster) : "");
 }
 
-/* Of those that the selection takes: the last with its pid, or else the most interesting. */
+/* Loads one of the selected processes: the last with the selected pid, or else the likeliest to be
+ * the program. */
 static bool load_best_match(const Load *load)
 {
     const Summary *best = NULL;

@@ -38,8 +38,8 @@ bool ranks_read(Arena *arena, const Source *source, const Summary *rank, Run *ru
     return run_read(arena, &pids, rank->node.file, run, error);
 }
 
-/* Whether its own pid's files told all: it has no child, no other launcher sampled it, and the end
- * of its wait does not depend on the rest of the command. */
+/* Whether the files of the rank's own pid were enough to measure its wait: it has no child, no
+ * other launcher sampled it, and the end of its wait does not depend on the rest of the command. */
 static bool was_measured_whole(const Summary *rank, const Window *window)
 {
     bool is_far = false;
@@ -69,7 +69,8 @@ static const Summary *first_script(const Summary *rank)
     return first;
 }
 
-/* What came before the files that were read is in the scan's tree. */
+/* Adds the time from the launch to the first of the files that were read, which only the scan's
+ * tree has. */
 static void count_from_launch(Summary *rank)
 {
     RankWait *wait = rank->wait;

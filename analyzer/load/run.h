@@ -28,7 +28,7 @@ typedef struct {
     ProcessTree tree;
     Window window;
     const Wait *wait;
-    int64_t launch_pid; /* of several runs, take the one in which `firstcall run` started this */
+    int64_t launch_pid; /* of several runs, take the one whose launcher started this pid */
     Strings notes;      /* on files that could not be read, and the like */
     const Source *source;
     /* Set before run_read(), if wanted. */

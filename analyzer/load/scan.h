@@ -21,5 +21,5 @@ Process *scan_reload(Arena *arena, const Source *source, const Summary *summary)
 
 /* The process and the scratch arena last until it returns. */
 typedef void ScanVisitor(void *context, Arena *scratch, Process *process);
-/* Shows it every process in full, one at a time, and returns how many there were. */
+/* Calls the visitor with each process in full, one at a time, and returns how many there were. */
 size_t scan_each_process(const Source *source, ScanVisitor *visit, void *context);

@@ -86,19 +86,20 @@ static Likelihood likelihood_of(const Node *node)
 
 typedef struct {
     Likelihood likelihood;
-    bool is_own_master;  /* no other candidate runs it as a helper */
+    bool is_independent; /* no other candidate runs it as a helper */
     bool is_substantial; /* it is not far briefer than another that is as likely */
-    /* Of programs that use CUDA the first counts, since its start is the user's wait. Of others the
-     * last does, since the earlier ones prepare for it; but of several runs of that, the first. */
+    /* Among programs that use CUDA the first wins, since its start is the user's wait. Among others
+     * the last wins, since the earlier ones prepare for it. If that command ran several times, its
+     * first run wins. */
     int64_t place, run;
 } Key;
 
 /* What the keys of a run's candidates depend on. */
 typedef struct {
-    int64_t longest_ns[LIKELY_GPU_WORK + 1]; /* of a master, by likelihood */
-    const Node *last_plain; /* the last master that is the user's or a tool, and uses no CUDA */
-    Map last_runs;          /* by command */
-} Field;
+    int64_t longest_ns[LIKELY_GPU_WORK + 1]; /* of an independent candidate, by likelihood */
+    const Node *last_plain;                  /* the last independent candidate that uses no CUDA */
+    Map last_runs;                           /* by command */
+} Context;
 
 /* A constructor that forks may leave main to the child. */
 static bool has_handed_over(const Node *node)
@@ -109,9 +110,9 @@ static bool has_handed_over(const Node *node)
     return false;
 }
 
-/* A program's children are its helpers, unless they come further, or it is a tool that runs
- * programs. */
-static bool is_own_master(const Node *node)
+/* Whether no other candidate runs the node as a helper. A program's children are its helpers,
+ * unless they get further than it does, or it is a system tool that runs programs. */
+static bool is_independent(const Node *node)
 {
     Likelihood own = likelihood_of(node);
     if (has_handed_over(node))
@@ -125,25 +126,25 @@ static bool is_own_master(const Node *node)
     return true;
 }
 
-/* A moment's look at the GPU, as by a query of its name, before a much longer program. */
-static bool is_mere_query(const Field *field, const Node *node)
+/* Whether the node only queried the GPU briefly, as for its name, before a much longer program. */
+static bool is_mere_query(const Context *context, const Node *node)
 {
-    return field->last_plain && life_ns(node) < TRIVIAL_LIFE_NS && tree_above(node) &&
+    return context->last_plain && life_ns(node) < TRIVIAL_LIFE_NS && tree_above(node) &&
            likelihood_of(tree_above(node)) < LIKELY_TOOL &&
-           field->last_plain->end_ns - larger(node->end_ns, field->last_plain->start_ns) >=
+           context->last_plain->end_ns - larger(node->end_ns, context->last_plain->start_ns) >=
                larger(NOTICEABLE_NS, MANY_TIMES * life_ns(node));
 }
 
-static Key key_of(const Field *field, const Node *node)
+static Key key_of(const Context *context, const Node *node)
 {
     Likelihood likelihood = likelihood_of(node);
-    if (likelihood >= LIKELY_CUDA && is_mere_query(field, node))
+    if (likelihood >= LIKELY_CUDA && is_mere_query(context, node))
         likelihood = LIKELY_TYPED;
-    bool is_master = is_own_master(node), uses_cuda = likelihood >= LIKELY_CUDA;
-    int64_t longest_ns = field->longest_ns[likelihood];
-    const Node *last_run = map_get(&field->last_runs, node->command);
-    return (Key){is_master || uses_cuda || likelihood < LIKELY_TYPED ? likelihood : LIKELY_TYPED,
-                 is_master,
+    bool independent = is_independent(node), uses_cuda = likelihood >= LIKELY_CUDA;
+    int64_t longest_ns = context->longest_ns[likelihood];
+    const Node *last_run = map_get(&context->last_runs, node->command);
+    return (Key){independent || uses_cuda || likelihood < LIKELY_TYPED ? likelihood : LIKELY_TYPED,
+                 independent,
                  uses_cuda ? SEVERAL_TIMES * life_ns(node) > longest_ns
                            : is_typed(node) || longest_ns < larger(TRIVIAL_LIFE_NS / 2,
                                                                    MANY_TIMES * life_ns(node)),
@@ -153,7 +154,7 @@ static Key key_of(const Field *field, const Node *node)
 static int key_order(const Key *a, const Key *b)
 {
     int order = ORDER(a->likelihood, b->likelihood);
-    order = order ? order : ORDER(a->is_own_master, b->is_own_master);
+    order = order ? order : ORDER(a->is_independent, b->is_independent);
     order = order ? order : ORDER(a->is_substantial, b->is_substantial);
     order = order ? order : ORDER(a->place, b->place);
     return order ? order : ORDER(a->run, b->run);
@@ -162,25 +163,25 @@ static int key_order(const Key *a, const Key *b)
 static Node *best_of(const ProcessTree *tree)
 {
     Arena scratch = {0};
-    Field field = {0};
+    Context context = {0};
     Nodes candidates = {0};
     ARRAY_EACH (each, &tree->nodes) {
         Node *node = *each;
         if (!node->file || node->earlier || node->after_sign)
             continue;
-        *map_at(&scratch, &field.last_runs, node->command) = *ARRAY_PUSH(&scratch, &candidates) =
+        *map_at(&scratch, &context.last_runs, node->command) = *ARRAY_PUSH(&scratch, &candidates) =
             node;
         Likelihood likelihood = likelihood_of(node);
-        if (!is_own_master(node))
+        if (!is_independent(node))
             continue;
-        field.longest_ns[likelihood] = larger(field.longest_ns[likelihood], life_ns(node));
+        context.longest_ns[likelihood] = larger(context.longest_ns[likelihood], life_ns(node));
         if (likelihood == LIKELY_TOOL || likelihood == LIKELY_OWN)
-            field.last_plain = node;
+            context.last_plain = node;
     }
     Node *best = NULL;
     Key best_key = {0};
     ARRAY_EACH (node, &candidates) {
-        Key key = key_of(&field, *node);
+        Key key = key_of(&context, *node);
         if (!best || key_order(&key, &best_key) > 0) {
             best = *node;
             best_key = key;

@@ -5,7 +5,7 @@
 
 /* Chooses among the nodes that have a file, and marks those of other runs in the directory as
  * `earlier`. With a `launch_pid`, the run is the one in which `firstcall run` started that pid.
- * Sets `other_runs` to how many of those there are. NULL only if no node has a file. */
+ * Sets `other_runs` to the number of other runs. NULL only if no node has a file. */
 Node *subject_choose(ProcessTree *tree, int64_t launch_pid, int64_t *other_runs);
 /* For a subject that was named: marks as `earlier` all that are not of its command. */
 void subject_mark_other_runs(ProcessTree *tree, const Node *subject);

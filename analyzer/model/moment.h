@@ -17,15 +17,15 @@ typedef struct {
     Phase phase;
     Owner owner;
     bool estimated;
-    bool inferred; /* that it is this node's moment at all is an estimate */
-    /* Unless the node is the subject or another rank of its job, the moment is booked to a program,
-     * as PHASE_WRAPPER or PHASE_CHILD. Otherwise `program` is NULL. */
+    bool inferred; /* it is only an estimate that the wait was for this node */
+    /* A moment of the subject, or of another rank of its job, has no `program`. Any other moment
+     * counts towards `program`, with the `relation` PHASE_WRAPPER or PHASE_CHILD. */
     Phase relation;
     const struct Node *program;
     const struct Observation *observation; /* the samples that it was made from, or NULL */
-    int64_t queued_ns;                     /* of it, the work was ready to run and had no CPU */
-    const struct ScriptLine *line;         /* of a job script, that spent it; or NULL */
-    const char *others_in; /* the call in which other ranks waited for this, or NULL */
+    int64_t queued_ns;             /* the part in which the work was ready to run and had no CPU */
+    const struct ScriptLine *line; /* the job script's line that spent it, or NULL */
+    const char *others_in;         /* the call in which other ranks waited for this, or NULL */
 } Moment;
 
 typedef ARRAY(Moment) Moments;

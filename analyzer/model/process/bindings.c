@@ -37,7 +37,7 @@ static bool was_asked_for(const Library *library)
 }
 
 /* Whether a library with no binding on record is costly, with those that it brings in. */
-static bool has_suspect(Arena *arena, const Process *process)
+static bool may_have_unused_library(Arena *arena, const Process *process)
 {
     /* Reading every symbol table takes long, and a smaller cost would make no finding. */
     int64_t start_ns = process->startup_end_ns - process->origin_ns;
@@ -75,7 +75,8 @@ static bool build_tree(Arena *arena, const Process *process, Catalog *catalog, T
             .parent = was_asked_for(library) ? NULL : &files[library->requester->traced->index]};
         ARRAY_EACH (needed, &needs[index])
             *ARRAY_PUSH(arena, &file->needs) = &files[(*needed)->traced->index];
-        /* A login node has neither the driver nor, perhaps, this shim. They bind only to libc. */
+        /* The driver and this shim may be absent where the report is made, as on a login node. They
+         * bind only to libc, so they are not read. */
         if (library_is(library, LIBRARY_SHIM) ||
             (process->driver &&
              (library == process->driver || library->requester == process->driver))) {
@@ -125,7 +126,7 @@ void bindings_attach(Process *process, Catalog *catalog)
 {
     Arena scratch = {0};
     const CatalogReferences *references =
-        has_suspect(&scratch, process) ? look_up(&scratch, process, catalog) : NULL;
+        may_have_unused_library(&scratch, process) ? look_up(&scratch, process, catalog) : NULL;
     if (references) {
         process->references_known = true;
         Map unreferenced = {0};

@@ -10,7 +10,7 @@ typedef ARRAY(const Library *) Libraries;
  */
 Libraries *bindings_needs(Arena *arena, const Process *process);
 /* Sets Library.unreferenced and Process.references_known, if a costly library may be unused and all
- * the files are at hand. It reads every symbol table, so otherwise it does nothing. */
+ * the files are available. Otherwise it does nothing, since it has to read every symbol table. */
 void bindings_attach(Process *process, Catalog *catalog);
 /* The key of its libraries in Catalog.references. Bundles hold such keys, so it must never change.
  */

@@ -31,7 +31,8 @@ static void fill(Call *call, const TraceEntry *entry, const TraceEntry *seen)
     call->later_mean_ns = timed ? later_ns / timed : UNKNOWN;
     call->max_ns = larger(call->first_ns, timed ? totals[CALLS_LONGEST_NS] : UNKNOWN);
     call->estimated = timed + known(call->first_ns) < call->count;
-    /* Sampled calls are like the rest. The dl calls that cannot be timed are not. */
+    /* The calls that were timed stand for the others, except among the dl calls, where those that
+     * cannot be timed are of another kind. */
     if (timed && timed < call->count - 1 && entry->api != API_LOADER) {
         if (totals[CALLS_UNTIMED_NS]) {
             figure_add(&later_ns, totals[CALLS_UNTIMED_NS] - 1);

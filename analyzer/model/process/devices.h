@@ -6,7 +6,7 @@
 typedef struct {
     int64_t visible;
     Strings used;    /* those that got a context, as CUDA_VISIBLE_DEVICES would name them */
-    bool used_first; /* they come first, so that hiding the others renumbers none */
+    bool used_first; /* the used ones come first, so hiding the others renumbers none */
     int64_t busiest; /* the ordinal with the most launches and copies, or UNKNOWN */
 } DeviceUse;
 

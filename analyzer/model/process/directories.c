@@ -20,8 +20,9 @@ static char *without_last_slash(Arena *arena, const char *path)
                  : arena_strdup(arena, ".");
 }
 
-/* ld.so tries a directory's hwcaps subdirectories before the directory itself. One that is really
- * named so, such as /opt/lib/x86_64, shows by having subdirectories of its own tried first. */
+/* ld.so tries a directory's hwcaps subdirectories before the directory itself. A search directory
+ * that itself has such a name, like /opt/lib/x86_64, is recognised because its own subdirectories
+ * were tried just before it. */
 static const char *directory_in_search_path(Arena *arena, const char *path, const char *previous)
 {
     char *base = without_last_slash(arena, path), *modern = strstr(base, "/glibc-hwcaps/");

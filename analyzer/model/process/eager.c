@@ -95,8 +95,9 @@ static void move_hidden_time(Arena *arena, Process *process, const Span *context
     }
 }
 
-/* A context and cuInit keep step as the machine gets quicker. A slow cuInit says nothing, since it
- * has causes of its own, and nor does one so quick that the work was done elsewhere. */
+/* The usual cost of a context, scaled by this machine's cuInit, since a quicker machine is quicker
+ * at both. A slow cuInit has causes of its own, and a very quick one means that the work was done
+ * elsewhere, so neither is used. */
 static int64_t usual_context_ns(const Process *process)
 {
     int64_t init_ns = 0;

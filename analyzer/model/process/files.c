@@ -35,8 +35,8 @@ static bool is_glue(const char *name)
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
         if (text_starts_with(scope, namespaces[i]))
             return true;
-    /* The runtime's functions are static. A template's name does not say so, but it has the type
-     * that it returns. */
+    /* The runtime's C++ wrappers are static. A template's mangled name does not show that, but it
+     * does show the return type, cudaError. */
     bool is_static = text_starts_with(name, "_ZL"), has_status = strstr(name, "9cudaError");
     return is_runtime_entry(scope + strspn(scope, "0123456789")) ? is_static || has_status
                                                                  : is_static && has_status;
@@ -69,7 +69,8 @@ static size_t own_frame(const Process *process, const TraceStack *stack, const N
     return first;
 }
 
-/* The debug information of libc and of an interpreter is large, and tells nobody anything. */
+/* The debug information of libc and of an interpreter is large, and its lines are of no use to the
+ * user. */
 static bool has_useful_lines(const Process *process, const Library *library)
 {
     return !text_starts_with(library->name, "libc.so") &&
@@ -121,7 +122,7 @@ void files_attach(Arena *arena, Process *process)
     ARRAY_EACH (library, &process->libraries)
         if (library->startup_ns >= MILLISECOND && library != process->driver)
             library->elf = catalog_facts(catalog, library->traced);
-    /* Only the file has a search path as it is written. */
+    /* Only the ELF file has the search path as it was written. */
     OwnSearches searches = search_path_own_searches(process);
     for (const Library *owner = searches.failed_ns >= MILLISECOND ? searches.worst : NULL; owner;
          owner = owner->requester)

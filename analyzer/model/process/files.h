@@ -1,6 +1,6 @@
-/* Adds to a process what its ELF files tell, where they are at hand and are the same files:
- * function names and lines for its call sites, and the facts of its costly libraries. A report
- * works without. */
+/* Adds to a process what its ELF files tell, if they are available and unchanged: function names
+ * and lines for its call sites, and the facts of its costly libraries. A report works without
+ * them. */
 #pragma once
 
 #include "model/process/process.h"

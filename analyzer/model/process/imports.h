@@ -14,7 +14,7 @@ typedef struct Import {
     /* A module that was not found counts towards its importer's package, or towards none. */
     const Package *package;
     int64_t total_ns;
-    int64_t self_ns; /* without the imports in it. The rest are parts of this */
+    int64_t self_ns; /* without the imports in it. The fields below are parts of this */
     int64_t find_ns;
     int64_t read_ns;    /* only the slow reads of its files */
     int64_t compile_ns; /* compiling its source, and writing the .pyc file */
@@ -31,7 +31,7 @@ struct Package {
     const Import *first; /* its parent is what brought the package in */
     int64_t modules, compiled;
     int64_t self_ns, find_ns, read_ns, compile_ns, native_ns; /* of its own modules */
-    int64_t total_ns; /* with the packages that they were the first to import */
+    int64_t total_ns; /* with the packages that its modules were the first to import */
 };
 
 typedef struct {
@@ -60,8 +60,8 @@ const Import *python_import_of(const Python *python, const Span *span);
 const char *python_package_of(const Python *python, const Span *span);
 /* "the import of torch.nn", "the search for torch.nn", "the compiling of a kernel by jax" */
 const char *python_span_name(Arena *arena, const Python *python, const Span *span);
-/* For a span that a file leaves open: the innermost that the process was surely still in. A file is
- * up to date only on the outermost of nested imports. The span may be NULL. */
+/* For a span that a file leaves open: the innermost that the process was surely still in. Of nested
+ * imports, only the outermost is sure to be up to date in the file. The span may be NULL. */
 const Span *python_surely_open(const Python *python, const Span *span);
 const Package *python_find_package(const Python *python, const char *name);
 /* The nearest span of this kind that `span` is or lies in, short of an import; or NULL. */

@@ -19,7 +19,8 @@ static bool is_work(const Span *span)
            span->entry->role <= ROLE_COPY && !span->open && span->status == 0;
 }
 
-/* The runtime's call, if it has a span, is the one that the program made. */
+/* The first GPU work. Where a runtime call encloses the driver's, the runtime call is the one that
+ * the program made. */
 static const Span *first_work(const Trace *trace)
 {
     const Span *first = NULL;
@@ -29,8 +30,8 @@ static const Span *first_work(const Trace *trace)
     return first && is_work(first->parent) ? first->parent : first;
 }
 
-/* Libraries load the driver and ask its version in their constructors, with no thought of using it.
- */
+/* Libraries load the driver and ask its version in their constructors, without initialising it, so
+ * such calls do not count. */
 static bool could_initialise(const Span *span)
 {
     return is_cuda_call(span) && !is_cuda_call(span->parent) && span->entry->role != ROLE_LOOKUP &&

@@ -84,7 +84,7 @@ const Call *process_resolves_all_kernels(const Process *process)
     return call;
 }
 
-/* Every runtime that can load lazily asks the driver whether to. */
+/* Every runtime that can load lazily calls cuModuleGetLoadingMode. */
 bool process_cannot_load_lazily(const Process *process)
 {
     int64_t version = pairs_number(&process->trace->facts, "runtime_version");

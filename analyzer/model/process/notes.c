@@ -32,7 +32,7 @@ static const char *where_stopped(Arena *arena, const Process *process)
         return known(process->trace->main_ns) || process->trace->forked ? "in main"
                                                                         : "in the dynamic loader";
     open = python_surely_open(&process->python, open);
-    /* Such a dlopen returns unseen if it loads nothing. */
+    /* The shim does not see an unwatched dlopen return if it loads nothing. */
     const char *where = open->flags & SPAN_UNWATCHED && !open->library ? "in or after" : "in";
     for (size_t depth = 0; open; open = open->parent, depth++)
         if (depth < INNER_SPANS_NAMED || !open->parent)

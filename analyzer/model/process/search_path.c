@@ -14,17 +14,17 @@ typedef struct {
     const Span *failed_for;  /* the latest search to fail in it, while replaying */
     size_t order;
     bool needed;
-} Place;
+} PathEntry;
 
 typedef struct {
     Arena *arena;
     const Process *process;
     SearchRule rule;
     ARRAY(const Span *) searches;
-    ARRAY(Place *) places; /* in the path's order */
+    ARRAY(PathEntry *) places; /* in the path's order */
     Map by_path;
-    Place **by_directory; /* by TraceDirectory.index */
-} Survey;
+    PathEntry **by_directory; /* by TraceDirectory.index */
+} Replay;
 
 static char *tidied(Arena *arena, const char *path, size_t length)
 {
@@ -34,61 +34,61 @@ static char *tidied(Arena *arena, const char *path, size_t length)
 }
 
 /* The shim records a library's path as absolute, and a probed directory as it was written. */
-static const char *key_of(const Survey *survey, const char *path)
+static const char *key_of(const Replay *replay, const char *path)
 {
-    const char *directory = process_fact(survey->process, "directory");
+    const char *directory = process_fact(replay->process, "directory");
     if (*path == '/' || !directory)
         return path;
     while (text_starts_with(path, "./"))
         path += 2;
     return text_equal(path, ".") ? directory
-                                 : arena_printf(survey->arena, "%s%s%s", directory,
+                                 : arena_printf(replay->arena, "%s%s%s", directory,
                                                 text_ends_with(directory, "/") ? "" : "/", path);
 }
 
-static Place *place_at(Survey *survey, const char *path)
+static PathEntry *place_at(Replay *replay, const char *path)
 {
-    void **slot = map_at(survey->arena, &survey->by_path, key_of(survey, path));
+    void **slot = map_at(replay->arena, &replay->by_path, key_of(replay, path));
     if (!*slot) {
-        Place *place = *slot = ARENA_NEW(survey->arena, Place);
-        *place = (Place){.path = path, .order = survey->places.count};
-        *ARRAY_PUSH(survey->arena, &survey->places) = place;
+        PathEntry *place = *slot = ARENA_NEW(replay->arena, PathEntry);
+        *place = (PathEntry){.path = path, .order = replay->places.count};
+        *ARRAY_PUSH(replay->arena, &replay->places) = place;
     }
     return *slot;
 }
 
 /* NULL for a probe under another rule. */
-static Place *place_of_probe(Survey *survey, const TraceProbe *probe)
+static PathEntry *place_of_probe(Replay *replay, const TraceProbe *probe)
 {
     const TraceDirectory *traced = probe->directory;
-    if (!traced || traced->rule != survey->rule)
+    if (!traced || traced->rule != replay->rule)
         return NULL;
-    Place **place = &survey->by_directory[traced->index];
+    PathEntry **place = &replay->by_directory[traced->index];
     if (!*place)
-        *place = place_at(survey, survey->process->traced_directories[traced->index]);
+        *place = place_at(replay, replay->process->traced_directories[traced->index]);
     return *place;
 }
 
-static bool is_direct(const TraceProbe *probe, const Place *place)
+static bool is_direct(const TraceProbe *probe, const PathEntry *place)
 {
     return strlen(probe->directory->path) <= strlen(place->path) + 1;
 }
 
 /* Where the search found a new library along this path, or NULL. */
-static Place *place_of_find(Survey *survey, const Span *search)
+static PathEntry *place_of_find(Replay *replay, const Span *search)
 {
     if (!search->library || search->status != SEARCH_FOUND ||
-        (SearchRule)(search->result & 0xff) != survey->rule)
+        (SearchRule)(search->result & 0xff) != replay->rule)
         return NULL;
     const char *path = search->library->path, *hwcaps = strstr(path, "/glibc-hwcaps/");
-    return place_at(survey, tidied(survey->arena, path,
+    return place_at(replay, tidied(replay->arena, path,
                                    (size_t)((hwcaps ? hwcaps : text_basename(path)) - path)));
 }
 
-static void count_probes(Survey *survey, const Span *search)
+static void count_probes(Replay *replay, const Span *search)
 {
     ARRAY_EACH (probe, &search->probes) {
-        Place *place = place_of_probe(survey, probe);
+        PathEntry *place = place_of_probe(replay, probe);
         if (!place)
             continue;
         place->failed_probes++;
@@ -97,19 +97,19 @@ static void count_probes(Survey *survey, const Span *search)
     }
 }
 
-/* A search that meets a loaded file under another name does not say where. It can only be the next
- * directory that exists, and ld.so probes one that does not exist only once. */
-static void keep_place_of_alias(Survey *survey, const Span *search)
+/* A search that finds an already loaded file under another name does not record where. The place
+ * can only be the next directory that exists, and ld.so probes a missing directory only once. */
+static void keep_place_of_alias(Replay *replay, const Span *search)
 {
     size_t next = 0;
     ARRAY_EACH (probe, &search->probes) {
-        const Place *place = place_of_probe(survey, probe);
-        if (probe->directory && probe->directory->rule > survey->rule)
+        const PathEntry *place = place_of_probe(replay, probe);
+        if (probe->directory && probe->directory->rule > replay->rule)
             return;
         next = place ? place->order + is_direct(probe, place) : next;
     }
-    for (; next < survey->places.count; next++) {
-        Place *place = survey->places.items[next];
+    for (; next < replay->places.count; next++) {
+        PathEntry *place = replay->places.items[next];
         if (place->needed || place->direct_failures != 1) {
             place->needed = true;
             return;
@@ -117,63 +117,63 @@ static void keep_place_of_alias(Survey *survey, const Span *search)
     }
 }
 
-static bool replays_alike(Survey *survey, const Span *search)
+static bool replays_alike(Replay *replay, const Span *search)
 {
-    const Place *found = place_of_find(survey, search);
+    const PathEntry *found = place_of_find(replay, search);
     ARRAY_EACH (probe, &search->probes) {
-        Place *place = place_of_probe(survey, probe);
+        PathEntry *place = place_of_probe(replay, probe);
         if (place && is_direct(probe, place))
             place->failed_for = search;
     }
     bool went_past =
         search->status == SEARCH_FAILED
             ? search->probes.count > 1
-            : search->status == SEARCH_FOUND && (SearchRule)(search->result & 0xff) > survey->rule;
-    size_t reach = found ? found->order : went_past ? survey->places.count : 0;
+            : search->status == SEARCH_FOUND && (SearchRule)(search->result & 0xff) > replay->rule;
+    size_t reach = found ? found->order : went_past ? replay->places.count : 0;
     for (size_t i = 0; i < reach; i++)
-        if (survey->places.items[i]->needed && survey->places.items[i]->failed_for != search)
+        if (replay->places.items[i]->needed && replay->places.items[i]->failed_for != search)
             return false;
     return true;
 }
 
 /* Directories that no search got as far as cost nothing, and may serve another run. */
-static void keep_unreached(Survey *survey)
+static void keep_unreached(Replay *replay)
 {
-    const char *rest = process_variable(survey->process, "LD_LIBRARY_PATH");
-    if (survey->rule != RULE_LIBRARY_PATH || process_fact(survey->process, "cut_variable"))
+    const char *rest = process_variable(replay->process, "LD_LIBRARY_PATH");
+    if (replay->rule != RULE_LIBRARY_PATH || process_fact(replay->process, "cut_variable"))
         return;
     for (; rest && *rest; rest += *rest != '\0') {
-        size_t length = strcspn(rest, ":;"), known_count = survey->places.count;
-        const char *path = tidied(survey->arena, rest, length);
-        if (!strchr(path, '$') && place_at(survey, path)->order == known_count)
-            survey->places.items[known_count]->needed = true;
+        size_t length = strcspn(rest, ":;"), known_count = replay->places.count;
+        const char *path = tidied(replay->arena, rest, length);
+        if (!strchr(path, '$') && place_at(replay, path)->order == known_count)
+            replay->places.items[known_count]->needed = true;
         rest += length;
     }
 }
 
-static void gather(Survey *survey, const Library *requester)
+static void gather(Replay *replay, const Library *requester)
 {
-    ARRAY_EACH (span, &survey->process->trace->spans)
+    ARRAY_EACH (span, &replay->process->trace->spans)
         if ((*span)->kind == SPAN_SEARCH && (!requester || (*span)->caller == requester->traced))
-            *ARRAY_PUSH(survey->arena, &survey->searches) = *span;
-    ARRAY_EACH (search, &survey->searches) {
-        count_probes(survey, *search);
-        Place *found = place_of_find(survey, *search);
+            *ARRAY_PUSH(replay->arena, &replay->searches) = *span;
+    ARRAY_EACH (search, &replay->searches) {
+        count_probes(replay, *search);
+        PathEntry *found = place_of_find(replay, *search);
         if (found)
             found->needed = true;
     }
-    ARRAY_EACH (search, &survey->searches)
+    ARRAY_EACH (search, &replay->searches)
         if ((*search)->status == SEARCH_ALREADY_LOADED && !strchr((*search)->text, '/'))
-            keep_place_of_alias(survey, *search);
+            keep_place_of_alias(replay, *search);
 }
 
 /* A program that this one starts inherits its LD_LIBRARY_PATH. */
-static void keep_places_of(Survey *survey, const Strings *files)
+static void keep_places_of(Replay *replay, const Strings *files)
 {
     ARRAY_EACH (file, files) {
         const char *hwcaps = strstr(*file, "/glibc-hwcaps/");
         size_t length = (size_t)((hwcaps ? hwcaps : text_basename(*file)) - *file);
-        Place *place = map_get(&survey->by_path, tidied(survey->arena, *file, length));
+        PathEntry *place = map_get(&replay->by_path, tidied(replay->arena, *file, length));
         if (place)
             place->needed = true;
     }
@@ -189,13 +189,13 @@ static const char *with_origin(Arena *arena, const char *entry, const char *orig
 }
 
 /* A file's own path as it is written, $ORIGIN and all, less the entries that are known to be
- * useless. NULL if the file is not at hand, or none is. */
-static const char *shorten_written(Survey *survey, const Library *owner)
+ * useless. NULL if the file is not available, or no entry is useless. */
+static const char *shorten_written(Replay *replay, const Library *owner)
 {
-    Arena *arena = survey->arena;
+    Arena *arena = replay->arena;
     const ElfFacts *facts = owner->elf;
     const char *written = !facts                       ? NULL
-                          : survey->rule == RULE_RPATH ? facts->rpath
+                          : replay->rule == RULE_RPATH ? facts->rpath
                                                        : facts->runpath;
     const char *origin =
         tidied(arena, owner->path, (size_t)(text_basename(owner->path) - owner->path));
@@ -203,8 +203,8 @@ static const char *shorten_written(Survey *survey, const Library *owner)
     bool dropped = false;
     for (char *rest = written ? arena_strdup(arena, written) : NULL; rest;) {
         const char *entry = strsep(&rest, ":"), *path = with_origin(arena, entry, origin);
-        const Place *place =
-            map_get(&survey->by_path, key_of(survey, tidied(arena, path, strlen(path))));
+        const PathEntry *place =
+            map_get(&replay->by_path, key_of(replay, tidied(arena, path, strlen(path))));
         if (place && !place->needed)
             dropped = true;
         else
@@ -218,20 +218,20 @@ static SearchPath judge(Arena *arena, const Process *process, SearchRule rule, c
                         const Strings *others_files)
 {
     Arena scratch = {0};
-    Survey survey = {&scratch, process, rule,
-                     .by_directory =
-                         arena_alloc(&scratch, process->trace->directories.count, sizeof(Place *))};
-    gather(&survey, rule == RULE_RPATH && library_is(owner, LIBRARY_PROGRAM) ? NULL : owner);
-    keep_places_of(&survey, others_files);
+    Replay replay = {&scratch, process, rule,
+                     .by_directory = arena_alloc(&scratch, process->trace->directories.count,
+                                                 sizeof(PathEntry *))};
+    gather(&replay, rule == RULE_RPATH && library_is(owner, LIBRARY_PROGRAM) ? NULL : owner);
+    keep_places_of(&replay, others_files);
     /* A process that was stopped may have had more to load. */
     bool sound = process->complete;
-    ARRAY_EACH (search, &survey.searches)
-        sound = sound && replays_alike(&survey, *search);
-    SearchPath result = {.directory_count = (int64_t)survey.places.count};
-    keep_unreached(&survey);
+    ARRAY_EACH (search, &replay.searches)
+        sound = sound && replays_alike(&replay, *search);
+    SearchPath result = {.directory_count = (int64_t)replay.places.count};
+    keep_unreached(&replay);
     Strings kept = {0};
-    ARRAY_EACH (each, &survey.places) {
-        const Place *place = *each;
+    ARRAY_EACH (each, &replay.places) {
+        const PathEntry *place = *each;
         result.failed_probes += place->failed_probes;
         figure_add(&result.failed_ns, place->failed_ns);
         if (place->needed) {
@@ -243,7 +243,7 @@ static SearchPath judge(Arena *arena, const Process *process, SearchRule rule, c
         result.useless_probes += place->failed_probes;
         figure_add(&result.useless_ns, place->failed_ns);
     }
-    const char *shorter = owner ? shorten_written(&survey, owner) : text_join(&scratch, &kept, ":");
+    const char *shorter = owner ? shorten_written(&replay, owner) : text_join(&scratch, &kept, ":");
     if (sound && result.useless_count && shorter)
         result.shorter = arena_strdup(arena, shorter);
     arena_free(&scratch);

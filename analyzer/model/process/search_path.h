@@ -21,7 +21,8 @@ SearchPath search_path_of_file(Arena *arena, const Process *process, SearchRule 
 /* The failed probes along all RPATHs and RUNPATHs. */
 typedef struct {
     int64_t failed_probes, failed_ns;
-    const Library *worst; /* whose needs cost the most; NULL if no probe failed */
+    /* The library whose dependencies cost most to find; NULL if no probe failed. */
+    const Library *worst;
 } OwnSearches;
 
 OwnSearches search_path_own_searches(const Process *process);

@@ -73,7 +73,8 @@ int64_t sorting_ns(const Process *process, const Piece *piece)
                : figure_share(piece->end_ns - piece->start_ns, left_ns, piece->cpu_ns);
 }
 
-/* Takes away the libraries that need none of those left, or that none of them needs. */
+/* Repeatedly removes each library that needs none of the remaining ones, or that none of them
+ * needs. What remains lies in or between cycles. */
 int64_t sorting_count_in_cycles(const Process *process, const Library **example)
 {
     Arena scratch = {0};

@@ -3,7 +3,7 @@
 
 #include "model/process/process.h"
 
-/* Of the calls that followed launches that nothing had waited for, the longest; or NULL. */
+/* The longest of the calls that came after launches for which nothing had yet waited; or NULL. */
 const Span *transfers_longest_wait(const Process *process, const Call *call);
 /* Whether a span is such a call of that entry. Its result is the number of those launches. */
 bool transfers_follows_launches(const Span *span, const void *entry);

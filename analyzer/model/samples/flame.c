@@ -33,8 +33,7 @@ static Flame *add_frames(Arena *arena, Flame *flame, const SampledStack *stack, 
         frames[count++] = stack;
     while (count--) {
         const SampledFile *file = frames[count]->function->file;
-        /* The shim's frames and libc's nameless ones say nothing, unless the time ends in it.
-         */
+        /* The shim's frames and libc's nameless ones say nothing, unless they are the innermost. */
         bool is_shim = text_starts_with(text_basename(file->path), "libfirstcall");
         if (count && (is_shim || (file->kind == CODE_RUNTIME && !*frames[count]->function->name)))
             continue;

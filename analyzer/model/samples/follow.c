@@ -37,7 +37,7 @@ static bool is_at_work(const Observation *observation)
            !(culprit && stack_find(culprit, idle) == culprit);
 }
 
-/* Of a pool's threads only a few have stacks, and those speak for the rest. */
+/* Only a few of a pool's threads have stacks, so those weigh more than the rest. */
 static int64_t weight_of(const Observation *observation, const Observation *wait)
 {
     int64_t ns =
@@ -62,10 +62,10 @@ static bool woke_just_before(const Observations *own, const Observation *wait)
     return false;
 }
 
-/* A wait too short for the other thread to be sampled in detail, as at a barrier, is best known by
- * where the waiter stood. */
-static Observation stand_in(const Observation *other, const Observation *wait, int64_t start_ns,
-                            int64_t end_ns)
+/* A short wait, as at a barrier, leaves the other thread with no stack. The waiter's own stack then
+ * names the work. */
+static Observation part_of_other(const Observation *other, const Observation *wait,
+                                 int64_t start_ns, int64_t end_ns)
 {
     Observation part = observation_cut(other, start_ns, end_ns);
     if (!part.stack && (part.phase == PHASE_COMPUTE || part.phase == PHASE_KERNEL) &&
@@ -76,7 +76,7 @@ static Observation stand_in(const Observation *other, const Observation *wait, i
     return part;
 }
 
-/* Gives what is still a wait for a thread to what `other` did meanwhile. */
+/* Replaces the remaining waits for a thread with what `other` did meanwhile. */
 static Observations overlay(Arena *arena, const Observations *parts, const Observations *other,
                             bool blocks_too)
 {
@@ -90,7 +90,7 @@ static Observations overlay(Arena *arena, const Observations *parts, const Obser
                 continue;
             if (each->start_ns > now_ns)
                 *ARRAY_PUSH(arena, &result) = observation_cut(part, now_ns, each->start_ns);
-            *ARRAY_PUSH(arena, &result) = stand_in(each, part, now_ns, end_ns);
+            *ARRAY_PUSH(arena, &result) = part_of_other(each, part, now_ns, end_ns);
             now_ns = smaller(each->end_ns, end_ns);
         }
         if (now_ns < part->end_ns)
@@ -129,7 +129,7 @@ static void follow_to_workers(const Follower *follower, const Observation *wait)
     for (size_t i = 0; i < workers.count && i < MOST_WORKERS; i++)
         parts =
             overlay(&scratch, &parts, observations_own(observer, workers.items[i].thread), false);
-    /* Of several, any might be a timer's thread that has nothing to do with it. */
+    /* If several threads woke, any of them might be an unrelated timer, so none is followed. */
     if (wakers.count == 1)
         parts = overlay(&scratch, &parts, observations_own(observer, wakers.items->thread), true);
     ARRAY_EACH (part, &parts)

@@ -76,7 +76,8 @@ static bool reads_much(const Interval *interval)
            (interval->user_ns + interval->kernel_ns) / MICROSECOND;
 }
 
-/* A sample that perf gave no stack was in the kernel too, whatever the counter says. */
+/* Counts all the CPU time of a reading loop as kernel time, if nearly all of it was. A sample for
+ * which perf gave no stack was in the kernel too, whatever the counter says. */
 static void round_up_reading(const Intervals *all, Interval *intervals, size_t count)
 {
     int64_t kernel_ns = 0, user_ns = 0, stackless_ns = 0;

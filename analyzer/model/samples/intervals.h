@@ -7,7 +7,8 @@ enum {
     LONG_BLOCK_NS = 50 * MILLISECOND
 };
 
-/* A sample that has a stack and was not blocked, and how many that used a CPU lie between. */
+/* The nearest sample that has a stack and was not blocked, and the number of intervals with CPU
+ * time in between. */
 typedef struct {
     const Sample *sample;
     int distance;

@@ -5,5 +5,5 @@
 
 /* Adds whole sentences, which live in the arena. */
 void sampled_describe_losses(Arena *arena, const ProcessTree *tree, Strings *notes);
-/* The same for a container's runtime below which nothing was recorded. */
+/* Adds a sentence for a container runtime below which nothing was recorded. */
 void sampled_describe_containers(Arena *arena, const ProcessTree *tree, Strings *notes);

@@ -10,7 +10,7 @@
 /* What a thread was seen doing for a stretch of time. */
 typedef struct Observation {
     Phase phase; /* one with TRAIT_SAMPLED */
-    bool queued; /* it was ready to do that, and had no CPU */
+    bool queued; /* the thread was ready to run, and had no CPU */
     Owner owner;
     const SampledThread *thread;
     const SampledStack *stack;   /* or NULL */

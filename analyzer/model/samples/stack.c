@@ -18,7 +18,8 @@ static bool begins_with_any(const char *name, const char *const *prefixes)
     return false;
 }
 
-/* A static program has its own copy of libc, and any C++ file has its own of the templates. */
+/* A static program has its own copy of libc, and any C++ file has its own copy of the standard
+ * templates. */
 static bool is_runtime_name(const char *name)
 {
     static const char *const prefixes[] = {"__",       "_IO_",  "_int_",  "_dl_",   "_gfortran",

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "model/tree/running.h"
 
-/* A program that leaves by a system call of its own has no exit mark either, and loses no time. */
+/* A program that exits by a raw system call has no exit mark either, but its file then reaches to
+ * within this much of its end. */
 #define LEAST_LOST_NS (50 * MILLISECOND)
 /* A rank on another host may take this long from its exit to its launcher's last record. */
 #define SLOWEST_EXIT_NS (10 * SECOND)
@@ -25,8 +26,8 @@ static bool stops_early(const Node *node)
            !process_fact(process, "bypasses_libc") && lost_ns(node) >= LEAST_LOST_NS;
 }
 
-/* A launcher that is killed takes its program with it. So if that exited, the launcher's file must
- * end with the outcome, and one that does not was cut between two records. */
+/* A launcher that is killed takes its program with it. So if the program exited, the launcher's
+ * file must end with the outcome. Otherwise the file was cut between two records. */
 static bool lacks_outcome(const Node *node)
 {
     const Process *process = node->process;

@@ -1,5 +1,6 @@
-/* What is lost of a recording. A file that is cut within a record says so itself. One that could
- * no longer be written, as at a quota, only shows it by stopping before its process did. */
+/* What is lost of a recording. A file that is cut within a record fails to decode there. A file
+ * that could no longer be written, as at a quota, shows the loss only by ending before its process
+ * did. */
 #pragma once
 
 #include "model/tree/tree.h"

@@ -21,7 +21,8 @@ static int by_pid_and_time(const void *left, const void *right)
     return order ? order : ORDER(b->mode == MODE_LAUNCHER, a->mode == MODE_LAUNCHER);
 }
 
-/* When `before` handed its pid on to `trace` by exec; UNKNOWN if they are mere namesakes. */
+/* When `before` handed its pid on to `trace` by exec; UNKNOWN if it did not, as when a pid is
+ * reused. */
 static int64_t handed_over_ns(const Trace *before, const Trace *trace)
 {
     if (by_pid(before, trace) != 0 || trace->forked || trace->mode == MODE_LAUNCHER)
@@ -53,7 +54,8 @@ static Processes build(Arena *arena, const Source *source, Trace **traces, size_
         if (!known(origin.exec_ns))
             origin.launcher = trace->mode == MODE_LAUNCHER ? trace : NULL;
         origin.is_last = i + 1 == count || !known(handed_over_ns(trace, traces[i + 1]));
-        /* Neither is a program of its own, if the program's file follows. */
+        /* A launcher's file, or that of a program that the shim restarted, is no program of its own
+         * if the real program's file follows. */
         if (!origin.is_last && (trace->mode == MODE_LAUNCHER || trace->restarted))
             continue;
         Process *process = process_build(arena, trace, &origin);

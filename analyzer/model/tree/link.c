@@ -60,7 +60,8 @@ static void use_real_time(ProcessTree *tree)
     arena_free(&scratch);
 }
 
-/* A program that left no file: it is static, or was filtered out, or is a copy that did nothing. */
+/* A program that left no file: it is static, or was filtered out, or is a forked child that did
+ * nothing. */
 static Node *add_unrecorded(Arena *arena, ProcessTree *tree, const Node *beside, const char *path,
                             int64_t start_ns)
 {
@@ -146,7 +147,8 @@ static void add_what_others_saw(Arena *arena, ProcessTree *tree)
     }
 }
 
-/* What static programs start, only the sampler sees. Its times are a sample's gap out. */
+/* Adds the children of static programs, which only the sampler sees. Their times may be off by one
+ * sampling period. */
 static void add_sampled(Arena *arena, ProcessTree *tree, const Node *launched)
 {
     const Samples *samples = launched->process->launcher->samples;
@@ -156,7 +158,7 @@ static void add_sampled(Arena *arena, ProcessTree *tree, const Node *launched)
         int64_t end_ns = program->end_ns + launched->shift_ns;
         Node *known_node =
             (Node *)tree_find(tree, launched->host, program->pid, end_ns + SPAWN_SLACK_NS);
-        /* Killed along with its launcher, it lived at least until its last sample. */
+        /* A process that was killed with its launcher lived at least until its last sample. */
         if (known_node && !known_node->end_seen && !known_node->after)
             known_node->end_ns = larger(known_node->end_ns, end_ns);
         if (known_node || tree->partial || !*program->exe)
@@ -169,7 +171,8 @@ static void add_sampled(Arena *arena, ProcessTree *tree, const Node *launched)
     }
 }
 
-/* A parent that was already waiting sees the true end, with the time that exiting takes. */
+/* If the parent was already waiting, its wait call gives the child's true end, including the time
+ * that exiting takes. */
 static void note_reaping(const ProcessTree *tree, const Node *parent, const ChildEvent *wait)
 {
     int64_t end_ns = wait->end_ns + parent->shift_ns;
@@ -187,7 +190,8 @@ static bool was_there(const Node *node, int64_t at_ns)
     return !tree_last(node)->end_seen || tree_last(node)->end_ns + ORPHAN_SLACK_NS >= at_ns;
 }
 
-/* What srun or ssh starts is the child of a daemon, and so is what outlives its parent. */
+/* A process that srun or ssh starts is the child of a daemon, and so is one that outlives its
+ * parent. Such a process gets an adoptive parent, chosen by time. */
 static bool could_adopt(const Node *node, const Node *orphan)
 {
     bool was_running =
@@ -199,7 +203,7 @@ static bool could_adopt(const Node *node, const Node *orphan)
     return node->launched || known(orphan->rank) || orphan->kind == KIND_LAUNCHER;
 }
 
-/* The list of those that may adopt within one directory or batch job: for one rank, or for any. */
+/* The possible adoptive parents within one directory or batch job: for one rank, or for any. */
 static Nodes *adopters_in(Arena *scratch, Map *lists, const char *group, int64_t rank)
 {
     char key[64];
@@ -263,7 +267,7 @@ static void find_parents(Arena *arena, ProcessTree *tree)
     arena_free(&scratch);
 }
 
-/* A process that was not seen to end is still running, or went with what started it. */
+/* A process that was not seen to end is still running, or ended with its parent. */
 static void settle_ends(ProcessTree *tree)
 {
     for (size_t i = tree->nodes.count; i--;) {
@@ -288,7 +292,7 @@ static void settle_ends(ProcessTree *tree)
     }
 }
 
-/* A copy of a program that lives beside the original is a worker. A daemon outlives the original.
+/* A forked child that lives beside its parent is a worker, whereas a daemon outlives its parent.
  * multiprocessing's fork server is a one-liner, whose own name says nothing. */
 static void name_workers(Arena *arena, ProcessTree *tree)
 {

@@ -9,8 +9,8 @@ static bool is_top_level(const SampledStack *frame)
     return text_equal(frame->function->name, BASH_TOP_LEVEL);
 }
 
-/* Whether the function is one that the file's author wrote. conda's comes from an eval, so bash
- * takes it for the file's too. */
+/* Whether the file's author wrote the function. conda's function comes from an eval, so bash
+ * reports it as the file's too. */
 static bool is_own_function(const SampledStack *frame, const SampledStack *top)
 {
     return text_equal(frame->function->file->path, top->function->file->path) && frame->line &&

@@ -7,7 +7,7 @@
 #include "model/tree/lineage.h"
 #include "model/tree/script.h"
 
-/* How far a program came. */
+/* How far a program got. */
 typedef enum {
     PROGRESS_NONE,
     PROGRESS_CALL, /* of CUDA, or MPI_Init */
@@ -30,16 +30,16 @@ typedef struct Node {
     const char *name;              /* what people call it: "conda", "train.py", "ptxas" */
     const char *exe, *host, *command;
     int64_t pid, parent_pid, rank;
-    int64_t start_ns, end_ns; /* if the end was not seen, it is that of what started it */
+    int64_t start_ns, end_ns; /* an end that was not seen is taken from the parent */
     int64_t seen_ns;          /* its first stamp, which unlike its start is never an estimate */
     int64_t wait_status;      /* of the pid's last program; or UNKNOWN */
     int64_t shift_ns;   /* add it to a time of this node's own files; 0 on the subject's host */
     int64_t cpu_ns;     /* or UNKNOWN */
     int64_t startup_ns; /* its Process's */
     bool forked, complete, end_seen;
-    bool called_main; /* a fork did so only if it was made in a constructor */
+    bool called_main; /* a forked child calls main only if a constructor forked it */
     bool launched;    /* `firstcall run` started its pid */
-    bool running;     /* still, so its end is the moment of the report */
+    bool running;     /* it is still running, so its end is the time of the report */
     bool earlier;     /* of another run in the same directory */
     bool adopted;     /* its parent is only inferred from the time at which it began */
     bool is_peer;     /* one of ProcessTree.peers */
@@ -50,11 +50,13 @@ typedef struct Node {
     Progress progress;
     int64_t session, real_time_ns;
     const char *stopped;   /* its Process's */
-    const char *exec_path; /* what it went on to exec: NULL if nothing, "" if that is not known */
-    /* The line of a bash that forked its pid, and its own at which it execed; or NULL. */
+    const char *exec_path; /* what it execed: NULL if nothing, "" if that is not known */
+    /* The line of the bash script that forked this pid, and the line at which this node execed; or
+     * NULL. */
     const ScriptLine *fork_line, *exec_line;
     ARRAY(ChildEvent) events;
-    /* Only nodes that have one of these in common may be joined by time. NULL within one run. */
+    /* Two nodes may be joined by time only if they share one of these. Both are NULL within one
+     * run. */
     const char *directory, *batch_id;
     const char *file;  /* NULL for a static program, which only its parent's file shows */
     size_t first_file; /* in the Source, of those with its pid */

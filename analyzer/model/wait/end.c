@@ -42,9 +42,9 @@ static int64_t last_set_up_ns(const RunCourse *course)
     return ns;
 }
 
-/* Exiting, and above all giving up a GPU, is no part of a start. Nor is a second run of the same
- * command a part of the first one's start. But where a script goes on to other programs, those may
- * be what the user came for. */
+/* Whether the wait ends when the subject begins to exit. Exiting, and above all releasing a GPU, is
+ * no part of a start, and nor is a second run of the same command. But if a script goes on to other
+ * programs, those may be what the user is waiting for. */
 static bool ends_with_subject(const RunCourse *course)
 {
     const Node *subject = course->subject;
@@ -57,8 +57,9 @@ static bool ends_with_subject(const RunCourse *course)
     return subject->process->first_call.span || !after.count;
 }
 
-/* Only --patience stops a command that shows no sign, and it says that silence is the end. An
- * interpreter's silence proves nothing, since its own code makes no sign at all. */
+/* The end of a run that --patience stopped. That option declares that the start ends with the last
+ * set-up work. An interpreter with no GPU work counts as unfinished, since its own code leaves no
+ * spans and may still have been starting. */
 static WindowEnd at_silence(const Wait *wait, const Node *subject)
 {
     bool is_unproven = subject->is_interpreter && subject->process->ending != ENDS_WITH_WORK;

@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 enum {
-    MAIN_PROGRAM_PARTS = 5 /* a program with less than one of so many does not stand for its line */
+    MAIN_PROGRAM_PARTS = 5 /* a program needs a fifth of its line's time to stand for the line */
 };
 
 /* While it waits, bash's own line is that of the end of the loop or block around the command. */

@@ -1,5 +1,5 @@
-/* Gives each moment of a job script the line that spent it: the line that a bash was on, or the
- * one that started the program whose moment it is. The subject's own moments have none, unless the
+/* Gives each moment of a job script the line that spent it: the line that a bash was on, or the one
+ * that started the program whose moment it is. The subject's own moments have none, unless the
  * subject is the script. */
 #pragma once
 

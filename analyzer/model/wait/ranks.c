@@ -36,7 +36,7 @@ static void add(Arena *arena, Moments *moments, Moment moment)
         *ARRAY_PUSH_HUGE(arena, moments) = moment;
 }
 
-/* Gives what is still a wait to the peer, wherever that was busy. */
+/* Replaces the remaining waits with the peer's moments, wherever the peer was busy. */
 static Moments overlay(Arena *arena, const Moments *parts, const Moments *peer)
 {
     Moments result = {0};

@@ -5,5 +5,6 @@
 
 /* Gives those moments of the ranks' paths the phase PHASE_RANK_WAIT. */
 void rendezvous_mark(const Moments *paths, size_t count);
-/* Undoes that. A wait that passed to no rank may have been for somebody outside the job. */
+/* Undoes rendezvous_mark() for the moments that remain. A wait that was traced to no rank may have
+ * been for a peer outside the job. */
 void rendezvous_unmark(const Moments *moments);

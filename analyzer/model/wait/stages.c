@@ -7,7 +7,7 @@ enum {
     MOST_IN_WAIT = 6,
     MOST_AFTER = 2,
     LEAST_PERCENT = 3,      /* of its side of the end, for a stage to stand alone */
-    ENCLOSING_PERCENT = 90, /* a function with this much of its caller's time says little */
+    ENCLOSING_PERCENT = 90, /* a function with this much of the whole run is divided further */
     /* Past a second library, the functions are ones that the user has never heard of. */
     MOST_LIBRARIES_ENTERED = 1
 };
@@ -71,7 +71,8 @@ static void add_calls(Cutter *cutter, const CallStretch *stretch, Stage stage, i
         add_calls(cutter, *child, stage, entered);
 }
 
-/* With no stacks, stages are made of what spans show: this is the same for moments of one stage. */
+/* With no stacks, stages are made from spans. Consecutive moments of the same family form one
+ * stage. */
 static int family_of(const Moment *moment)
 {
     Phase phase = moment_phase(moment);
@@ -124,7 +125,7 @@ static void add_all(Cutter *cutter)
 }
 
 /* Makes one stage of two neighbours. It has the longer one's names. */
-static void absorb(Stage *stage, const Stage *next)
+static void merge_stages(Stage *stage, const Stage *next)
 {
     int64_t start_ns = stage->start_ns;
     *stage = stage_ns(next) > stage_ns(stage) ? *next : *stage;
@@ -132,7 +133,7 @@ static void absorb(Stage *stage, const Stage *next)
     stage->end_ns = next->end_ns;
 }
 
-/* Brief stages that follow one another are gathered. If they stay brief, a neighbour takes them. */
+/* Merges consecutive brief stages. If the result is still brief, it is merged into a neighbour. */
 static Stages gather(Arena *arena, const Stages *stages, int64_t least_ns)
 {
     Stages gathered = {0}, kept = {0};
@@ -152,7 +153,7 @@ static Stages gather(Arena *arena, const Stages *stages, int64_t least_ns)
     ARRAY_EACH (stage, &gathered) {
         Stage *last = kept.count ? &kept.items[kept.count - 1] : NULL;
         if (last && (stage_ns(stage) < least_ns || stage_ns(last) < least_ns))
-            absorb(last, stage);
+            merge_stages(last, stage);
         else
             *ARRAY_PUSH(arena, &kept) = *stage;
     }
@@ -191,7 +192,7 @@ static Stages join_alike(const Cutter *cutter, const Stages *stages)
             !stage->function || text_equal(stage->function->function->name, "<module>");
         if (is_same || (last && share_line(cutter, last, stage)) ||
             (last && has_no_call && is_importing(cutter, last) && is_importing(cutter, stage)))
-            absorb(last, stage);
+            merge_stages(last, stage);
         else
             *ARRAY_PUSH(cutter->arena, &joined) = *stage;
     }

@@ -17,7 +17,7 @@ typedef struct {
     int64_t start_ns, end_ns;
     StageKind kind;
     bool in_wait;
-    const SampledStack *function; /* that it lies in, where samples show one; else NULL */
+    const SampledStack *function; /* the function that the stage lies in, if samples show one */
     const SampledStack *script;   /* the innermost line of the user's script around it, or NULL */
     Tally tally;
 } Stage;

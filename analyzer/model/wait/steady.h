@@ -1,6 +1,7 @@
 /* Finds steady work, whose beginning is the end of the start. Ending too early hides the cause, and
- * ending too late only puts one more row beside it. So it takes a sign, and with none there is no
- * steady work. Times are on the tree's clock, and a Steady points into its arguments. */
+ * ending too late only puts one more row beside it. So steady work needs positive evidence, which
+ * is one of the signs below. Times are on the tree's clock, and a Steady points into its
+ * arguments. */
 #pragma once
 
 #include "model/samples/calls.h"
@@ -15,7 +16,7 @@ typedef enum {
 
 typedef struct {
     SteadySign sign;
-    int64_t start_ns, end_ns; /* the first pass of a loop lies before the start */
+    int64_t start_ns, end_ns; /* start_ns follows a loop's first pass, which is part of the wait */
     const CallStretch *loop;  /* for the last two signs */
 } Steady;
 

@@ -8,8 +8,8 @@ enum {
     /* A pause counts from this length, or from this share of the process's age. */
     LEAST_PAUSE_NS = 100 * MILLISECOND,
     LEAST_PAUSE_PERCENT = 3,
-    /* A pause is part of the work if this many others are at least half as long, as between
-     * epochs or while each new shape is compiled. */
+    /* A pause is part of the work if this many others are at least half as long, as between epochs
+     * or while each new shape is compiled. */
     RECURRING_PAUSES = 2,
     /* No later pause matters once launches have gone on for this long, or for so many bursts. */
     SETTLED_NS = SECOND,
@@ -88,8 +88,8 @@ static int64_t pass_pauses(const Process *process, int64_t at_ns)
     return at_ns;
 }
 
-/* A recording with no bursts shows no pauses, so all of its first launches and compiling are start.
- */
+/* A recording with no bursts shows no pauses, so the start includes all of its first launches and
+ * compiling. */
 static int64_t last_set_up_ns(const Process *process, int64_t at_ns)
 {
     ARRAY_EACH (span, &process->trace->spans)

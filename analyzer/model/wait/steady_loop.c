@@ -15,7 +15,7 @@ enum {
     LONGEST_WORD = 16
 };
 
-/* Where a name has words of several kinds, the later kind holds. */
+/* If a name has words of several kinds, the kind that is listed later wins. */
 typedef enum {
     NAME_PLAIN,
     NAME_WORK,

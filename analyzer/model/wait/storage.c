@@ -49,7 +49,8 @@ static bool holds_better(const FileSystem *system, const FileSystem *best, const
             path_is_within(system->mount, best->mount));
 }
 
-/* A path may reach its file system through a link, and then only the magic tells. */
+/* A path may reach its file system through a link, and then only the file system's magic number
+ * identifies it. */
 FileSystem *storage_of_path(Arena *arena, FileSystems *all, const char *path, uint32_t magic)
 {
     FileSystem *best = NULL;
@@ -92,9 +93,9 @@ typedef struct {
     const Wait *wait;
     FileSystems all;
     bool any_faults;
-} Survey;
+} StallSearch;
 
-/* A stall that has yet to be given to its file system. */
+/* A stall, with the file system that it will be added to. */
 typedef struct {
     FileSystem *system;
     Stall stall;
@@ -107,10 +108,10 @@ static bool is_slow_kind(const FileSystem *system)
     return system->is_shared || system->is_image;
 }
 
-static void offer(Survey *survey, Candidates *candidates, FileSystem *system, Stall stall)
+static void add_stall(StallSearch *search, Candidates *candidates, FileSystem *system, Stall stall)
 {
     if (system && stall.ns > 0)
-        *ARRAY_PUSH(survey->arena, candidates) = (Candidate){system, stall};
+        *ARRAY_PUSH(search->arena, candidates) = (Candidate){system, stall};
 }
 
 /* The moment's share of a figure that is for its whole piece or span. */
@@ -121,37 +122,37 @@ static int64_t share_of(const Moment *moment, int64_t ns, int64_t whole_ns)
                         : 0;
 }
 
-static void offer_probes(Survey *survey, Candidates *candidates, const Moment *moment)
+static void add_probe_stalls(StallSearch *search, Candidates *candidates, const Moment *moment)
 {
     const Span *span = moment->piece->span;
     ARRAY_EACH (probe, &span->probes) {
         const char *path = probe->directory ? probe->directory->path : "";
-        offer(survey, candidates, storage_of_directory(&survey->all, path),
-              (Stall){moment, share_of(moment, probe->ns - PROBE_NS, span->net_ns), STALL_SEARCH,
-                      path, false});
+        add_stall(search, candidates, storage_of_directory(&search->all, path),
+                  (Stall){moment, share_of(moment, probe->ns - PROBE_NS, span->net_ns),
+                          STALL_SEARCH, path, false});
     }
 }
 
-static FileSystem *system_of(Survey *survey, const Library *library)
+static FileSystem *system_of(StallSearch *search, const Library *library)
 {
-    return storage_of_path(survey->arena, &survey->all, library->path, library->traced->filesystem);
+    return storage_of_path(search->arena, &search->all, library->path, library->traced->filesystem);
 }
 
 /* In preload mode ld.so's work is one lump. It goes to a shared file system, if one is in it. */
-static FileSystem *system_of_lump(Survey *survey, const Process *process)
+static FileSystem *system_of_lump(StallSearch *search, const Process *process)
 {
     FileSystem *found = NULL;
     ARRAY_EACH (library, &process->libraries) {
         FileSystem *system =
             library_is(library, LIBRARY_AT_START) && !library_is(library, LIBRARY_SHIM)
-                ? system_of(survey, library)
+                ? system_of(search, library)
                 : NULL;
         found = !found || (system && !is_slow_kind(found) && is_slow_kind(system)) ? system : found;
     }
     return found;
 }
 
-static void offer_paging(Survey *survey, Candidates *candidates, const Moment *moment)
+static void add_paging_stall(StallSearch *search, Candidates *candidates, const Moment *moment)
 {
     const Piece *piece = moment->piece;
     bool is_lump = piece->phase == PHASE_LOADER && !piece->library && !piece->span;
@@ -162,7 +163,7 @@ static void offer_paging(Survey *survey, Candidates *candidates, const Moment *m
     if (!faults && !opens)
         return;
     FileSystem *system =
-        is_lump ? system_of_lump(survey, moment->process) : system_of(survey, piece->library);
+        is_lump ? system_of_lump(search, moment->process) : system_of(search, piece->library);
     if (!system)
         return;
     int64_t ns = whole_ns - piece->cpu_ns;
@@ -173,32 +174,33 @@ static void offer_paging(Survey *survey, Candidates *candidates, const Moment *m
                                                            : LONGEST_LOCAL_FAULT_NS,
                                       1));
     ns += smaller(piece->cpu_ns, figure_share(faults, FAULT_CPU_NS, 1));
-    survey->any_faults |= faults > 0;
-    offer(survey, candidates, system,
-          (Stall){moment, share_of(moment, ns, whole_ns), STALL_LIBRARY,
-                  is_lump ? "" : piece->library->path, true});
+    search->any_faults |= faults > 0;
+    add_stall(search, candidates, system,
+              (Stall){moment, share_of(moment, ns, whole_ns), STALL_LIBRARY,
+                      is_lump ? "" : piece->library->path, true});
 }
 
 /* A top-level module is sought along all of sys.path, so the slowest entry may be another. */
-static void offer_module(Survey *survey, Candidates *candidates, const Moment *moment)
+static void add_module_stall(StallSearch *search, Candidates *candidates, const Moment *moment)
 {
     const Span *span = moment->piece->span;
     const Import *import = python_import_of(&moment->process->python, span);
     const Package *package = import ? import->package : NULL;
     const char *directory = package ? package->directory : NULL;
-    FileSystem *system = directory ? storage_of_path(survey->arena, &survey->all, directory,
+    FileSystem *system = directory ? storage_of_path(search->arena, &search->all, directory,
                                                      package->filesystem_magic)
                                    : NULL;
     const char *slowest = process_fact(moment->process, "python_slow_directory");
     if (span->kind == SPAN_FIND && slowest && (!system || !is_slow_kind(system)) &&
         (!import || *span->text || !strchr(import->module, '.')))
-        system = storage_of_directory(&survey->all, directory = slowest);
+        system = storage_of_directory(&search->all, directory = slowest);
     int64_t ns = share_of(moment, span->net_ns - MODULE_FILE_NS, span->net_ns);
-    /* A step that asked a server is the server's altogether, with the wait for a CPU after it. */
+    /* A step that asked a file server counts wholly as the server's, including the wait for a CPU
+     * that follows. */
     ns = system && is_slow_kind(system) && ns > 0
              ? moment_ns(moment)
              : smaller(ns, moment_ns(moment) - moment->queued_ns);
-    offer(survey, candidates, system, (Stall){moment, ns, STALL_MODULE, directory, false});
+    add_stall(search, candidates, system, (Stall){moment, ns, STALL_MODULE, directory, false});
 }
 
 static StallKind kind_of(const Moment *moment, const char *path)
@@ -215,40 +217,40 @@ static StallKind kind_of(const Moment *moment, const char *path)
                : STALL_OTHER;
 }
 
-static void offer_seen(Survey *survey, Candidates *candidates, const Moment *moment,
-                       const Moment *seen)
+static void add_sampled_stall(StallSearch *search, Candidates *candidates, const Moment *moment,
+                              const Moment *seen)
 {
     const SampledTarget *target = seen->observation ? seen->observation->target : NULL;
     if (seen->phase != PHASE_READ || !target || target->cause == CAUSE_RUNNING)
         return;
-    offer(survey, candidates, storage_of_target(survey->arena, &survey->all, target),
-          (Stall){moment, moment_ns(seen), kind_of(moment, target->path), target->path,
-                  target->cause == CAUSE_PAGE_FAULT || target->cause == CAUSE_PAGING});
+    add_stall(search, candidates, storage_of_target(search->arena, &search->all, target),
+              (Stall){moment, moment_ns(seen), kind_of(moment, target->path), target->path,
+                      target->cause == CAUSE_PAGE_FAULT || target->cause == CAUSE_PAGING});
 }
 
-static void add_moment(Survey *survey, const Moment *moment, Candidates *candidates)
+static void add_moment(StallSearch *search, const Moment *moment, Candidates *candidates)
 {
     const Span *span = moment->piece ? moment->piece->span : NULL;
     bool is_exact =
         span && (span->probes.count || span->kind == SPAN_FIND || span->kind == SPAN_READ);
     if (moment->piece && moment->process && !moment->observation) {
         if (span && span->probes.count)
-            offer_probes(survey, candidates, moment);
+            add_probe_stalls(search, candidates, moment);
         else if (is_exact)
-            offer_module(survey, candidates, moment);
+            add_module_stall(search, candidates, moment);
         else
-            offer_paging(survey, candidates, moment);
+            add_paging_stall(search, candidates, moment);
     }
-    bool any_slow = survey->any_faults;
-    ARRAY_EACH (system, &survey->all)
+    bool any_slow = search->any_faults;
+    ARRAY_EACH (system, &search->all)
         any_slow |= is_slow_kind(*system);
     Moments seen = {0};
     if (phase_is_sampled(moment->phase))
-        offer_seen(survey, candidates, moment, moment);
+        add_sampled_stall(search, candidates, moment, moment);
     else if (any_slow && !candidates->count && !is_exact)
-        sampled_within(survey->wait->sampled, moment, &seen);
+        sampled_within(search->wait->sampled, moment, &seen);
     ARRAY_EACH (part, &seen)
-        offer_seen(survey, candidates, moment, part);
+        add_sampled_stall(search, candidates, moment, part);
 }
 
 static int by_wait(const void *left, const void *right)
@@ -260,23 +262,23 @@ static int by_wait(const void *left, const void *right)
 
 FileSystems storage_measure(Arena *arena, const Wait *wait)
 {
-    Survey survey = {arena, .wait = wait};
+    StallSearch search = {arena, .wait = wait};
     ARRAY_EACH (node, &wait->tree->nodes)
         if ((*node)->process)
-            storage_note_mounts(arena, &survey.all, (*node)->process->trace);
+            storage_note_mounts(arena, &search.all, (*node)->process->trace);
     Candidates candidates = {0};
     ARRAY_EACH (moment, &wait->run) {
         candidates.count = 0;
         if (moment->phase != PHASE_FIRSTCALL)
-            add_moment(&survey, moment, &candidates);
+            add_moment(&search, moment, &candidates);
         ARRAY_EACH (candidate, &candidates) {
             *ARRAY_PUSH(arena, &candidate->system->stalls) = candidate->stall;
             candidate->system->wait_ns += moment->start_ns < wait->end_ns ? candidate->stall.ns : 0;
         }
     }
-    storage_count_load(arena, wait, &survey.all);
+    storage_count_load(arena, wait, &search.all);
     FileSystems used = {0};
-    ARRAY_EACH (system, &survey.all)
+    ARRAY_EACH (system, &search.all)
         if ((*system)->stalls.count || (*system)->lookups.paths)
             *ARRAY_PUSH(arena, &used) = *system;
     ARRAY_SORT(&used, by_wait);

@@ -1,6 +1,6 @@
 /* Which child, if any, a process was waiting for. A wait call says so. Otherwise it is inferred:
  * the process was idle, as on a pipe, a child had something to do, and nothing shows that the
- * process waited for something else or that the child is a bystander. */
+ * process waited for something else or that the child is unrelated, as a monitor is. */
 #include "model/wait/path.h"
 
 #include <stdlib.h>
@@ -12,7 +12,8 @@
 #define SAMPLE_SLACK_NS (5 * MILLISECOND)
 /* A sleep this short may be a loop that polls for the child. */
 #define LONGEST_POLL_NS (110 * MILLISECOND)
-/* A child that starts and ends so near the ends of an idle stretch was what it was for. */
+/* A child that starts and ends this near the ends of its parent's idle stretch is what the parent
+ * waited for. */
 #define SPAWN_SLACK_NS (100 * MILLISECOND)
 #define EXIT_SLACK_NS (20 * MILLISECOND)
 /* A child that answers on a socket was at work at most this long before the answer came. */
@@ -27,21 +28,24 @@ enum {
 typedef struct {
     Arena *arena;
     int64_t start_ns, end_ns;
-    Turns offers;
+    Turns candidates;
 } Stretch;
 
-static void offer(Stretch *stretch, const Node *child, int64_t start_ns, int64_t end_ns,
-                  bool estimated)
+static void add_candidate(Stretch *stretch, const Node *child, int64_t start_ns, int64_t end_ns,
+                          bool estimated)
 {
     start_ns = larger(start_ns, stretch->start_ns);
     end_ns = smaller(end_ns, stretch->end_ns);
-    Turn *last = stretch->offers.count ? &stretch->offers.items[stretch->offers.count - 1] : NULL;
+    Turn *last = stretch->candidates.count
+                     ? &stretch->candidates.items[stretch->candidates.count - 1]
+                     : NULL;
     if (end_ns <= start_ns)
         return;
     if (last && last->child == child && last->end_ns == start_ns && last->estimated == estimated)
         last->end_ns = end_ns;
     else
-        *ARRAY_PUSH(stretch->arena, &stretch->offers) = (Turn){child, start_ns, end_ns, estimated};
+        *ARRAY_PUSH(stretch->arena, &stretch->candidates) =
+            (Turn){child, start_ns, end_ns, estimated};
 }
 
 static bool is_busy(const Piece *piece)
@@ -52,7 +56,7 @@ static bool is_busy(const Piece *piece)
 
 /* A worker that waits for work is doing nothing. Where it computed for only a part of a piece, that
  * is taken to be the last part. */
-static void offer_pieces(Stretch *stretch, const Node *child, const Node *node)
+static void add_busy_pieces(Stretch *stretch, const Node *child, const Node *node)
 {
     const Process *process = node->process;
     for (size_t i = path_piece_at(process, stretch->start_ns - node->shift_ns);
@@ -63,20 +67,21 @@ static void offer_pieces(Stretch *stretch, const Node *child, const Node *node)
         if (start_ns >= stretch->end_ns)
             break;
         bool busy = is_busy(piece);
-        offer(stretch, child, busy ? start_ns : end_ns - or_zero(piece->cpu_ns), end_ns, !busy);
+        add_candidate(stretch, child, busy ? start_ns : end_ns - or_zero(piece->cpu_ns), end_ns,
+                      !busy);
     }
 }
 
-static void offer_work(Stretch *stretch, const Node *child, const Node *first, int depth);
+static void add_work(Stretch *stretch, const Node *child, const Node *first, int depth);
 
-static void offer_parts(Stretch *stretch, const Node *child, const Node *first, int depth)
+static void add_work_in_detail(Stretch *stretch, const Node *child, const Node *first, int depth)
 {
     for (const Node *node = first; node; node = node->after) {
         if (node->process)
-            offer_pieces(stretch, child, node);
+            add_busy_pieces(stretch, child, node);
         ARRAY_EACH (grandchild, &node->children)
             if (depth < DEEPEST)
-                offer_work(stretch, child, *grandchild, depth + 1);
+                add_work(stretch, child, *grandchild, depth + 1);
     }
 }
 
@@ -86,15 +91,15 @@ static bool lived_within(const Stretch *stretch, const Node *first)
            tree_last(first)->end_ns <= stretch->end_ns + EXIT_SLACK_NS;
 }
 
-static void offer_work(Stretch *stretch, const Node *child, const Node *first, int depth)
+static void add_work(Stretch *stretch, const Node *child, const Node *first, int depth)
 {
     const Node *last = tree_last(first);
     if (first->start_ns >= stretch->end_ns || last->end_ns <= stretch->start_ns)
         return;
     if (lived_within(stretch, first) || (!last->process && last->end_seen && !last->forked))
-        offer(stretch, child, first->start_ns, last->end_ns, !last->end_seen);
+        add_candidate(stretch, child, first->start_ns, last->end_ns, !last->end_seen);
     else
-        offer_parts(stretch, child, first, depth);
+        add_work_in_detail(stretch, child, first, depth);
 }
 
 static int by_start(const void *left, const void *right)
@@ -105,16 +110,16 @@ static int by_start(const void *left, const void *right)
 }
 
 /* Of several children at work, the one that goes on longest holds the parent up. */
-static void take_offers(Stretch *stretch, Turns *turns)
+static void choose_turns(Stretch *stretch, Turns *turns)
 {
-    ARRAY_SORT(&stretch->offers, by_start);
-    const Turn *offers = stretch->offers.items;
+    ARRAY_SORT(&stretch->candidates, by_start);
+    const Turn *candidates = stretch->candidates.items;
     int64_t now_ns = turns->count ? turns->items[turns->count - 1].end_ns : stretch->start_ns;
-    for (size_t next = 0; next < stretch->offers.count;) {
-        now_ns = larger(now_ns, offers[next].start_ns);
-        Turn best = offers[next];
-        for (; next < stretch->offers.count && offers[next].start_ns <= now_ns; next++)
-            best = offers[next].end_ns > best.end_ns ? offers[next] : best;
+    for (size_t next = 0; next < stretch->candidates.count;) {
+        now_ns = larger(now_ns, candidates[next].start_ns);
+        Turn best = candidates[next];
+        for (; next < stretch->candidates.count && candidates[next].start_ns <= now_ns; next++)
+            best = candidates[next].end_ns > best.end_ns ? candidates[next] : best;
         if (best.end_ns <= now_ns)
             continue;
         best.start_ns = now_ns;
@@ -166,16 +171,16 @@ static const Node *child_with_pid(const Nodes *children, int64_t pid, int depth)
     return NULL;
 }
 
-static bool answers(const Stretch *stretch, size_t first_offer)
+static bool answers(const Stretch *stretch, size_t first_candidate)
 {
-    for (size_t i = first_offer; i < stretch->offers.count; i++)
-        if (stretch->offers.items[i].end_ns >= stretch->end_ns - ANSWER_SLACK_NS)
+    for (size_t i = first_candidate; i < stretch->candidates.count; i++)
+        if (stretch->candidates.items[i].end_ns >= stretch->end_ns - ANSWER_SLACK_NS)
             return true;
     return false;
 }
 
 /* `wait` is what samples say that the parent was blocked on, and may be empty. Many children may
- * share a pipe, so the one that samples name is only sure not to be a bystander. */
+ * share a pipe, so the child that samples name is a certain candidate, but not the only one. */
 static void add_turns(Stretch stretch, const Nodes *children, const SampledWait *wait, Turns *turns)
 {
     const Node *named = wait->pid ? child_with_pid(children, wait->pid, 0) : NULL;
@@ -184,16 +189,16 @@ static void add_turns(Stretch stretch, const Nodes *children, const SampledWait 
         (wait->cause == CAUSE_LOCK && wait->pid && !named))
         return;
     ARRAY_EACH (child, children) {
-        size_t first_offer = stretch.offers.count;
+        size_t first_candidate = stretch.candidates.count;
         if (text_equal(tree_last(*child)->name, RESOURCE_TRACKER))
             continue;
         if ((named && *child == named) || !is_monitor(*child) ||
             (!is_on_network && lived_within(&stretch, *child)))
-            offer_work(&stretch, *child, *child, 0);
-        if (is_on_network && !answers(&stretch, first_offer))
-            stretch.offers.count = first_offer;
+            add_work(&stretch, *child, *child, 0);
+        if (is_on_network && !answers(&stretch, first_candidate))
+            stretch.candidates.count = first_candidate;
     }
-    take_offers(&stretch, turns);
+    choose_turns(&stretch, turns);
 }
 
 /* A program that was not recorded may have been at work throughout. */
@@ -202,8 +207,8 @@ static int64_t work_ns(Stretch stretch, const Node *child)
     if (!tree_last(child)->process)
         return stretch.end_ns - stretch.start_ns;
     int64_t total_ns = 0;
-    offer_parts(&stretch, child, child, 0);
-    ARRAY_EACH (turn, &stretch.offers)
+    add_work_in_detail(&stretch, child, child, 0);
+    ARRAY_EACH (turn, &stretch.candidates)
         total_ns += turn->end_ns - turn->start_ns;
     return total_ns;
 }
@@ -222,8 +227,8 @@ static int64_t end_of_waiting_ns(const Moment *moment)
     return end_ns + moment->node->shift_ns;
 }
 
-/* A pipeline's programs start together, and are waited for in any order. Where the call returned
- * one that was idle, the busiest of them was what held it up. */
+/* A pipeline's programs start together, and are waited for in any order. If the wait call returned
+ * an idle one, the busiest of them is what held the parent up. */
 static const Node *holder_of(Stretch stretch, const Moment *moment, const Node *named,
                              const Nodes *children)
 {
@@ -247,7 +252,8 @@ static const Node *holder_of(Stretch stretch, const Moment *moment, const Node *
     return holder;
 }
 
-/* The call names the child when it returns. One that never did may have been for any of them. */
+/* A wait call names its child when it returns. A call that never returned may have been for any
+ * child. */
 static Turns turns_of_call(Stretch stretch, const Moment *moment, const Nodes *children)
 {
     const Span *call = moment->span;
@@ -260,9 +266,9 @@ static Turns turns_of_call(Stretch stretch, const Moment *moment, const Nodes *c
     ARRAY_EACH (child, children) {
         bool is_its_own = (*child)->seen_ns >= call->start_ns + moment->node->shift_ns;
         if (named ? (*child)->pid == named->pid : span_is(call, ROLE_WAIT) || is_its_own)
-            offer(&stretch, *child, (*child)->start_ns, tree_last(*child)->end_ns, false);
+            add_candidate(&stretch, *child, (*child)->start_ns, tree_last(*child)->end_ns, false);
     }
-    take_offers(&stretch, &turns);
+    choose_turns(&stretch, &turns);
     return turns;
 }
 

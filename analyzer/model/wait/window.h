@@ -22,7 +22,7 @@ typedef enum {
     UNTIL_FILE
 } Until;
 
-/* A zeroed one is the default. */
+/* A zeroed Window is the default. */
 typedef struct {
     From from;
     bool from_given;
