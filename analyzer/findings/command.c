@@ -7,7 +7,7 @@
 
 enum {
     LONGEST_COMMAND = 240, /* characters that are worth repeating in a report */
-    INTERPRETER_WORDS = 2  /* that a script's first line can put before it */
+    INTERPRETER_WORDS = 2  /* the most that a #! line puts before the script */
 };
 
 static bool is_one_of(const char *word, const char *const *words)
@@ -80,8 +80,9 @@ static size_t find_program(const CommandLine *line)
     return typed->count;
 }
 
-/* These take any command, so `env` can go between them and the program. There it reaches every
- * host, overrides what they set, and leaves their own libraries alone. */
+/* Launchers and wrappers that run any command, so `env` can go between them and the program. A
+ * setting placed there reaches every host, overrides what the launcher sets, and does not affect
+ * the launcher's own libraries. */
 static bool takes_a_command(const char *word)
 {
     static const char *const names[] = {
@@ -222,7 +223,8 @@ CommandLine command_of(const Process *process, const Wait *wait)
     /* A rank that was handed over has a launcher to which nothing was typed. */
     const Trace *launcher =
         process->launcher && process->launcher->arguments.count ? process->launcher : NULL;
-    /* The nearest above it: a directory may hold other runs' launchers too. */
+    /* Take the launcher that is the subject's nearest ancestor: the directory may also hold the
+     * launchers of other runs. */
     for (const Node *node = wait ? wait->tree->subject : NULL; node && !launcher;
          node = tree_above(node))
         ARRAY_EACH (each, &wait->tree->launchers)

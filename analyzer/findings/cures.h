@@ -17,7 +17,7 @@ void cure_own_path(Arena *arena, Finding *finding, const char *file, bool is_run
 void cure_relocation(Finding *finding, int64_t count, int64_t function_count);
 void cure_bind_now(Arena *arena, Finding *finding);
 void cure_unused_library(Arena *arena, Finding *finding, const char *linked_by);
-/* Which of the two are loaded eagerly says which variables to change. */
+/* The variables to change depend on whether kernels, data or both are loaded eagerly. */
 void cure_eager_loading(Arena *arena, Finding *finding, bool of_kernels, bool of_data);
 void cure_old_runtime(Finding *finding);
 /* `runtime` begins with the version of CUDA that the code was built with, or is NULL. */

@@ -37,9 +37,9 @@ typedef struct {
 /* The part of a cure that a machine can apply, with no rebuild. Any of the lists may be empty. */
 typedef struct {
     ARRAY(Setting) settings;
-    const char *cache_variable; /* one more, to be set to a private directory; or NULL */
-    const char *cache_place;    /* a lasting directory for it, as a word for the shell */
-    const char *cache_parent;   /* which holds that: "$HOME/.cache", "$PWD" or a path */
+    const char *cache_variable; /* a further variable that names a cache directory, or NULL */
+    const char *cache_place;    /* a lasting directory for the cache, as a shell word */
+    const char *cache_parent;   /* the parent of `cache_place`: "$HOME/.cache", "$PWD" or a path */
     bool cache_per_host;        /* each host must expand that word for itself */
     bool fills_cache;           /* the saving shows only from the second run with these settings */
     Strings preread; /* files to read through before the start, or to copy to a local disk */
@@ -47,7 +47,7 @@ typedef struct {
     /* Where one cause has several cures: what the settings save, if it is less than the cost, and
      * what an image of the software saves, if one is a cure. Otherwise 0. */
     int64_t settings_ns, image_ns;
-    bool is_for_server; /* the cost is a cold client's, and only a new node shows it again */
+    bool is_for_server; /* the cost shows only on a node that has not cached the server's files */
 } Remedy;
 
 typedef struct {
@@ -70,9 +70,11 @@ typedef struct {
     int64_t wait_ns;       /* the part of cost_ns that lies within the wait */
     const char *where;     /* the user's own FILE:LINE that led there, or NULL */
     const char *others_in; /* the call in which other ranks waited meanwhile, or NULL */
-    int64_t rank;          /* that they waited for, if they did */
-    const Moment *longest; /* that it took time from, or NULL. It lives as long as the wait */
-    /* The child or launcher in which `program_ns` of the cost lies, with its namesakes; or NULL. */
+    int64_t rank;          /* the rank that the other ranks waited for, if any */
+    /* The longest moment that the finding took time from, or NULL. It lives as long as the wait. */
+    const Moment *longest;
+    /* The child or launcher that, with other processes of the same name, accounts for `program_ns`
+     * of the cost; or NULL. */
     const struct Node *program;
     int64_t program_ns;
     /* Time that this cure would save too, but that the finding of that id has counted. */

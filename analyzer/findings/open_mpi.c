@@ -48,8 +48,9 @@ static bool is_among(Arena *arena, const Strings *components, const char *framew
     return false;
 }
 
-/* A variable replaces the site's own list, so it must leave out again what that seems to. The order
- * is the table's, so that every rank and every run gives the same line. */
+/* An environment variable replaces the site's own list of excluded components, so the new list must
+ * also exclude those that the site seems to exclude. Names follow the table's order, so that every
+ * rank and every run gives the same line. */
 static void leave_out(Review *review, Finding *finding, const Strings *slow, const char *framework)
 {
     Arena *arena = review->arena;

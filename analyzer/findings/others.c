@@ -60,12 +60,13 @@ static bool has_same_cause(const Finding *a, const Finding *b)
     return a->id == b->id && owner_equal(&left, &right);
 }
 
-/* The costlier one's words stay, since its figures are those of one process. The cure of the first
- * stays if it has one: the subject's is worked out for the whole command. */
-static void merge(Finding *kept, const Finding *added, int64_t *spoken_ns)
+/* Adds one process's finding to the same finding of another process. The evidence describes a
+ * single process, so the costlier process's text is kept. The exception is a `kept` that has a
+ * remedy, since the subject's remedy is worked out for the whole command. */
+static void merge(Finding *kept, const Finding *added, int64_t *evidence_ns)
 {
-    Finding sum = added->cost_ns > *spoken_ns && remedy_is_empty(&kept->remedy) ? *added : *kept;
-    *spoken_ns = sum.evidence == added->evidence ? added->cost_ns : *spoken_ns;
+    Finding sum = added->cost_ns > *evidence_ns && remedy_is_empty(&kept->remedy) ? *added : *kept;
+    *evidence_ns = sum.evidence == added->evidence ? added->cost_ns : *evidence_ns;
     sum.cost_ns = kept->cost_ns + added->cost_ns;
     sum.wait_ns = kept->wait_ns + added->wait_ns;
     sum.shared_ns = kept->shared_ns + added->shared_ns;
@@ -85,9 +86,9 @@ void others_review(Review *review, const OtherProcesses *others, void (*rule)(Re
                    size_t first)
 {
     Findings *findings = &review->findings;
-    ARRAY(int64_t) spoken = {0}; /* for each finding, the cost that its evidence tells of */
+    ARRAY(int64_t) evidence_costs = {0}; /* for each finding, the cost that its evidence tells of */
     for (size_t i = first; i < findings->count; i++)
-        *ARRAY_PUSH(review->scratch, &spoken) = findings->items[i].cost_ns;
+        *ARRAY_PUSH(review->scratch, &evidence_costs) = findings->items[i].cost_ns;
     ARRAY_EACH (other, others) {
         Review its = *review;
         its.node = other->node;
@@ -103,19 +104,19 @@ void others_review(Review *review, const OtherProcesses *others, void (*rule)(Re
             while (same < earlier && !has_same_cause(&findings->items[same], added))
                 same++;
             if (same < earlier) {
-                merge(&findings->items[same], added, &spoken.items[same - first]);
+                merge(&findings->items[same], added, &evidence_costs.items[same - first]);
                 continue;
             }
             *ARRAY_PUSH(review->arena, findings) = *added;
-            *ARRAY_PUSH(review->scratch, &spoken) = added->cost_ns;
+            *ARRAY_PUSH(review->scratch, &evidence_costs) = added->cost_ns;
         }
     }
-    for (size_t i = 0; i < spoken.count; i++) {
+    for (size_t i = 0; i < evidence_costs.count; i++) {
         Finding *finding = &findings->items[first + i];
-        if (finding->cost_ns - spoken.items[i] > finding->cost_ns / 20)
+        if (finding->cost_ns - evidence_costs.items[i] > finding->cost_ns / 20)
             finding_say(review->arena, &finding->evidence,
                         "These are one process's figures; the same in others adds %s.",
-                        text_duration(review->arena, finding->cost_ns - spoken.items[i]));
+                        text_duration(review->arena, finding->cost_ns - evidence_costs.items[i]));
     }
 }
 

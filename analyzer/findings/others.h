@@ -7,7 +7,7 @@
 typedef struct {
     const Node *node;
     int64_t ns;         /* of the path */
-    int64_t program_ns; /* that of all the listed processes with its name */
+    int64_t program_ns; /* the sum over all listed processes of the same name */
 } OtherProcess;
 
 typedef ARRAY(OtherProcess) OtherProcesses;

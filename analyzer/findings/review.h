@@ -1,6 +1,7 @@
-/* The ledger that keeps findings from counting any time twice. A finding's cost is never worked
- * out freely: a rule stakes a claim on moments of the run, and the cost is as much of that as no
- * earlier finding has taken. Findings live in `arena`, and claims in `scratch`. */
+/* The ledger that keeps findings from counting any time twice. A rule does not compute a cost by
+ * itself. It builds a Claim, which is a list of Stakes: so much time in this moment of the run, so
+ * much in that one. The finding's cost is the part of the claim that no earlier finding has taken.
+ * Findings live in `arena`, and claims in `scratch`. */
 #pragma once
 
 #include "findings/finding.h"
@@ -18,7 +19,8 @@ typedef struct {
     /* What a rule of scope PROCESS looks at: the subject, or another process on the path. */
     const Node *node;
     const Process *process;
-    /* What other processes of its program add to its time, and so probably to each of its costs. */
+    /* The time of the other processes that run the same program, as a percentage of this process's.
+     * Each of its costs is probably repeated in that proportion. */
     int64_t copies_percent;
     Balance *ledger; /* one for each moment of wait->run */
     Findings findings;
@@ -47,10 +49,11 @@ Review review_start(Arena *arena, Arena *scratch, const Wait *wait, int64_t from
 Claim *review_claims_by_library(Review *review);
 /* What no finding has taken yet of a moment of wait->run. */
 int64_t review_left_ns(const Review *review, const Moment *moment);
-/* Whether a claim is more than a trifle, beside how long the run had lasted when it ended. */
+/* Whether a claim is large enough for a finding, relative to how long the run had lasted when the
+ * claimed time ended. */
 bool review_matters(const Review *review, const Claim *claim);
 /* Takes the claim's time and returns a finding to fill in, valid until the next call; or takes
- * nothing and returns NULL, if it is a trifle. `library` may be NULL. */
+ * nothing and returns NULL, if the claim is too small for a finding. `library` may be NULL. */
 Finding *review_add(Review *review, FindingId id, const Library *library, const Claim *claim);
 
 /* Stakes what is left of a moment of review->wait, or at most `ns` of it, and returns how much. */

@@ -18,8 +18,9 @@ void sharing_claim(Review *review, Claim *claim, int64_t ns)
     claim->estimated = true;
 }
 
-/* The daemon takes the typed command's GPUs. A list that a script or srun sets on the way to the
- * program would be in the machine's numbers, and no longer in the daemon's. */
+/* Whether the program's CUDA_VISIBLE_DEVICES is still right under an MPS daemon. The daemon gets
+ * the GPUs that are visible to the typed command, and renumbers them from 0. A list that a script
+ * or srun sets later uses the machine's numbers, which may then name the wrong GPUs. */
 static bool keeps_gpu_list(const CommandLine *line)
 {
     const char *list = pairs_get(line->after, "CUDA_VISIBLE_DEVICES");

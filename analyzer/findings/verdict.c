@@ -30,8 +30,9 @@ static Lump largest_lump(const Shares *shares, bool with_floor)
     return largest;
 }
 
-/* Time that could be saved says more than time that is only booked in the wrong place, and a cure
- * to paste says more than a somewhat larger cost with none. */
+/* The finding that the report leads with. One whose cure saves time is preferred to one that only
+ * explains misattributed time. One with a remedy to paste is preferred to a costlier one with no
+ * command, unless that costs more than twice as much. */
 static const Finding *leading_finding(const Findings *findings)
 {
     const Finding *top = NULL;

@@ -7,10 +7,10 @@
 
 typedef enum {
     VERDICT_FINDING,
-    VERDICT_NOTHING,     /* to fix: what there is is small, or is what CUDA and a launcher take */
+    VERDICT_NOTHING,     /* the costs are small, or usual for CUDA and a launcher */
     VERDICT_LARGEST,     /* no rule knows the largest cost, but it has an owner */
-    VERDICT_UNEXPLAINED, /* the largest cost has none */
-    VERDICT_STUCK_RANKS  /* some did not get through their start */
+    VERDICT_UNEXPLAINED, /* the largest cost has no known owner */
+    VERDICT_STUCK_RANKS  /* some ranks did not finish their start-up */
 } VerdictKind;
 
 /* The time of one phase, or all that is unexplained. */
@@ -23,12 +23,12 @@ typedef struct {
     VerdictKind kind;
     const Finding *finding; /* the one to lead with, or NULL */
     bool lies_in_wait;      /* that finding's cost is a part of the wait's total */
-    Lump largest;           /* but for CUDA's floor, if that is usual */
+    Lump largest;           /* leaving out `floor_ns` if `floor_is_usual` */
     int64_t floor_ns;       /* CUDA's driver and context */
     int64_t launcher_ns;    /* mpirun and its like, in a job */
     bool floor_is_usual;
     bool loader_is_cleared;
-    bool loader_is_suspect; /* it is cleared, but someone may well think of it */
+    bool loader_is_suspect; /* the loader is cleared, but a reader might suspect it */
     bool first_call_matters;
     bool machine_is_busy; /* other work kept the command from the CPUs */
     bool end_is_doubtful; /* only a loop shows steady work, and it is long beside the wait */

@@ -3,7 +3,7 @@
 #include "base/keyed.h"
 #include "base/text.h"
 
-/* Each text once. */
+/* A list of at most `most` distinct texts, and a count of the others. */
 static const char *list_of(Arena *arena, const Strings *texts, size_t most)
 {
     Map places = {0};

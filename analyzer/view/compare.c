@@ -8,7 +8,8 @@
 #include "view/words.h"
 
 enum {
-    /* A part that is this little more than the whole is all of it: medians need not add up. */
+    /* A part that exceeds the whole by less than this is reported as all of it, since medians need
+     * not add up. */
     ALL_WITHIN_PERCENT = 10
 };
 

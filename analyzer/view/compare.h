@@ -7,7 +7,7 @@
 
 void view_comparison(Document *document, const Account *account);
 
-/* Its parts, in the other compare_*.c files. `try` shares the first seven. */
+/* Its parts, in the other compare_*.c files. `try` uses the first seven too. */
 
 /* "350 to 380 ms", or "" if there is no interval. */
 const char *view_interval(Arena *arena, Estimate estimate);
@@ -17,9 +17,9 @@ bool view_adds_up(int64_t a_ns, int64_t b_ns, int64_t delta_ns);
 void view_estimate(Arena *arena, json_t *object, const char *name, Estimate estimate);
 /* Adds a note on the side's runs, and its object under `key`. */
 void view_side(Document *document, const char *key, const char *name, const Side *side);
-/* These three add a block for each sentence, and add to the `notes` or `warnings` key. The first
- * tells what the side's runs lack. What `other`, which may be NULL, lacks too is told under the
- * name `both`, or not at all if that is NULL. */
+/* These three add a block for each sentence, and add to the `notes` or `warnings` key.
+ * view_side_notes() says what the side's recordings lack. A note that also applies to `other`,
+ * which may be NULL, is printed under the name `both`, or left out if `both` is NULL. */
 void view_side_notes(Document *document, const char *name, const Side *side, const Side *other,
                      const char *both);
 void view_notes(Document *document, Priority priority, const Strings *notes);

@@ -20,7 +20,8 @@ static const struct {
     [DIFFERS_IN_FILE_SYSTEM] = {"file-system", "file system of ", "file systems"},
 };
 
-/* A long value is shown from a little before where it parts from the other. */
+/* A long value is cut to begin a little before the first character at which it differs from
+ * `other`. */
 static const char *brief(Arena *arena, DifferenceKind kind, const char *value, const char *other)
 {
     if (!value || !*value)

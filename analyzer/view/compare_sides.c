@@ -72,7 +72,7 @@ void view_notes(Document *document, Priority priority, const Strings *notes)
     document->priority = PRIORITY_DETAIL;
 }
 
-/* A run that was cut short has no whole. */
+/* A figure of the whole run, which is unknown if the runs were stopped after start-up. */
 static int64_t of_whole_run(const Side *side, Measure measure)
 {
     return side->stopped ? UNKNOWN : side_median(side, measure).value;
@@ -183,7 +183,7 @@ static const char *command_of(Arena *arena, const Side *side)
                : words_command(arena, run->subject);
 }
 
-/* Two recordings of one command, or of a long one, go by their paths. */
+/* Recordings are named by their paths if their commands are the same, or too long. */
 void view_sides_briefly(Document *document, const Side *a, const Side *b)
 {
     Arena *arena = document->arena;

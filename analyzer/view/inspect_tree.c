@@ -34,8 +34,8 @@ static const char *source_words(Arena *arena, FoundBy source, const TreeLibrary 
     return arena_printf(arena, "%s of %s", sources[source].words, inspection_name(owner));
 }
 
-/* Where it is, less its name if that is the one asked for, and less the "./" that each level of
- * "$ORIGIN/." adds. */
+/* The library's path as the table shows it: without the file name if that is the name asked for,
+ * and without the "./" that each level of "$ORIGIN/." adds. */
 static const char *place_of(Arena *arena, const TreeLibrary *library)
 {
     if (!library->path)

@@ -73,7 +73,7 @@ static void add_phase_row(Document *document, Table *table, const char *label, c
     document_cells(document, table, cells, count + 2);
 }
 
-/* Each column is one rank's own, so that it adds up. */
+/* Each column shows one actual rank, not a statistic over ranks, so that the column adds up. */
 void view_job_phases(Document *document, const Job *job)
 {
     Arena *arena = document->arena;
@@ -142,7 +142,7 @@ static int by_longest_cost(const void *left, const void *right)
     return a->time.max_ns != b->time.max_ns ? ORDER(b->time.max_ns, a->time.max_ns) : ORDER(a, b);
 }
 
-/* With no table if none of them is worth a row. */
+/* Adds no table if no cost is worth a row. */
 static void view_costs(Document *document, const Job *job, const JobCosts *costs, size_t rows,
                        const char *heading, const char *title)
 {

@@ -25,14 +25,15 @@ static bool may_hide_a_child(const Wait *wait)
     return is_notable(wait, ns);
 }
 
-/* A server is always ended from outside. */
-static bool never_got_to_work(const Wait *wait)
+/* A server is always ended from outside, so an unfinished recording matters only if the program
+ * showed no steady work and firstcall did not stop it. */
+static bool never_reached_work(const Wait *wait)
 {
     return !wait->steady.sign && !known(wait->stopped_ns);
 }
 
-/* Notes that are true of many sound runs. They are known by their words, since some are the shim's
- * and stand in old recordings. Any other note is a caveat. */
+/* Notes that are true of many sound runs. They are recognised by their text, since the shim writes
+ * some of them and old recordings contain them. Any other note is a caveat. */
 static const struct {
     const char *words;
     bool (*matters)(const Wait *); /* NULL if it never does */
@@ -42,7 +43,7 @@ static const struct {
     {"home directories are stand-ins", NULL},
     {"has a Python interpreter, but was not seen", much_is_unexplained},
     {" went unrecorded: ", may_hide_a_child},
-    {"; counts may be older still", never_got_to_work},
+    {"; counts may be older still", never_reached_work},
 };
 
 static bool matters(const Wait *wait, const char *note)
@@ -53,7 +54,8 @@ static bool matters(const Wait *wait, const char *note)
     return true;
 }
 
-/* The wait's own notes say that it is not the one asked for, or why it is unexplained. */
+/* The wait's own notes say that its end is not the one that was asked for, or why time is
+ * unexplained, so they belong with the answer. */
 static bool changes_the_answer(const Wait *wait, const char *note)
 {
     for (size_t i = 0; wait && i < wait->notes.count; i++)

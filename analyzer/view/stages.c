@@ -35,7 +35,7 @@ static bool has_name(const SampledStack *frame)
            !text_equal(frame->function->name, "MAIN__");
 }
 
-/* The largest share's owner, with the next if that is not far behind. */
+/* The owner of the largest share, and that of the next if it took at least a quarter as long. */
 static const char *owners_of(Arena *arena, const Tally *tally, OwnerKind kind)
 {
     Strings names = {0};

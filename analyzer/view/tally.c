@@ -6,8 +6,8 @@
 enum {
     SMALL_PERCENT = 1,
     PROGRAM_ROWS = 4,  /* for each of wrappers and children */
-    OWNERS_WIDTH = 24, /* no more are named once they take this much */
-    NAMED_PERCENT = 10 /* of its row, for an owner other than the first to be named */
+    OWNERS_WIDTH = 24, /* no further owners are named once their list is this wide */
+    NAMED_PERCENT = 10 /* an owner after the first is named if it has this much of the row */
 };
 
 /* One of the tally's phases, or one program's share of it. */

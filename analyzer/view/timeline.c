@@ -47,7 +47,7 @@ static void set_marks(json_t *timeline, const Process *process)
     add_mark(marks, process, "exec", process->trace->exec_ns);
 }
 
-/* A subject's tables are of the wait's own tallies, as every other format's are. */
+/* The subject's tables use the wait's tallies, so that they agree with every other format. */
 static Focus focus_until(Arena *arena, const Process *process, int64_t end_ns, const Wait *wait)
 {
     int64_t last_ns = larger(process->trace->last_ns, process->startup_end_ns);
@@ -131,7 +131,7 @@ void view_wait_timeline(Document *document, const Run *run, const char *label)
 /* The processes of a trace. */
 typedef struct {
     const Wait *wait;
-    Nodes others; /* than the subject */
+    Nodes others; /* the processes other than the subject */
     int64_t zero_ns;
 } Shown;
 

@@ -48,8 +48,7 @@ void view_wait_timeline(Document *document, const Run *run, const char *label);
 /* The same and, where whole timelines are wanted, the other processes on the same clock. */
 void view_run_timelines(Document *document, const Run *run);
 
-/* The part of a process's life that the reader cares for: up to the end of the wait.
- */
+/* The part of a process's life that a timeline concentrates on: up to the end of the wait. */
 typedef struct {
     const Process *process;
     int64_t end_ns;

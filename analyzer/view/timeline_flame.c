@@ -4,7 +4,7 @@
 #include "view/timeline.h"
 
 enum {
-    FLAME_PARTS = 1000, /* a frame with less than one such part of the wait is left in its caller */
+    FLAME_PARTS = 1000, /* a frame under 1/FLAME_PARTS of the wait is merged into its caller */
     MOST_FRAMES = 6000
 };
 

@@ -4,7 +4,7 @@
 #include "base/values.h"
 
 enum {
-    MOST_LIVES = 100, /* of a row: gaps shorter than this part of the wait are closed */
+    MOST_LIVES = 100, /* in a row; gaps shorter than 1/MOST_LIVES of the wait are closed */
     LONGEST_COMMAND = 300
 };
 

@@ -23,7 +23,7 @@ typedef struct {
     const char *kernel_names[FORMAT_KERNELS + 1];
 } Drawing;
 
-static void hand_over(const Drawing *drawing)
+static void flush_to_sink(const Drawing *drawing)
 {
     json_t *timeline = drawing->timeline;
     drawing->sink->take(drawing->sink->printer, timeline);
@@ -36,7 +36,7 @@ static void hand_over(const Drawing *drawing)
 static json_t *next_in(const Drawing *drawing, json_t *list)
 {
     if (drawing->sink && json_array_size(list) >= STREAMED_AT_ONCE)
-        hand_over(drawing);
+        flush_to_sink(drawing);
     return append_object(list);
 }
 
@@ -138,7 +138,8 @@ static void set_call_facts(const Drawing *drawing, json_t *facts, const Span *sp
         set_flag(facts, "first_call", true);
 }
 
-/* A process's own budget counts its waits and sleeps as the program's, and the wait does not. */
+/* A single process's budget counts waits and sleeps as the program's own time. The timeline shows
+ * them as the wait does: as waiting for a child, or as blocked. */
 static Phase phase_of(const Process *process, const Span *span)
 {
     Phase phase = process->span_phases[span->index];
@@ -201,13 +202,14 @@ static void set_spans(const Drawing *drawing, json_t *timeline)
     set_figure(timeline, "omitted_spans", (int64_t)trace->spans.count - count);
 }
 
-/* A span's bar has to show these, since they are not the time that its own phase stands for. */
+/* Estimated time and firstcall's own time are marked on the span's bar, since they do not belong to
+ * the span's phase. */
 static bool marks_its_span(const Piece *piece)
 {
     return piece->span && (piece->estimated || piece->phase == PHASE_FIRSTCALL);
 }
 
-static bool say_the_same(const Piece *a, const Piece *b)
+static bool can_merge(const Piece *a, const Piece *b)
 {
     return a->phase == b->phase && a->library == b->library && a->estimated == b->estimated &&
            (marks_its_span(a) ? a->span == b->span : !a->span == !b->span);
@@ -220,7 +222,7 @@ static Pieces tidy_pieces(Arena *arena, const Process *process, const Pieces *gi
     int64_t cut_ns = process->startup_end_ns;
     ARRAY_EACH (piece, given) {
         Piece *last = pieces.count ? &pieces.items[pieces.count - 1] : NULL;
-        if (last && last->end_ns != cut_ns && say_the_same(last, piece))
+        if (last && last->end_ns != cut_ns && can_merge(last, piece))
             last->end_ns = piece->end_ns;
         else
             *(last = ARRAY_PUSH_HUGE(arena, &pieces)) = *piece;
@@ -248,7 +250,7 @@ static json_t *add_piece(const Drawing *drawing, json_t *list, const Piece *piec
 }
 
 /* Several brief pieces as one, in the phase that has most of their time. */
-static Piece run_together(const Piece *first, const Piece *end)
+static Piece merge_brief_pieces(const Piece *first, const Piece *end)
 {
     int64_t sums_ns[PHASE_COUNT] = {0};
     Piece mixed = {first->start_ns, end[-1].end_ns, .phase = first->phase};
@@ -275,7 +277,7 @@ static void add_pieces(const Drawing *drawing, json_t *list, const Pieces *given
                 break;
         }
         if (end > first + 1) {
-            Piece mixed = run_together(&pieces.items[first], &pieces.items[end]);
+            Piece mixed = merge_brief_pieces(&pieces.items[first], &pieces.items[end]);
             set_flag(add_piece(drawing, list, &mixed), "mixed", true);
             continue;
         }
@@ -316,7 +318,7 @@ static void draw(json_t *timeline, const Focus *focus, size_t most_spans, const 
     set_spans(&drawing, timeline);
     set_pieces(&drawing, timeline);
     if (sink)
-        hand_over(&drawing);
+        flush_to_sink(&drawing);
     arena_free(&scratch);
 }
 

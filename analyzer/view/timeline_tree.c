@@ -8,11 +8,11 @@ enum {
     NOTABLE_PERCENT = 3, /* of the tree's time: such a branch starts unfolded */
     LEAST_SHOWN = 4,     /* of a branch's children; after these, the cheap ones are gathered */
     LEAST_GATHERED = 3,
-    IMPORT_PARTS = 2000 /* an import that took less than one such part of them all gets no row */
+    IMPORT_PARTS = 2000 /* an import under 1/IMPORT_PARTS of all import time gets no row */
 };
 
 typedef struct Branch {
-    const char *name; /* NULL for the trunk, and for a gathering */
+    const char *name; /* NULL for the trunk, and for a group of cheap branches */
     const char *tag;
     int64_t total_ns, estimated_ns, count; /* of it and all under it */
     int64_t depth;
@@ -36,7 +36,7 @@ static int costliest_first(const void *left, const void *right)
     return a->total_ns != b->total_ns ? ORDER(b->total_ns, a->total_ns) : ORDER(a, b);
 }
 
-static void adopt(Arena *arena, Branch *parent, Branch *child)
+static void add_child(Arena *arena, Branch *parent, Branch *child)
 {
     *ARRAY_PUSH(arena, &parent->children) = child;
     figure_add(&parent->total_ns, child->total_ns);
@@ -67,7 +67,7 @@ static Tree library_tree(Arena *arena, const Focus *focus)
         branches[i].name = library->label;
         branches[i].tag = opening && opening->library == library->traced ? "dlopen" : NULL;
         branches[i].count++;
-        adopt(arena, is_root ? trunk : &branches[requester->traced->index], &branches[i]);
+        add_child(arena, is_root ? trunk : &branches[requester->traced->index], &branches[i]);
     }
     return (Tree){arena, "tree", "libraries", trunk, 0, INT64_MAX};
 }
@@ -92,11 +92,11 @@ static Tree import_tree(Arena *arena, const Focus *focus)
         branches[i].total_ns = import->total_ns;
         branches[i].count++;
         Branch *top = import->span->start_ns < focus->end_ns ? trunk : later;
-        adopt(arena, import->parent ? &branches[import->parent - python->imports.items] : top,
-              &branches[i]);
+        add_child(arena, import->parent ? &branches[import->parent - python->imports.items] : top,
+                  &branches[i]);
     }
     if (later->children.count)
-        adopt(arena, trunk, later);
+        add_child(arena, trunk, later);
     return (Tree){arena, "imports", "modules", trunk, trunk->total_ns / IMPORT_PARTS, 1};
 }
 
@@ -111,10 +111,10 @@ static void arrange_children(const Tree *tree, Branch *branch, int64_t notable_n
         shown++;
     if (!shown || shown + LEAST_GATHERED > count)
         return;
-    Branch *gathering = ARENA_NEW(tree->arena, Branch);
+    Branch *group = ARENA_NEW(tree->arena, Branch);
     for (size_t i = shown; i < count; i++)
-        adopt(tree->arena, gathering, children[i]);
-    children[shown] = gathering;
+        add_child(tree->arena, group, children[i]);
+    children[shown] = group;
     branch->children.count = shown + 1;
     if (later)
         children[branch->children.count++] = later;

@@ -31,7 +31,7 @@ static const Owner *owner_of(const Stretch *stretch)
     return stretch->nameless ? &nobody : &stretch->moment->owner;
 }
 
-static bool say_the_same(const Stretch *left, const Stretch *right)
+static bool can_merge(const Stretch *left, const Stretch *right)
 {
     const Moment *a = left->moment, *b = right->moment;
     return a->phase == b->phase && a->estimated == b->estimated && left->row == right->row &&
@@ -52,7 +52,7 @@ static Stretches join_neighbours(ProgramRows *rows, const Moments *moments)
         Stretch next = {moment, moment->start_ns, moment->end_ns,
                         .row = (int32_t)program_rows_index(rows, moment->node)};
         Stretch *last = stretches.count ? &stretches.items[stretches.count - 1] : NULL;
-        if (last && say_the_same(last, &next))
+        if (last && can_merge(last, &next))
             last->end_ns = moment->end_ns;
         else
             *ARRAY_PUSH_HUGE(rows->arena, &stretches) = next;
@@ -60,9 +60,9 @@ static Stretches join_neighbours(ProgramRows *rows, const Moments *moments)
     return stretches;
 }
 
-static Stretch *find_twin(Stretch *first, Stretch *end, const Stretch *stretch)
+static Stretch *find_mergeable(Stretch *first, Stretch *end, const Stretch *stretch)
 {
-    while (first < end && !say_the_same(first, stretch))
+    while (first < end && !can_merge(first, stretch))
         first++;
     return first;
 }
@@ -74,12 +74,12 @@ static Stretch *add_up(Stretch *first, const Stretch *end)
     Stretch *sums_end = first;
     int64_t at_ns = first->start_ns;
     for (const Stretch *each = first; each < end; each++) {
-        Stretch stretch = *each, *sum = find_twin(first, sums_end, &stretch);
+        Stretch stretch = *each, *sum = find_mergeable(first, sums_end, &stretch);
         if (sum == sums_end &&
             sums_end - first >=
                 (stretch.moment->span ? OWNERS_IN_A_SLOT : OUTSIDE_OWNERS_IN_A_SLOT)) {
             stretch.nameless = true;
-            sum = find_twin(first, sums_end, &stretch);
+            sum = find_mergeable(first, sums_end, &stretch);
         }
         if (sum == sums_end)
             *sums_end++ = stretch;

@@ -6,15 +6,16 @@
 
 /* In wait_lead.c. The answer, in a few sentences. `job` may be NULL. */
 const char *view_wait_lead(Arena *arena, const Wait *wait, const Job *job, const Verdict *verdict);
-/* A sentence on what is lost of the recording, less `told`, which may be NULL; or NULL. */
+/* A sentence on the damaged parts of the recording, or NULL if there are none. The damage `told`,
+ * which may be NULL, is reported elsewhere and is left out. */
 const char *view_damage(Arena *arena, const ProcessTree *tree, const char *told);
-/* In wait_trouble.c. What it says of a program or ranks that failed, hung or were stopped; or "".
- */
+/* In wait_trouble.c. The sentences on a program or ranks that failed, hung or were stopped; or
+ * "". */
 const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,
                               const Verdict *verdict);
 
-/* What follows the answer on the first screen: the stages, the usual suspects and the findings,
- * with their JSON. All that is added afterwards is detail. */
+/* What follows the answer on the first screen: the stages, notes on the first CUDA call and the
+ * loader, and the findings, with their JSON. All that is added afterwards is detail. */
 void view_wait_reply(Document *document, const Wait *wait, const Verdict *verdict,
                      const Findings *findings);
 /* Where the wait went, in rows that add up to it. */

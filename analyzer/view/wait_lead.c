@@ -56,7 +56,7 @@ static bool is_estimate(const Lump *lump)
     return lump->estimated_ns > lump->ns / 20;
 }
 
-/* The owner is named alone only if the time is all its own. */
+/* The largest owner is named alone only if it has 95% of the phase's time. */
 static const char *lump_activity(Arena *arena, const Lump *lump)
 {
     const Share *top = lump->top;

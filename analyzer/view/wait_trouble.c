@@ -107,9 +107,9 @@ const char *view_wait_trouble(Arena *arena, const Wait *wait, const Job *job,
     bool has_stuck_ranks = verdict->kind == VERDICT_STUCK_RANKS,
          has_failed_ranks = job && job->failed.count;
     const Node *failed = has_stuck_ranks || has_failed_ranks ? NULL : verdict->failed;
-    bool tells_own = verdict->is_stuck && !has_stuck_ranks;
+    bool reports_stuck_subject = verdict->is_stuck && !has_stuck_ranks;
     const char *damage =
-        view_damage(arena, wait->tree, tells_own ? wait->subject->trace->damage : NULL);
+        view_damage(arena, wait->tree, reports_stuck_subject ? wait->subject->trace->damage : NULL);
     if (damage)
         *ARRAY_PUSH(arena, &sentences) = damage;
     if (has_failed_ranks)

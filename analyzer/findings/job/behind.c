@@ -53,8 +53,9 @@ const char *behind_activity(Arena *arena, const Rank *rank)
                : words->activity;
 }
 
-/* The hosts with ranks that are behind, if they have no other ranks and other hosts are well. */
-static Hosts sick_hosts(Arena *arena, const Job *job)
+/* The hosts on which every rank is behind. Empty unless the host explains it: no host has both
+ * kinds of rank, and at least one host has no rank that is behind. */
+static Hosts slow_hosts(Arena *arena, const Job *job)
 {
     Hosts hosts = {0};
     ARRAY_EACH (host, &job->hosts) {
@@ -109,7 +110,7 @@ void behind_blame(Arena *arena, const Job *job, const Rank *rank, const char *wh
 void behind_name_others(Arena *arena, const Job *job, const Rank *rank, Finding *finding)
 {
     bool is_late = finding->id == FINDING_LATE_RANK;
-    Hosts hosts = sick_hosts(arena, job);
+    Hosts hosts = slow_hosts(arena, job);
     RankNumbers others = {0};
     ARRAY_EACH (each, &job->ranks)
         if (each != rank && (is_late ? each->late : each->straggler))
@@ -124,7 +125,7 @@ void behind_name_others(Arena *arena, const Job *job, const Rank *rank, Finding 
 
 void behind_advise(Arena *arena, const Job *job, const Rank *rank, Finding *finding)
 {
-    Hosts hosts = sick_hosts(arena, job);
+    Hosts hosts = slow_hosts(arena, job);
     long long number = rank->number;
     if (!hosts.count || phase_is(rank->slow_phase, TRAIT_OPEN | TRAIT_ON_CPU) || !rank->ready) {
         finding->advice = arena_printf(

@@ -29,7 +29,7 @@ void job_claim_lateness(Review *review, const Job *job, const Rank *rank)
     behind_claim(review, &claim, job, rank, call->start_ns);
     claim_limit(&claim, late_ns);
     review_add(review, FINDING_LATE_RANK, NULL, &claim);
-    /* The rest passed before it was started. */
+    /* The remaining lateness arose before the rank was started, in scripts and launchers. */
     late_ns -= claim.ns;
     claim = (Claim){0};
     behind_claim_wrappers(review, &claim, late_ns);

@@ -73,7 +73,7 @@ static void share(Arena *scratch, Findings *findings, const Findings *after, Fin
     }
 }
 
-/* The launch is the same for all, so only the rank that sets the pace answers for it. */
+/* All ranks share the launch, so its time is reviewed only for the rank that sets the pace. */
 static Review start(Arena *arena, Arena *scratch, const Wait *wait, const Job *job,
                     const Rank *rank)
 {

@@ -1,6 +1,7 @@
 /* The rules about a job as a whole, one file each. Each runs on every rank that is reviewed, before
- * the rules of a single process, so that those do not count its time. One rank speaks for the job:
- * only its finding gets words, and the others are dropped. Findings live in the review's arena. */
+ * the rules of a single process, so that those do not count its time. For each rule one rank is
+ * chosen to report: only that rank's finding gets text, and the other ranks' findings are dropped.
+ * Findings live in the review's arena. */
 #pragma once
 
 #include "findings/review.h"
@@ -9,7 +10,7 @@
 typedef void JobRule(Review *review, const Job *job, const Rank *rank);
 
 JobRule job_rule_late_rank, job_rule_straggler, job_rule_gpu_sharing;
-/* The ranks that speak for the last two, or NULL. For the first it is Lateness.waiter. */
+/* The ranks that report straggler and gpu-sharing, or NULL. Lateness.waiter reports late-rank. */
 const Rank *job_worst_straggler(const Job *job);
 const Rank *job_most_queued(const Job *job);
 /* On a late rank, takes the time that made it late. */

@@ -78,7 +78,8 @@ static void add_package(Builder *builder, const Share *share)
                share->ns);
 }
 
-/* Another program's share opens up into its own, as with the packages that conda imports. */
+/* The share of another program has parts, which may be packages too, such as those that conda
+ * imports. */
 static void add_packages(Builder *builder, const Shares *shares)
 {
     ARRAY_EACH (share, shares) {

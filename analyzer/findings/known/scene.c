@@ -48,7 +48,8 @@ static void find_stacks(Scene *scene)
     for (const Node *node = moment->node; node && tree_is_below_rank(tree, node);
          node = tree_above(node)) {
         const SampledStack *stack = node->pid != moment->node->pid ? stack_at(scene, node) : NULL;
-        /* Of a long chain, the last place goes to the outermost: the user's own program. */
+        /* If there are too many stacks, the last slot is overwritten, so that it ends with the
+         * outermost stack, which is the user's own program. */
         if (stack)
             scene->stacks[count < SCENE_MOST_STACKS ? count++ : count - 1] = stack;
     }
@@ -69,8 +70,8 @@ static bool frame_fits(Scene *scene, const Condition *condition, const SampledSt
     Remembered *known = remembered(scene->matcher, condition, frame->function);
     if (known->condition != condition || known->subject != frame->function)
         *known = (Remembered){condition, frame->function,
-                              search_offer(&(Search){&condition->patterns, NULL},
-                                           frame_value(frame, condition->property))};
+                              search_accepts(&(Search){&condition->patterns, NULL},
+                                             frame_value(frame, condition->property))};
     return known->holds;
 }
 
@@ -153,7 +154,7 @@ const char *scene_value(Scene *scene, Property property)
     find_stacks(scene);
     for (size_t i = 0; i < SCENE_MOST_STACKS; i++)
         for (const SampledStack *frame = scene->stacks[i]; frame; frame = frame->caller)
-            if (search_offer(&search, frame_value(frame, property)))
+            if (search_accepts(&search, frame_value(frame, property)))
                 return search.found;
     return NULL;
 }

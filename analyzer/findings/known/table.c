@@ -85,7 +85,8 @@ static bool has_cause(const KnownTable *table, const char *id)
 
 static KnownTable whole;
 
-/* The site has the first choice of moments, and the last word on advice. */
+/* The site's causes come first, so that they claim time before the shipped ones. The site's advice
+ * comes last, so that it overrides or follows the shipped advice. */
 static void read_both(void)
 {
     static Arena arena;

@@ -15,7 +15,7 @@ static bool fits_pattern(const char *pattern, const char *value)
     return !strcmp(pattern, value) || (strpbrk(pattern, "*?[\\") && !fnmatch(pattern, value, 0));
 }
 
-bool search_offer(Search *search, const char *value)
+bool search_accepts(Search *search, const char *value)
 {
     if (!value || !*value)
         return false;
@@ -28,13 +28,13 @@ bool search_offer(Search *search, const char *value)
 
 static bool offer_number(const Scene *scene, Search *search, int64_t number)
 {
-    return search_offer(search, arena_printf(scene->matcher->scratch, "%lld", (long long)number));
+    return search_accepts(search, arena_printf(scene->matcher->scratch, "%lld", (long long)number));
 }
 
 static bool offer_names(Search *search, const Node *node)
 {
-    return node && (search_offer(search, node->name) ||
-                    (node->exe && search_offer(search, text_basename(node->exe))));
+    return node && (search_accepts(search, node->name) ||
+                    (node->exe && search_accepts(search, text_basename(node->exe))));
 }
 
 static const Node *parent_of(const Node *node)
@@ -53,7 +53,9 @@ static const char *doing(const Moment *moment)
     return observation->target ? vocabulary_doing(observation->target->cause) : DOING_COMPUTING;
 }
 
-/* The shim notes the latest try only now and then, each time an eighth later. */
+/* A fact about the lock that was being polled during the moment, or NULL. The shim records the time
+ * of the latest attempt only when the polling has lasted an eighth longer, so an incomplete
+ * recording gets that much slack. */
 static const char *polled_lock_fact(const Moment *moment, const char *fact)
 {
     const Pairs *facts = &moment->process->trace->facts;
@@ -97,9 +99,9 @@ static bool offer_last_opened(const Scene *scene, Search *search)
             library->opened_by->start_ns + moment->node->shift_ns <= moment->start_ns)
             last = library;
     const char *suffix = last ? strstr(last->name, ".so") : NULL;
-    return (suffix && search_offer(search, arena_strndup(scene->matcher->scratch, last->name,
-                                                         (size_t)(suffix - last->name)))) ||
-           (last && search_offer(search, last->path));
+    return (suffix && search_accepts(search, arena_strndup(scene->matcher->scratch, last->name,
+                                                           (size_t)(suffix - last->name)))) ||
+           (last && search_accepts(search, last->path));
 }
 
 /* A virtual environment's python is a link to conda's, which by its own path would leave it. */
@@ -119,7 +121,7 @@ static bool offer_sampled(const Wait *wait, Search *search)
     ARRAY_EACH (launcher, &wait->tree->launchers) {
         const Samples *samples = (*launcher)->samples;
         for (size_t i = 0; samples && i < samples->functions.count; i++)
-            if (search_offer(search, samples->functions.items[i]->name))
+            if (search_accepts(search, samples->functions.items[i]->name))
                 return true;
     }
     return false;
@@ -131,32 +133,32 @@ static bool search_process(const Scene *scene, Property property, Search *search
     const Process *process = moment->process;
     switch (property) {
     case PROPERTY_LOCK:
-        return search_offer(search, polled_lock_fact(moment, "polled_lock"));
+        return search_accepts(search, polled_lock_fact(moment, "polled_lock"));
     case PROPERTY_HOLDER:
-        return search_offer(search, polled_lock_fact(moment, "polled_lock_holder"));
+        return search_accepts(search, polled_lock_fact(moment, "polled_lock_holder"));
     case PROPERTY_PACKAGE:
         for (const Import *import = python_import_at(moment); import; import = import->parent)
-            if (search_offer(search, import->module))
+            if (search_accepts(search, import->module))
                 return true;
         return false;
     case PROPERTY_INHERITED:
-        return search_offer(search, parents_package(moment));
+        return search_accepts(search, parents_package(moment));
     case PROPERTY_ARGUMENT:
         for (size_t i = 1; i < process->trace->arguments.count; i++)
-            if (search_offer(search, process->trace->arguments.items[i]))
+            if (search_accepts(search, process->trace->arguments.items[i]))
                 return true;
         return false;
     case PROPERTY_VARIABLE:
         ARRAY_EACH (pair, &process->trace->variables)
-            if (search_offer(search, arena_printf(scene->matcher->scratch, "%s=%s", pair->name,
-                                                  pair->value)))
+            if (search_accepts(search, arena_printf(scene->matcher->scratch, "%s=%s", pair->name,
+                                                    pair->value)))
                 return true;
         return false;
     case PROPERTY_LAST_OPENED:
         return offer_last_opened(scene, search);
     case PROPERTY_LIBRARY:
         ARRAY_EACH (library, &process->libraries)
-            if (search_offer(search, library->name) || search_offer(search, library->path))
+            if (search_accepts(search, library->name) || search_accepts(search, library->path))
                 return true;
         return false;
     default:
@@ -171,33 +173,33 @@ static bool search_moment(const Scene *scene, Property property, Search *search)
     const SampledTarget *target = observation ? observation->target : NULL;
     switch (property) {
     case PROPERTY_PHASE:
-        return search_offer(search, phase_words[moment->phase].key) ||
-               (moment->piece && search_offer(search, phase_words[moment->piece->phase].key));
+        return search_accepts(search, phase_words[moment->phase].key) ||
+               (moment->piece && search_accepts(search, phase_words[moment->piece->phase].key));
     case PROPERTY_DOING:
-        return search_offer(search, doing(moment));
+        return search_accepts(search, doing(moment));
     case PROPERTY_PROGRAM:
         return offer_names(search, moment->node) || offer_names(search, moment->program);
     case PROPERTY_KIND:
-        return search_offer(
+        return search_accepts(
             search, vocabulary_kind((moment->program ? moment->program : moment->node)->kind));
     case PROPERTY_PARENT:
         return offer_names(search, parent_of(moment->node));
     case PROPERTY_SCRIPT:
         for (const ScriptLine *line = moment->line; line; line = line->from)
-            if (search_offer(search, line->file))
+            if (search_accepts(search, line->file))
                 return true;
         return false;
     case PROPERTY_HOST:
-        return search_offer(search, moment->node->host);
+        return search_accepts(search, moment->node->host);
     case PROPERTY_PEER:
-        return target && search_offer(search, target->peer);
+        return target && search_accepts(search, target->peer);
     case PROPERTY_FILE:
-        return target && search_offer(search, target->path);
+        return target && search_accepts(search, target->path);
     case PROPERTY_RUNS:
         return offer_runs(scene, search);
     case PROPERTY_INNERMOST: {
         const SampledStack *frame = observation ? stack_culprit(observation->stack) : NULL;
-        return search_offer(search, frame ? frame->function->file->path : moment->owner.library);
+        return search_accepts(search, frame ? frame->function->file->path : moment->owner.library);
     }
     default:
         return moment->process && search_process(scene, property, search);
@@ -210,22 +212,23 @@ bool values_search(const Scene *scene, Property property, Search *search)
     const Wait *wait = scene->matcher->wait;
     switch (property) {
     case PROPERTY_FINDING:
-        return finding && search_offer(search, finding_name(finding->id));
+        return finding && search_accepts(search, finding_name(finding->id));
     case PROPERTY_CAUSE:
-        return finding && search_offer(search, finding->cause);
+        return finding && search_accepts(search, finding->cause);
     case PROPERTY_AT_FAULT:
-        return finding && search_offer(search, finding->library);
+        return finding && search_accepts(search, finding->library);
     case PROPERTY_OWNER:
-        return search_offer(search, finding         ? finding_owner(finding).name
-                                    : scene->moment ? scene->moment->owner.name
-                                                    : NULL);
+        return search_accepts(search, finding         ? finding_owner(finding).name
+                                      : scene->moment ? scene->moment->owner.name
+                                                      : NULL);
     case PROPERTY_STATUS: {
         int64_t status = wait ? tree_last(wait->tree->subject)->wait_status : UNKNOWN;
         return known(status) && WIFEXITED((int)status) &&
                offer_number(scene, search, WEXITSTATUS((int)status));
     }
     case PROPERTY_CONDA_PROGRAM:
-        return wait && search_offer(search, conda_program(scene->matcher->scratch, wait->subject));
+        return wait &&
+               search_accepts(search, conda_program(scene->matcher->scratch, wait->subject));
     case PROPERTY_SAMPLED:
         return wait && offer_sampled(wait, search);
     default:

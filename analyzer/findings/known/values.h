@@ -10,6 +10,7 @@ typedef struct {
 } Search;
 
 /* Whether the value, which may be NULL or empty, fits. */
-bool search_offer(Search *search, const char *value);
-/* Whether any value of the property fits. The two that a stack has are left to the caller. */
+bool search_accepts(Search *search, const char *value);
+/* Whether any value of the property fits. The two properties of stack frames are left to the
+ * caller. */
 bool values_search(const Scene *scene, Property property, Search *search);

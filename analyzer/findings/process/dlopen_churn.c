@@ -63,7 +63,7 @@ static void judge_plugins(Review *review, Opener *caller)
     Claim claim = {.hard_to_cure = true};
     ARRAY_EACH (piece, &review->process->timeline) {
         const Span *open = clue_within(piece->span, ROLE_DLOPEN);
-        /* MPI's own plug-ins are mpi-init's to judge. */
+        /* Plug-ins that MPI opens are left to the mpi-init rule. */
         if (open && open->caller == median->caller &&
             open->net_ns / SLOW_PLUGIN_FACTOR <= median->net_ns && !clue_within(open, ROLE_MPI))
             claim_piece(review, &claim, piece);

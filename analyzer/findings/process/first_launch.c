@@ -10,10 +10,10 @@
 
 typedef struct {
     Launches made;
-    Claim firsts, laters;
-    int64_t loading_ns; /* the part of `firsts` that is not in the launches themselves */
+    Claim first_launches, later_launches;
+    int64_t loading_ns; /* the part of `first_launches` that is not in the launches themselves */
     bool blocking;
-} Case;
+} LaunchCosts;
 
 static bool is_first_launch(const Span *span)
 {
@@ -28,22 +28,22 @@ static bool is_later_launch(const Span *span, const void *context)
 }
 
 /* Under lazy loading, a kernel's first use also loads its module. */
-static void claim_firsts(Review *review, Case *launches)
+static void claim_first_launches(Review *review, LaunchCosts *launches)
 {
     const Process *process = review->process;
     bool lazy = !process_loads_eagerly(process);
     Claim calls = {0};
     ARRAY_EACH (piece, &process->timeline) {
         if (piece->phase == PHASE_DEVICE_CODE && lazy && !clue_within(piece->span, ROLE_HANDLE))
-            claim_piece(review, &launches->firsts, piece);
+            claim_piece(review, &launches->first_launches, piece);
         else if (is_first_launch(piece->span) && !launches->blocking)
             claim_piece(review, &calls, piece);
     }
     int64_t usual_ns = figure_share(launches->made.later_ns, launches->made.kernel_count,
                                     launches->made.later_count);
-    launches->loading_ns = launches->firsts.ns;
+    launches->loading_ns = launches->first_launches.ns;
     claim_limit(&calls, calls.ns - usual_ns);
-    claim_merge(review, &launches->firsts, &calls);
+    claim_merge(review, &launches->first_launches, &calls);
 }
 
 static bool gpu_falls_behind(const Process *process, int64_t mean_ns)
@@ -57,7 +57,7 @@ static bool gpu_falls_behind(const Process *process, int64_t mean_ns)
     return false;
 }
 
-static void claim_laters(Review *review, Case *launches)
+static void claim_later_launches(Review *review, LaunchCosts *launches)
 {
     const Process *process = review->process;
     if (launches->made.later_count < MANY_LAUNCHES ||
@@ -69,10 +69,10 @@ static void claim_laters(Review *review, Case *launches)
                                figure_share(launches->made.later_count, USUAL_LAUNCH_NS, 1))
                      : launches->made.later_ns;
     if (ns >= figure_share(process_ns_after_startup(process), LEAST_PERCENT_LAUNCHING, 100))
-        claim_calls(review, &launches->laters, ns, PHASE_CUDA_CALLS, is_later_launch, NULL);
+        claim_calls(review, &launches->later_launches, ns, PHASE_CUDA_CALLS, is_later_launch, NULL);
 }
 
-static void explain_laters(Review *review, Finding *finding, const Case *launches)
+static void explain_later_launches(Review *review, Finding *finding, const LaunchCosts *launches)
 {
     Arena *arena = review->arena;
     finding->summary =
@@ -83,7 +83,7 @@ static void explain_laters(Review *review, Finding *finding, const Case *launche
         "launching and not of start-up.",
         text_count(arena, launches->made.count),
         text_duration(arena, launches->made.later_ns / launches->made.later_count),
-        text_duration(arena, launches->laters.ns));
+        text_duration(arena, launches->later_launches.ns));
     finding_say(arena, &finding->advice,
                 "Do more work in each launch, or replay the launches as a CUDA graph.");
     if (!launches->blocking)
@@ -95,17 +95,17 @@ static void explain_laters(Review *review, Finding *finding, const Case *launche
     finding_set_variable(arena, finding, "CUDA_LAUNCH_BLOCKING", NULL);
 }
 
-static void explain_firsts(Review *review, Finding *finding, const Case *launches)
+static void explain_first_launches(Review *review, Finding *finding, const LaunchCosts *launches)
 {
     Arena *arena = review->arena;
     const Launches *made = &launches->made;
     const char *kernels = text_counted(arena, made->kernel_count, "kernel", "kernels");
-    int64_t launching_ns = launches->firsts.ns - launches->loading_ns;
-    if (launches->firsts.ns > launches->laters.ns)
+    int64_t launching_ns = launches->first_launches.ns - launches->loading_ns;
+    if (launches->first_launches.ns > launches->later_launches.ns)
         finding->summary = arena_printf(arena, "the first use of %s", kernels);
     finding_say(arena, &finding->evidence,
                 "The first use of %s took %s extra: %s to load GPU code, and %s in first launches.",
-                kernels, text_duration(arena, launches->firsts.ns),
+                kernels, text_duration(arena, launches->first_launches.ns),
                 text_duration(arena, launches->loading_ns), text_duration(arena, launching_ns));
     if (launching_ns > launches->loading_ns)
         finding_say(arena, &finding->evidence,
@@ -119,11 +119,11 @@ static void explain_firsts(Review *review, Finding *finding, const Case *launche
 }
 
 /* The library whose code was loaded for longest, or else the owner of the slowest kernel. */
-static const Library *owner_of_firsts(Review *review, const Case *launches)
+static const Library *owner_of_first_launches(Review *review, const LaunchCosts *launches)
 {
     const Process *process = review->process;
     Claim *claims = review_claims_by_library(review);
-    ARRAY_EACH (stake, &launches->firsts.stakes) {
+    ARRAY_EACH (stake, &launches->first_launches.stakes) {
         const Piece *piece = stake->moment->piece;
         if (stake->moment->process != review->process || !piece)
             continue;
@@ -141,26 +141,26 @@ static const Library *owner_of_firsts(Review *review, const Case *launches)
 void rule_first_launch(Review *review)
 {
     const Process *process = review->process;
-    Case launches = {launches_of(process),
-                     .blocking =
-                         text_equal(process_variable(process, "CUDA_LAUNCH_BLOCKING"), "1")};
+    LaunchCosts launches = {launches_of(process),
+                            .blocking =
+                                text_equal(process_variable(process, "CUDA_LAUNCH_BLOCKING"), "1")};
     /* Where no kernel runs twice there is nothing to warm up for. */
     if (launches.made.later_count <= 0)
         return;
-    claim_firsts(review, &launches);
-    claim_laters(review, &launches);
+    claim_first_launches(review, &launches);
+    claim_later_launches(review, &launches);
     Claim all = {0};
-    claim_merge(review, &all, &launches.firsts);
-    claim_merge(review, &all, &launches.laters);
-    const Library *library = launches.laters.ns > launches.firsts.ns
+    claim_merge(review, &all, &launches.first_launches);
+    claim_merge(review, &all, &launches.later_launches);
+    const Library *library = launches.later_launches.ns > launches.first_launches.ns
                                  ? launches.made.busiest
-                                 : owner_of_firsts(review, &launches);
+                                 : owner_of_first_launches(review, &launches);
     Finding *finding = review_add(review, FINDING_FIRST_LAUNCH, library, &all);
     if (!finding)
         return;
     finding->actor = ACTOR_BUILDER;
-    if (launches.laters.ns)
-        explain_laters(review, finding, &launches);
-    if (launches.firsts.ns > all.ns / 100)
-        explain_firsts(review, finding, &launches);
+    if (launches.later_launches.ns)
+        explain_later_launches(review, finding, &launches);
+    if (launches.first_launches.ns > all.ns / 100)
+        explain_first_launches(review, finding, &launches);
 }

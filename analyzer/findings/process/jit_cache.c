@@ -24,8 +24,8 @@ static bool is_small(const JitCache *cache)
     return cache->module_bytes > limit_of(cache) / JIT_CACHE_GROWTH;
 }
 
-/* A container's own files, and those in memory, go when it does. A place that the user chose is
- * taken to last as long as they mean it to. */
+/* Whether the cache is lost when the job ends, as files in a container or in memory are. A
+ * directory that the user chose is assumed to last. */
 static bool dies_with_job(Arena *arena, const Process *process, const JitCache *cache)
 {
     const char *name = filesystem_name(arena, cache->filesystem);
@@ -40,7 +40,8 @@ static void move_cache(Arena *arena, Finding *finding)
     finding_set_cache(arena, finding, "CUDA_CACHE_PATH", "$PWD", "$PWD/.cuda-cache");
 }
 
-/* The driver runs what it finds there, so nobody else may be able to make the directory first. */
+/* The driver executes code from its cache, so the directory must be one that no other user can
+ * create first. */
 static void make_cache_local(Arena *arena, Finding *finding)
 {
     finding->advice = "Keep the cache on a local disk, and give later jobs the same directory. "
@@ -97,7 +98,8 @@ void rule_jit_cache(Review *review)
     ARRAY_EACH (piece, &process->timeline) {
         const Span *module = clue_jit_module(process, piece);
         const Library *owner = module ? module_owner(process, module) : NULL;
-        /* A cache that works but is far away costs only the waiting. */
+        /* If the cache works but is on a remote file system, only the time off the CPU is a
+         * cost. */
         if (owner && (broken || known(piece->cpu_ns)))
             claim_part(review, &claims[owner->traced->index], piece,
                        piece->end_ns - piece->start_ns - (broken ? 0 : piece->cpu_ns));

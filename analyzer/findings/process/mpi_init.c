@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     const char *name; /* of its file, or of the component that samples saw at work */
-    const Span *open; /* NULL for the second kind */
+    const Span *open; /* its dlopen; NULL for a component that only samples saw */
     Claim claim;
 } Plugin;
 
@@ -51,7 +51,8 @@ static const Library *culprit_of(const Plugin *plugin)
     return largest ? largest->moment->piece->library : NULL;
 }
 
-/* Of plug-ins that are about as slow as one another, the same one in every run. */
+/* The plug-in to blame. Among those that take more than half as long as the slowest, the first by
+ * name is chosen, so that every run names the same one. */
 static const Plugin *leading(const Plugins *slow)
 {
     const Plugin *chosen = slow->items;

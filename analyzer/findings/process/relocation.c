@@ -124,7 +124,7 @@ void rule_relocation(Review *review)
             largest = &claims[worst->traced->index];
         }
     }
-    /* Libraries that are trifles one by one may not be together. */
+    /* Libraries that are each too cheap for a finding may be costly together. */
     Finding *finding = worst && relinking_pays(review->wait, rest.ns)
                            ? review_add(review, FINDING_RELOCATION, worst, &rest)
                            : NULL;

@@ -46,7 +46,7 @@ void rule_stray_context(Review *review)
 {
     const Process *process = review->process;
     int64_t busy = devices_of(review->scratch, process).busiest;
-    /* A process that was stopped may have had work in store for it. */
+    /* A process that was stopped early might have used the context later. */
     if (!known(busy) || !process->complete)
         return;
     Claim claim = {0};

@@ -16,7 +16,7 @@ typedef struct {
     Libraries linked_by; /* those in use that name it */
     bool named, named_by_unreferenced, named_without_plt, opened;
     bool in_use;
-    int64_t own_ns, burden_ns; /* if it is unused: alone, and with those that it brings in */
+    int64_t own_ns, with_needed_ns; /* if it is unused: alone, and with those that it brings in */
 } Dependency;
 
 /* The unused libraries that one file links, and the ones that they bring in. */
@@ -24,8 +24,8 @@ typedef struct {
     Claim claim;
     Libraries linked;
     int64_t brought_count, constructors_ns;
-    const Library *worst, *costliest; /* by burden_ns among the linked, by own_ns among all */
-} Burden;
+    const Library *worst, *costliest; /* by with_needed_ns among the linked, by own_ns among all */
+} UnusedGroup;
 
 static bool is_called_through_shim(const Process *process, const Library *library)
 {
@@ -125,14 +125,15 @@ static const char *names_of(Arena *arena, const Libraries *libraries)
                : list;
 }
 
-static void explain(Review *review, Finding *finding, const Burden *burden, const Dependency *nodes)
+static void explain(Review *review, Finding *finding, const UnusedGroup *group,
+                    const Dependency *nodes)
 {
     Arena *arena = review->arena;
     bool certain = review->process->references_known;
-    const Library *worst = burden->worst, *costliest = burden->costliest;
+    const Library *worst = group->worst, *costliest = group->costliest;
     const char *linked_by = names_of(arena, &nodes[worst->traced->index].linked_by);
     Libraries others = {0};
-    ARRAY_EACH (library, &burden->linked) {
+    ARRAY_EACH (library, &group->linked) {
         *ARRAY_PUSH(arena, &finding->remedy.unused) = (*library)->path;
         if (*library != worst)
             *ARRAY_PUSH(review->scratch, &others) = *library;
@@ -144,16 +145,16 @@ static void explain(Review *review, Finding *finding, const Burden *burden, cons
                 certain ? "no code in use binds to it" : "none of its functions was called");
     if (others.count)
         finding_say(arena, &finding->evidence, "The same goes for %s.", names_of(arena, &others));
-    if (burden->brought_count)
+    if (group->brought_count)
         finding_say(arena, &finding->evidence, "That brings in %s.",
-                    text_counted(arena, burden->brought_count, "more unused library",
+                    text_counted(arena, group->brought_count, "more unused library",
                                  "more unused libraries"));
     if (costliest != worst)
         finding_say(arena, &finding->evidence, "The costliest is %s, at %s.", costliest->name,
                     text_duration(arena, nodes[costliest->traced->index].own_ns));
-    if (burden->constructors_ns > finding->cost_ns / 10)
+    if (group->constructors_ns > finding->cost_ns / 10)
         finding_say(arena, &finding->evidence, "Constructors took %s.",
-                    text_duration(arena, burden->constructors_ns));
+                    text_duration(arena, group->constructors_ns));
     cure_unused_library(arena, finding, linked_by);
     if (!certain)
         finding_say(arena, &finding->advice,
@@ -161,43 +162,43 @@ static void explain(Review *review, Finding *finding, const Burden *burden, cons
                     "load it with dlopen when it is needed.");
 }
 
-static Burden *burden_of(Burden *burdens, const Dependency *nodes, const Library *head)
+static UnusedGroup *group_of(UnusedGroup *groups, const Dependency *nodes, const Library *head)
 {
-    return &burdens[nodes[head->traced->index].linked_by.items[0]->traced->index];
+    return &groups[nodes[head->traced->index].linked_by.items[0]->traced->index];
 }
 
-static void claim_loading(Review *review, Dependency *nodes, Burden *burdens)
+static void claim_loading(Review *review, Dependency *nodes, UnusedGroup *groups)
 {
     ARRAY_EACH (piece, &review->process->timeline) {
         const Library *head = head_of(nodes, piece->library);
         if (!head || !(phase_is_loader(piece->phase) || piece->phase == PHASE_CONSTRUCTORS))
             continue;
-        Burden *burden = burden_of(burdens, nodes, head);
-        int64_t ns = claim_piece(review, &burden->claim, piece);
-        claim_share(review, &burden->claim, piece, FINDING_SLOW_STORAGE);
+        UnusedGroup *group = group_of(groups, nodes, head);
+        int64_t ns = claim_piece(review, &group->claim, piece);
+        claim_share(review, &group->claim, piece, FINDING_SLOW_STORAGE);
         nodes[piece->library->traced->index].own_ns += ns;
-        nodes[head->traced->index].burden_ns += ns;
-        burden->constructors_ns += piece->phase == PHASE_CONSTRUCTORS ? ns : 0;
+        nodes[head->traced->index].with_needed_ns += ns;
+        group->constructors_ns += piece->phase == PHASE_CONSTRUCTORS ? ns : 0;
     }
 }
 
-static void add_library(Review *review, const Dependency *nodes, Burden *burdens,
+static void add_library(Review *review, const Dependency *nodes, UnusedGroup *groups,
                         const Library *library)
 {
     const Library *head = head_of(nodes, library);
     if (!head)
         return;
-    Burden *burden = burden_of(burdens, nodes, head);
+    UnusedGroup *group = group_of(groups, nodes, head);
     const Dependency *node = &nodes[library->traced->index];
-    if (!burden->costliest || node->own_ns > nodes[burden->costliest->traced->index].own_ns)
-        burden->costliest = library;
+    if (!group->costliest || node->own_ns > nodes[group->costliest->traced->index].own_ns)
+        group->costliest = library;
     if (head != library) {
-        burden->brought_count++;
+        group->brought_count++;
         return;
     }
-    *ARRAY_PUSH(review->scratch, &burden->linked) = library;
-    if (!burden->worst || node->burden_ns > nodes[burden->worst->traced->index].burden_ns)
-        burden->worst = library;
+    *ARRAY_PUSH(review->scratch, &group->linked) = library;
+    if (!group->worst || node->with_needed_ns > nodes[group->worst->traced->index].with_needed_ns)
+        group->worst = library;
 }
 
 /* One flag cures all that a file links, so they share a finding. */
@@ -206,16 +207,16 @@ void rule_unused_library(Review *review)
     const Process *process = review->process;
     Dependency *nodes = build_graph(review);
     mark_in_use(review, nodes);
-    Burden *burdens = arena_alloc(review->scratch, process->libraries.count, sizeof *burdens);
-    claim_loading(review, nodes, burdens);
+    UnusedGroup *groups = arena_alloc(review->scratch, process->libraries.count, sizeof *groups);
+    claim_loading(review, nodes, groups);
     ARRAY_EACH (library, &process->libraries)
-        add_library(review, nodes, burdens, library);
-    for (const Burden *burden = burdens; burden < burdens + process->libraries.count; burden++) {
+        add_library(review, nodes, groups, library);
+    for (const UnusedGroup *group = groups; group < groups + process->libraries.count; group++) {
         Finding *finding =
-            burden->worst && relinking_pays(review->wait, burden->claim.ns)
-                ? review_add(review, FINDING_UNUSED_LIBRARY, burden->worst, &burden->claim)
+            group->worst && relinking_pays(review->wait, group->claim.ns)
+                ? review_add(review, FINDING_UNUSED_LIBRARY, group->worst, &group->claim)
                 : NULL;
         if (finding)
-            explain(review, finding, burden, nodes);
+            explain(review, finding, group, nodes);
     }
 }

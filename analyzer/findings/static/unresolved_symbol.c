@@ -4,13 +4,14 @@
 #include "elf/demangle.h"
 #include "findings/static/rules.h"
 
-static const char *wish_of(Arena *arena, const Unresolved *item)
+static const char *missing_name(Arena *arena, const Unresolved *item)
 {
     return item->symbol ? demangle_briefly(arena, item->symbol)
                         : arena_printf(arena, "version %s", item->version);
 }
 
-/* What one library lacks shares a finding, and so does what one file asks of no library by name. */
+/* The library by which unresolved symbols are grouped into findings: the one that should provide
+ * the symbol or, if the reference names none, the one that asks for it. */
 static const TreeLibrary *subject_of(const Unresolved *item)
 {
     return item->provider ? item->provider : item->requester;
@@ -56,7 +57,7 @@ static void add(Arena *arena, Findings *findings, const Inspection *inspection,
     Finding *finding =
         inspect_add_finding(arena, findings, FINDING_UNRESOLVED_SYMBOL, subject_of(first));
     finding_say(arena, &finding->evidence, "%s needs %s, which %s.",
-                inspection_name(shown->requester), wish_of(arena, shown),
+                inspection_name(shown->requester), missing_name(arena, shown),
                 shown->provider ? arena_printf(arena, "%s does not define", shown->provider->path)
                                 : "no library that it loads defines");
     if (count > 1)

@@ -21,7 +21,8 @@ void programs_locate(Finding *finding, const Claim *claim)
             text_equal(stake->moment->program->name, finding->program->name))
             finding->program_ns += stake->ns;
     finding->program_ns = smaller(finding->program_ns, finding->cost_ns);
-    /* Advice goes by this moment, so it must be of the program that has most of the cost. */
+    /* Advice is matched against `longest`, so that moment must belong to the program that has most
+     * of the cost. */
     if (largest && finding->program_ns > finding->cost_ns / 2)
         finding->longest = largest->moment;
 }

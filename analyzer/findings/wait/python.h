@@ -51,5 +51,6 @@ typedef struct {
 
 /* Sets a cache's variable to a lasting directory. The line checks that it can write there. */
 void python_move_cache(Review *review, Finding *finding, const Process *process, CacheMove move);
-/* For a cache that stays where it is: lets `try` stand a directory of its own in for it. */
+/* For a cache that need not move: names its variable, so that `try` can point it at a temporary
+ * directory. */
 void python_keep_cache(Finding *finding, const char *variable);

@@ -13,23 +13,23 @@ enum {
 };
 
 typedef enum {
-    FATE_FORBIDDEN,
-    FATE_UNWRITABLE,
-    FATE_SAVED,
-    FATE_COUNT
-} Fate;
+    SAVE_FORBIDDEN,
+    SAVE_UNWRITABLE,
+    SAVE_DONE,
+    SAVE_OUTCOME_COUNT
+} SaveOutcome;
 
 typedef struct {
     Accounts packages;
     Claim claim;
-    int64_t modules, stale_ns, fate_ns[FATE_COUNT];
+    int64_t modules, stale_ns, fate_ns[SAVE_OUTCOME_COUNT];
 } Compiling;
 
-static Fate fate_of(const Import *import)
+static SaveOutcome save_outcome_of(const Import *import)
 {
     if (import->bytecode & BYTECODE_NO_WRITE)
-        return FATE_FORBIDDEN;
-    return import->saved || import->span->open ? FATE_SAVED : FATE_UNWRITABLE;
+        return SAVE_FORBIDDEN;
+    return import->saved || import->span->open ? SAVE_DONE : SAVE_UNWRITABLE;
 }
 
 static Compiling gather(Review *review)
@@ -48,7 +48,7 @@ static Compiling gather(Review *review)
             accounts_get(review, &all.packages, import->package->name, moment->process);
         int64_t ns = claim_moment(review, &package->claim, moment);
         account_count(package, import->span);
-        all.fate_ns[fate_of(import)] += ns;
+        all.fate_ns[save_outcome_of(import)] += ns;
         all.stale_ns += import->bytecode & BYTECODE_STALE ? ns : 0;
     }
     accounts_sort(&all.packages);
@@ -225,11 +225,11 @@ void rule_python_bytecode(Review *review)
                 text_counted(arena, all.modules, "module", "modules"),
                 is_stale ? "since the .pyc files do not match it" : "for want of .pyc files",
                 list_packages(arena, &all.packages));
-    if (all.fate_ns[FATE_SAVED] > compile_ns / 2) {
+    if (all.fate_ns[SAVE_DONE] > compile_ns / 2) {
         explain_saved(review, finding, process, package);
         return;
     }
-    if (all.fate_ns[FATE_FORBIDDEN] > all.fate_ns[FATE_UNWRITABLE]) {
+    if (all.fate_ns[SAVE_FORBIDDEN] > all.fate_ns[SAVE_UNWRITABLE]) {
         explain_forbidden(review, finding, process, package);
     } else {
         const char *prefix = process_fact(process, "python_cache_prefix");

@@ -47,7 +47,7 @@ static void add_moment(Review *review, Searching *all, const Moment *moment)
     account_count(account, import ? import->span : span);
 }
 
-/* What a file server or an image delays is slow-storage's. */
+/* Delays from a file server or an image are left to the slow-storage rule. */
 static const char LOCAL_ADVICE[] = "Run it again: the files may not have been in memory yet. If it "
                                    "stays slow, move them to a faster disk.";
 

@@ -54,7 +54,8 @@ static int64_t choose_slowest(Arena *arena, Finding *finding, const StorageWait 
     return price_ns;
 }
 
-/* Where ld.so's work is one lump: all the files that it may have been. */
+/* If ld.so's time is not split by library, any library loaded at start may have caused the wait, so
+ * all are chosen for pre-reading. */
 static int64_t choose_all(Review *review, Finding *finding, const FileSystem *system)
 {
     int64_t price_ns = 0;
@@ -101,8 +102,8 @@ static void name_site_tools(Review *review, Finding *finding)
             finding_say(review->arena, &finding->advice, "%s", tools[i].words);
 }
 
-/* The line is for a shorter search path where that saves much, since it needs nothing made first.
- */
+/* Advises a squashfs image. The line to paste shortens the search path instead, if that saves a
+ * tenth of the cost or more, since it needs no preparation. */
 static void pack(Review *review, Finding *finding, const StorageWait *sum, int64_t software_ns)
 {
     Arena *arena = review->arena;
