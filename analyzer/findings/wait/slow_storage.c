@@ -1,4 +1,6 @@
 /* slow-storage: all the time that was spent waiting for one file system. */
+#include <limits.h>
+
 #include "base/map.h"
 #include "base/text.h"
 #include "findings/baselines.h"
@@ -32,6 +34,25 @@ static bool is_cold(const FileSystem *system)
     return system->is_shared || system->is_image || paging_ns > all_ns / 4;
 }
 
+/* Spans name a library as ld.so found it, and samples name it with its links resolved. Where the
+ * file is at hand, both come to one entry, which has the name that ld.so used. */
+static FileWait *file_of(Review *review, StorageWait *sum, Map *by_path, const Stall *stall)
+{
+    FileWait *file = map_get(by_path, stall->path);
+    if (file)
+        return file;
+    char real[PATH_MAX];
+    const char *key = *stall->path == '/' && realpath(stall->path, real) ? real : stall->path;
+    if (!(file = map_get(by_path, key)))
+        file = *ARRAY_PUSH(review->scratch, &sum->files) = ARENA_NEW(review->scratch, FileWait);
+    if (!file->library) {
+        file->path = arena_strdup(review->arena, stall->path);
+        file->library = library_of(stall);
+    }
+    *map_at(review->scratch, by_path, key) = file;
+    return *map_at(review->scratch, by_path, stall->path) = file;
+}
+
 static StorageWait add_up(Review *review, const FileSystem *system, Claim *claim)
 {
     StorageWait sum = {system, .by_kind = {0}};
@@ -44,16 +65,9 @@ static StorageWait add_up(Review *review, const FileSystem *system, Claim *claim
         sum.by_kind[stall->kind] += ns;
         if (!ns || !*stall->path || stall->kind == STALL_SEARCH || stall->kind == STALL_MODULE)
             continue;
-        void **slot = map_at(review->scratch, &by_path, stall->path);
-        if (!*slot) {
-            FileWait *file = *ARRAY_PUSH(review->scratch, &sum.files) =
-                ARENA_NEW(review->scratch, FileWait);
-            *file =
-                (FileWait){arena_strdup(review->arena, stall->path), .library = library_of(stall)};
-            *slot = file;
-        }
-        ((FileWait *)*slot)->ns += ns;
-        ((FileWait *)*slot)->paging_ns += stall->is_paging ? ns : 0;
+        FileWait *file = file_of(review, &sum, &by_path, stall);
+        file->ns += ns;
+        file->paging_ns += stall->is_paging ? ns : 0;
     }
     ARRAY_SORT(&sum.files, by_time);
     return sum;
