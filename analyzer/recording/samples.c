@@ -116,6 +116,7 @@ static bool decode_sample(Arena *arena, Samples *samples, Cursor *cursor)
     sample->system_ns = read_microseconds(cursor);
     sample->read_bytes = cursor_amount(cursor);
     sample->mapped_bytes = cursor_amount(cursor);
+    sample->fetched_bytes = cursor_amount(cursor);
     SampledProgram *program = (SampledProgram *)thread->program;
     program->end_ns = larger(program->end_ns, sample->ns);
     return true;

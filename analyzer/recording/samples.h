@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
     int64_t ns, cpu_ns, system_ns, queue_ns;
     int64_t read_bytes, mapped_bytes;
+    int64_t fetched_bytes;       /* by major faults, with read-ahead: see sampler/fetched.h */
     const SampledStack *stack;   /* or NULL */
     const SampledTarget *target; /* NULL if it was running or ready to */
 } Sample;

@@ -148,7 +148,8 @@ static void write_note(Log *log, const Note *note)
     track->stack = note->repeats_stack ? track->stack : stack_id(log, note);
     log_record(log, RECORD_SAMPLE, track->id, microseconds, track->stack, note->target,
                sample->cpu_ns / MICROSECOND, sample->queue_ns / MICROSECOND,
-               sample->system_ns / MICROSECOND, sample->read_bytes, sample->mapped_bytes);
+               sample->system_ns / MICROSECOND, sample->read_bytes, sample->mapped_bytes,
+               sample->fetched_bytes);
     memset(&track->faults, 0, sizeof track->faults);
 }
 

@@ -135,9 +135,9 @@ static bool read_snapshot(const Perf *perf, uint64_t position, Snapshot *snapsho
     return true;
 }
 
-bool perf_take(Perf *perf, Snapshot *snapshot, uint64_t *fault)
+bool perf_take(Perf *perf, Snapshot *snapshot, Faults *faults)
 {
-    *fault = 0;
+    faults->count = 0;
     if (!perf->ring)
         return false;
     uint64_t head = __atomic_load_n(&perf->ring->data_head, __ATOMIC_ACQUIRE), latest = 0,
@@ -151,8 +151,10 @@ bool perf_take(Perf *perf, Snapshot *snapshot, uint64_t *fault)
             latest = at + sizeof header;
         else if (header.type == PERF_RECORD_SAMPLE && header.size > FAULT_STACK_BYTES)
             touch = at + sizeof header;
-        else if (header.type == PERF_RECORD_SAMPLE && header.size == sizeof header + sizeof *fault)
-            *fault = *fault ? *fault : word_at(perf, at + sizeof header, 0);
+        else if (header.type == PERF_RECORD_SAMPLE &&
+                 header.size == sizeof header + sizeof *faults->addresses &&
+                 faults->count < PERF_MOST_FAULTS)
+            faults->addresses[faults->count++] = word_at(perf, at + sizeof header, 0);
     }
     bool found = (latest || touch) && read_snapshot(perf, latest ? latest : touch, snapshot);
     __atomic_store_n(&perf->ring->data_tail, head, __ATOMIC_RELEASE);

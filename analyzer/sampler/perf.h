@@ -7,7 +7,8 @@
 #include "base/figure.h"
 
 enum {
-    PERF_STACK_BYTES = 8192
+    PERF_STACK_BYTES = 8192,
+    PERF_MOST_FAULTS = 512
 };
 
 /* A register that is not known is 0. */
@@ -16,6 +17,12 @@ typedef struct {
     size_t stack_bytes; /* copied from `sp` up, when the registers were */
     uint8_t stack[PERF_STACK_BYTES];
 } Snapshot;
+
+/* Major faults, the earliest first. */
+typedef struct {
+    size_t count;
+    uint64_t addresses[PERF_MOST_FAULTS];
+} Faults;
 
 /* A zeroed one is closed. */
 typedef struct {
@@ -30,7 +37,6 @@ size_t perf_locked_bytes(void);
 unsigned perf_open(Perf *perf, pid_t tid, int64_t period_ns);
 /* 0 stops the clock. */
 void perf_set_period(Perf *perf, int64_t period_ns);
-/* Takes all that has come. Returns whether there was a snapshot, and gives the latest. `fault` is
- * the address of the first major fault, or 0. */
-bool perf_take(Perf *perf, Snapshot *snapshot, uint64_t *fault);
+/* Takes all that has come. Returns whether there was a snapshot, and gives the latest. */
+bool perf_take(Perf *perf, Snapshot *snapshot, Faults *faults);
 void perf_close(Perf *perf);

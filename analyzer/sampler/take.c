@@ -54,11 +54,12 @@ static int64_t perf_period_ns(const Look *look, bool has_snapshot)
 }
 
 /* perf tells of a fault when it is over, so it names the samples that fell in it afterwards. */
-static bool take_perf(Look *look)
+static bool take_perf(Look *look, Faults *faults)
 {
     Looker *looker = look->looker;
     Thread *thread = look->thread;
-    bool has_snapshot = perf_take(&thread->perf, &looker->snapshot, &look->fault);
+    bool has_snapshot = perf_take(&thread->perf, &looker->snapshot, faults);
+    look->fault = faults->count ? faults->addresses[0] : 0;
     if (look->fault && thread->track->faults.count) {
         int64_t target = call_describe_fault(look->process, look->fault, &looker->description)
                              ? log_target(looker->log, &looker->description.target)
@@ -146,6 +147,20 @@ static int64_t read_mapped_bytes(const Look *look)
     return before && is_fresh ? process->shared_bytes - before : 0;
 }
 
+/* A fault whose address perf did not give counts as one window. */
+static int64_t fetched_bytes(const Look *look, const Faults *faults)
+{
+    Watched *process = look->process;
+    Thread *thread = look->thread;
+    thread->counted_faults += (int64_t)faults->count;
+    int64_t unseen = larger(look->used.major_faults - thread->counted_faults, 0);
+    thread->counted_faults += unseen;
+    int64_t bytes = unseen * FETCHED_WINDOW_BYTES;
+    for (size_t i = 0; i < faults->count; i++)
+        bytes += fetched_by_fault(&process->arena, &process->fetched, faults->addresses[i]);
+    return bytes;
+}
+
 static int64_t read_bytes(const Look *look)
 {
     char text[256];
@@ -207,7 +222,8 @@ void take_sample(Look *look)
     looker->frames.count = 0;
     if (look->in_detail)
         search_for_interpreter(look);
-    bool has_snapshot = take_perf(look);
+    Faults faults;
+    bool has_snapshot = take_perf(look, &faults);
     if (look->state != 'R') {
         bool has_call = read_call(look);
         has_snapshot = look->state == 'R' ? has_snapshot : has_call;
@@ -227,7 +243,8 @@ void take_sample(Look *look)
                      look->used.system_ns - thread->used.system_ns,
                      look->used.queue_ns - thread->used.queue_ns,
                      look->used.read_bytes - thread->used.read_bytes,
-                     .mapped_bytes = read_mapped_bytes(look)};
+                     .mapped_bytes = read_mapped_bytes(look),
+                     .fetched_bytes = fetched_bytes(look, &faults)};
     bool is_reading = find_reading(look, &sample);
     const SampledTarget *target =
         thread->blocked || is_reading ? &looker->description.target : NULL;

@@ -181,6 +181,7 @@ void watch_forget_program(Watched *process)
     process->bash = (Bash){0};
     arena_free(&process->arena);
     process->descriptions = (Map){0};
+    process->fetched = (Fetched){0};
     memset(&process->mounts, 0, sizeof process->mounts);
     process->exe = "";
 }

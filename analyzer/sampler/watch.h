@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "sampler/fetched.h"
 #include "sampler/orphans.h"
 #include "sampler/perf.h"
 #include "sampler/python.h"
@@ -23,6 +24,7 @@ typedef struct Thread {
     int64_t stack_until_cpu_ns; /* its last stack stands until it has used this much */
 
     Used used;
+    int64_t counted_faults;      /* major faults whose bytes are in its samples */
     int64_t looked_ns, noted_ns; /* its last look, and its last sample */
     int64_t cpus_noted_ns, unnoted_queue_ns;
     bool blocked;
@@ -50,6 +52,7 @@ typedef struct Watched {
     Thread *threads; /* the main one first */
     bool ended;
     Space space;
+    Fetched fetched;
     Python python;
     Bash bash;
     Arena arena;

@@ -58,7 +58,8 @@ void view_file_systems(Document *document, const Wait *wait, int64_t node_count)
             continue;
         if (!table) {
             document_add(document, BLOCK_HEADING,
-                         "What one node asks of each file server; the counts are lower bounds");
+                         "What one node asks of each file server; paths are lower bounds, and "
+                         "bytes estimates");
             table = document_table(document, columns, COUNT_OF(columns));
         }
         add_row(document, table,

@@ -44,7 +44,7 @@ STORAGE_FINDINGS='[.findings[] | select(.id | IN("slow-storage", "library-search
         (.command | test("^LD_LIBRARY_PATH=[^:]*package19")))' \
         --arg mount "$PWD/net"
     assert_jq out.json '.file_systems[0] | .mount == $mount, .type == "fuse.slow_mount", .shared, .lower_bounds,
-        .wait_ns >= 0.7 * 2e6 * $server.metadata, .job.paths == .paths, .read_bytes <= $server.read_bytes,
+        .wait_ns >= 0.7 * 2e6 * $server.metadata, .job.paths == .paths,
         (.paths / $server.paths | . > 0.9 and . <= 1), (.failed_lookups / $server.failed_lookups | . > 0.9 and . <= 1)' \
         --arg mount "$PWD/net" --argjson server "$(served net)"
     assert_jq out.json '.findings[0].cost_ns / .file_systems[0].wait_ns | . > 0.9 and . <= 1.001'
@@ -69,6 +69,33 @@ for at in range(len(data) - 1, 0, -4096): data[at]'
         (.evidence | test("paged in from .*fuse")), (.advice | test("in order")), .command == "cat \($file) >/dev/null")' \
         --arg file "$PWD/net/model.weights"
     assert_jq out.json '.file_systems[0].read_bytes / $server.read_bytes | . > 0.7 and . <= 1.1' --argjson server "$(served net)"
+}
+
+@test "the bytes of a real program hold what the kernel read ahead" {
+    need gcc
+    mkdir real && cp "$(gcc -print-prog-name=cc1)" real/
+    local compile=(net/cc1 -quiet -O2 -nostdinc sum.c)
+    put sum.c 'int sum(int *a, int n) { int s = 0; while (n--) s += a[n]; return s; }'
+    mount_cold real net -d 0
+    "${compile[@]}"
+    served net >alone.json
+    mount_cold real net -d 5000
+    record out -- "${compile[@]}"
+    assert_jq out.json '.file_systems[0].read_bytes / $server.read_bytes | . > 0.7 and . < 1.25' \
+        --argjson server "$(<alone.json)"
+}
+
+@test "a library that is reached through links is one file" {
+    mkdir -p real/lib && ln -s net/lib linked && ln -s libwide.so.1.0 real/lib/libwide.so.1
+    cc -shared -fPIC -x c - -o real/lib/libwide.so.1.0 -Wl,-soname,libwide.so.1 <<<'
+        static const char table[60][300000] = {{1}};
+        int touch(int from) { int sum = 0; for (int i = 0; i < 30; i++) sum += table[from + i][1]; return sum; }
+        __attribute__((constructor)) static void begin(void) { touch(0); }'
+    cc -x c - -x none real/lib/libwide.so.1 "-Wl,-rpath,$PWD/linked" -o app \
+        <<<'int touch(int); int main(void) { return touch(30); }'
+    mount_cold real net -d 10000
+    record out -- ./app
+    assert_jq out.json "$STORAGE_FINDINGS"' | .[0].command == "cat \($file) >/dev/null"' --arg file "$PWD/linked/libwide.so.1"
 }
 
 @test "what is on a squashfs image is not told to go on one" {

@@ -203,13 +203,19 @@ static void add_module_stall(StallSearch *search, Candidates *candidates, const 
     add_stall(search, candidates, system, (Stall){moment, ns, STALL_MODULE, directory, false});
 }
 
+bool storage_is_code(const char *path, const char *exe)
+{
+    const char *name = text_basename(path);
+    return text_ends_with(name, ".so") || strstr(name, ".so.") || text_equal(path, exe);
+}
+
 static StallKind kind_of(const Moment *moment, const char *path)
 {
     const char *name = text_basename(path);
     if (moment->phase == PHASE_SEARCH)
         return STALL_SEARCH;
-    if (phase_is_loader(moment->phase) || text_ends_with(name, ".so") || strstr(name, ".so.") ||
-        (moment->node && text_equal(moment->node->exe, path)))
+    if (phase_is_loader(moment->phase) ||
+        storage_is_code(path, moment->node ? moment->node->exe : NULL))
         return STALL_LIBRARY;
     return moment->phase == PHASE_IMPORT_SEARCH || text_ends_with(name, ".py") ||
                    text_ends_with(name, ".pyc") || strstr(path, "/site-packages")

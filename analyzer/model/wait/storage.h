@@ -31,10 +31,11 @@ typedef struct {
     bool is_shared, is_image; /* see base/mounts.h */
     ARRAY(Stall) stalls;      /* of the whole run */
     int64_t wait_ns;          /* of those within the wait */
-    /* Lower bounds, for the subject's node over the whole run; counted only if it is shared or an
-     * image. The look-ups are those of libraries and modules, and of the files that samples saw. */
+    /* For the subject's node over the whole run; counted only if it is shared or an image. The
+     * look-ups are a lower bound: those of libraries and modules, and of the files that samples
+     * saw. */
     Lookups lookups;
-    int64_t read_bytes; /* UNKNOWN without samples */
+    int64_t read_bytes; /* an estimate; UNKNOWN without samples */
 } FileSystem;
 
 typedef ARRAY(FileSystem *) FileSystems;
@@ -47,5 +48,7 @@ FileSystem *storage_of_path(Arena *arena, FileSystems *all, const char *path, ui
 FileSystem *storage_of_target(Arena *arena, FileSystems *all, const SampledTarget *target);
 /* A shared one or an image, by the directory's path alone; or NULL. */
 FileSystem *storage_of_directory(const FileSystems *all, const char *directory);
+/* A library, or the program itself. */
+bool storage_is_code(const char *path, const char *exe);
 void storage_note_mounts(Arena *arena, FileSystems *all, const Trace *trace);
 void storage_count_load(Arena *arena, const Wait *wait, FileSystems *all);

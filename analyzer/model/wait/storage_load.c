@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "model/wait/storage.h"
 
+enum {
+    MOST_SAMPLES_APART = 6
+};
+
 typedef struct {
     FileSystem *system;
     const char *path;
@@ -112,39 +116,58 @@ static FileSystem *system_read_from(Counter *counter, const SampledTarget *targe
     return is_search ? NULL : storage_of_target(counter->arena, counter->all, target);
 }
 
-/* Processes of a node share what it has read, so the bytes are those of the one that read most.
- * They are what a thread read or paged in between two close samples that saw it wait for one file
- * system. What the client read ahead in vain is not seen. */
+static void add_bytes(Arena *scratch, Map *sums, FileSystem *system, int64_t bytes)
+{
+    if (!is_counted(system))
+        return;
+    void **slot = map_at(scratch, sums, system->lookups.mount);
+    int64_t *sum = *slot = *slot ? *slot : ARENA_NEW(scratch, int64_t);
+    figure_add(sum, bytes);
+    system->read_bytes = larger(system->read_bytes, *sum);
+}
+
+/* Major faults did wait for storage, so their bytes go to the next file system that a sample names.
+ * A read may be of a pipe or a cache, so it counts only between two close samples that name the
+ * same file system. Mapped data is mostly touched in order and fetched ahead with no fault, so it
+ * counts as a read does, by the growth of the mapping. So does code in older recordings. */
+static void count_thread(Counter *counter, Arena *scratch, const SampledThread *thread, Map *sums)
+{
+    FileSystem *previous = NULL;
+    int64_t apart = 0, read_bytes = 0, fetched_bytes = 0;
+    bool is_in_data = false;
+    ARRAY_EACH (sample, &thread->samples) {
+        const SampledTarget *target = sample->target;
+        FileSystem *system = system_read_from(counter, target);
+        bool is_fault =
+            target && (target->cause == CAUSE_PAGE_FAULT || target->cause == CAUSE_PAGING);
+        if (system && is_fault)
+            is_in_data = !storage_is_code(target->path, thread->program->exe);
+        figure_add(&read_bytes, sample->read_bytes);
+        if (is_in_data || !sample->fetched_bytes)
+            figure_add(&read_bytes, sample->mapped_bytes);
+        else
+            figure_add(&fetched_bytes, sample->fetched_bytes);
+        apart += !is_fault && sample->cpu_ns;
+        if (!system)
+            continue;
+        if (target->cause == CAUSE_READ && !strstr(target->path, "/__pycache__/"))
+            found(counter, system, target->path);
+        add_bytes(scratch, sums, system, fetched_bytes);
+        if (system == previous && apart <= MOST_SAMPLES_APART)
+            add_bytes(scratch, sums, system, read_bytes);
+        previous = system;
+        apart = read_bytes = fetched_bytes = 0;
+    }
+    add_bytes(scratch, sums, previous, fetched_bytes);
+}
+
+/* Processes of a node share what it has read, so the bytes are those of the one that read most. */
 static void count_bytes(Counter *counter, const SampledProgram *program)
 {
-    enum {
-        MOST_SAMPLES_APART = 6
-    };
     Arena scratch = {0};
     Map sums = {0};
-    ARRAY_EACH (thread, &program->threads) {
-        const FileSystem *previous = NULL;
-        int64_t apart = 0, pending_bytes = 0;
-        ARRAY_EACH (sample, &(*thread)->samples) {
-            FileSystem *system = system_read_from(counter, sample->target);
-            figure_add(&pending_bytes, sample->read_bytes + sample->mapped_bytes);
-            apart++;
-            if (!system)
-                continue;
-            if (sample->target->cause == CAUSE_READ &&
-                !strstr(sample->target->path, "/__pycache__/"))
-                found(counter, system, sample->target->path);
-            if (is_counted(system)) {
-                void **sum = map_at(&scratch, &sums, system->lookups.mount);
-                int64_t *bytes = *sum = *sum ? *sum : ARENA_NEW(&scratch, int64_t);
-                figure_add(bytes,
-                           system == previous && apart <= MOST_SAMPLES_APART ? pending_bytes : 0);
-                system->read_bytes = larger(system->read_bytes, *bytes);
-            }
-            previous = system;
-            apart = pending_bytes = 0;
-        }
-    }
+    ARRAY_EACH (thread, &program->threads)
+        count_thread(counter, &scratch, *thread, &sums);
     arena_free(&scratch);
 }
 
