@@ -26,7 +26,7 @@ SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-san
 FUZZ_CC ?= clang
 RUN_TESTS = BUILD='$(abspath $(BUILD))' tests/run
 
-TEST_NEEDS += $(ANALYZER) $(SHIM) $(HOST_SAMPLES)
+TEST_NEEDS += $(ANALYZER) $(SHIM) $(HOST_SAMPLES) $(PYTHON_SAMPLES)
 include $(wildcard tests/*/*.mk)
 
 UNIT_PROGRAMS := $(patsubst %.c,%,$(filter $(UNIT_TESTS),$(WANTED_TESTS)))
@@ -38,7 +38,7 @@ test-build: $(UNIT_PROGRAMS:%=$(BUILD)/%) $(if $(filter %.bats,$(WANTED_TESTS)),
     $(if $(filter $(FUZZERS),$(WANTED_TESTS)),fuzzers)
 
 test: ## run the quick tests, which need no GPU (TESTS=FILES for some of them)
-test-slow: ## run the others: platforms, packages, Slurm, linkers, other Pythons, long measurements and fuzzing
+test-slow: ## run the others: platforms, packages, Slurm, linkers, a browser, other Pythons, long measurements and fuzzing
 test-all: ## run both
 test test-slow test-all: test-build
 	@$(RUN_TESTS) $(call tests_of,$@)

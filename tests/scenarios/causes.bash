@@ -15,11 +15,11 @@ teardown() {
 
 # cause REPORT ENTRY FILTER: the report has a finding from that entry, and the filter holds for it.
 cause() {
-    assert_jq "$(findings_in "$1")" "[.[] | select(.cause == \"$2\")][0] | .id == \"known-cause\", ($3)"
+    assert_findings "$1" "[.[] | select(.cause == \"$2\")][0] | .id == \"known-cause\", ($3)"
 }
 
 no_cause() {
-    assert_jq "$(findings_in "$1")" "all(.[]; .cause != \"$2\")"
+    assert_findings "$1" "all(.[]; .cause != \"$2\")"
 }
 
 advises() {

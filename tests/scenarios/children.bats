@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Spawns, waits and sleeps are recorded, and the program does not notice.
-# bats file_tags=unsanitized
+# bats file_tags=sleeps,unsanitized
 
 load helpers
 load unnoticed

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Samples in `firstcall compare`: they name an owner, and never make a cause out of unequal detail.
 # shellcheck disable=SC2154 # `capture` sets $stderr
+# bats file_tags=sleeps
 
 load helpers
 load repeat

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The fake CUDA stack alone: other tests take its word for the truth.
-# bats file_tags=timed,unsanitized
+# bats file_tags=unsanitized
 
 load helpers
 

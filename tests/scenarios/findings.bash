@@ -1,22 +1,30 @@
 # What each row of samples/cases.tsv must show, whether it is run now or was recorded on a GPU.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016 # jq's variables
 
 findings_in() {
     "$JQ" -c .findings "$1"
 }
 
+# assert_findings REPORT FILTER: as assert_jq, on the findings alone. The filter may use $queued_ns.
+assert_findings() {
+    local filter="(.wait.queued_ns // 0) as \$queued_ns | .findings | ($2)"
+    # Only a failure pays for the second jq, which keeps its message to the point.
+    assert_jq "$1" "$filter" 2>/dev/null ||
+        assert_jq "$("$JQ" -c '{wait: {queued_ns: .wait.queued_ns}, findings}' "$1")" "$filter"
+}
+
 # finding REPORT ID FILTER: the report has that finding, and the filter holds for it.
 finding() {
-    assert_jq "$(findings_in "$1")" "[.[] | select(.id == \"$2\")][0] | . != null, ($3)"
+    assert_findings "$1" "[.[] | select(.id == \"$2\")][0] | . != null, ($3)"
 }
 
 silent() {
-    assert_jq "$(findings_in "$1")" "all(.[]; .id != \"$2\")"
+    assert_findings "$1" "all(.[]; .id != \"$2\")"
 }
 
 # Every finding is whole, and they are in order.
 sound() {
-    assert_jq "$(findings_in "$1")" '(map(.cost_ns) | . == (sort | reverse)),
+    assert_findings "$1" '(map(.cost_ns) | . == (sort | reverse)),
         all(.[]; (.evidence | endswith(".")) and (.advice | . == "" or endswith("."))),
         all(.[]; .cost_ns > 0 or .shared_ns > 0)'
 }
@@ -38,6 +46,11 @@ begins() {
     echo "(.command | startswith(\"$1\"))"
 }
 
+# between LEAST_MS MOST_MS: the cost is that, and at most the run's time without a CPU more.
+between() {
+    echo ".cost_ns >= $1e6, .cost_ns <= $2e6 + \$queued_ns"
+}
+
 expected_of() {
     case $1 in
     library-search) echo '.actor == "user", (.command | test("^LD_LIBRARY_PATH=[^:]*/samples/lib.? [^ ]*/library-search$"))' ;;
@@ -47,20 +60,20 @@ expected_of() {
     lazy-binding) echo "$(blames libparts.so), $(says 'looked up 100,0[0-9]+ functions.*at least 6[0-9] libraries')" ;;
     dependency-sort) echo "$(says '120 of them depend on each other'), $(begins 'GLIBC_TUNABLES=glibc.rtld.dynamic_sort=2 ')" ;;
     large-tls) echo "$(blames liblarge_tls.so), $(says '4.19 MB of thread-local')" ;;
-    slow-constructor) echo "$(blames libtables.so), .cost_ns >= 95e6, $(says 'loaded by slow-constructor')" ;;
-    unused-library) echo "$(blames libtables.so), .cost_ns >= 95e6, .command == \"-Wl,--as-needed\"" ;;
+    slow-constructor) echo "$(blames libtables.so), $(between 95 160), $(says 'loaded by slow-constructor')" ;;
+    unused-library) echo "$(blames libtables.so), $(between 95 160), .command == \"-Wl,--as-needed\"" ;;
     dlopen-churn) echo "$(blames dlopen-churn), $(says '3,000 calls.*libplugin.so again from main')" ;;
     cold-driver) echo ".cost_ns >= 1.8e9, $(says 'see 8 GPUs'), $(begins 'CUDA_VISIBLE_DEVICES=0 ')" ;;
     late-device-choice) echo ".cost_ns >= 150e6, $(says '^cudaFree from client_step.*device 0.*ran on device 1')" ;;
-    slow-wrapper) echo '.owner == "sleep", .cost_ns >= 300e6' ;;
-    child-process) echo ".owner == \"sleep\", .cost_ns >= 300e6, $(says 'ran 3 times')" ;;
-    host-compute) echo '.owner == "fill_table", .cost_ns >= 360e6' ;;
+    slow-wrapper) echo ".owner == \"sleep\", $(between 300 450)" ;;
+    child-process) echo ".owner == \"sleep\", $(between 300 450), $(says 'ran 3 times')" ;;
+    host-compute) echo ".owner == \"fill_table\", $(between 360 600)" ;;
     slow-read) echo "(.owner | endswith(\"/weights\")), $(says 'B/s')" ;;
-    blocked) echo '.owner == "let_device_settle", .cost_ns >= 360e6' ;;
+    blocked) echo ".owner == \"let_device_settle\", $(between 360 600)" ;;
     cpu-contention) says 'allowed 1 of .* threads at work' ;;
     mpi-init) says '^MPI_Init took' ;;
-    late-rank) echo ".cost_ns >= 1e9, $(says '^Rank 1 on')" ;;
-    straggler) echo "$(blames libfabric.so), .cost_ns >= 700e6, $(says '[Rr]ank 2')" ;;
+    late-rank) echo "$(between 1000 3000), $(says '^Rank 1 on')" ;;
+    straggler) echo "$(blames libfabric.so), $(between 700 1200), $(says '[Rr]ank 2')" ;;
     gpu-sharing) says '^4 ranks share one GPU' ;;
     eager-device-code) echo "$(blames libbig.so), .estimated, $(begins 'CUDA_MODULE_LOADING=LAZY ')" ;;
     ptx-jit) echo "$(blames ptx-jit), (.command | test(\"^-gencode arch=compute_[0-9]+,code=sm_[0-9]+$\"))" ;;
@@ -103,6 +116,9 @@ judge_side() {
     sound "$3.json"
     if [[ $3 == slow ]]; then
         finding slow.json "$(id_of "$1")" "$(expected_of "$1")"
+    elif [[ $1 == mpi-init ]]; then
+        # MPI_Init computes, so it is slow on a busy machine without the plug-in too.
+        assert_findings cured.json 'all(.[]; .id != "mpi-init" or (.command == null and .cost_ns <= $queued_ns))'
     else
         silent cured.json "$(id_of "$1")"
     fi

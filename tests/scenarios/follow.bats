@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The wait is followed into the child that was waited for, and into no other.
 # shellcheck disable=SC2154 # capture sets stderr
+# bats file_tags=sleeps
 load helpers
 load jobs
 load wait

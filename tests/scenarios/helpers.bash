@@ -75,10 +75,14 @@ assert_matches() {
 assert_jq() {
     local json=$1 filter=$2 result
     shift 2
+    if [[ -f $json ]]; then
+        result=$("$JQ" -c "$@" "$filter" <"$json" 2>&1) || true
+    else
+        result=$("$JQ" -c "$@" "$filter" <<<"$json" 2>&1) || true
+    fi
+    [[ $result =~ ^true([[:space:]]true)*$ ]] && return
     [[ ! -f $json ]] || json=$(<"$json")
-    result=$("$JQ" -c "$@" "$filter" <<<"$json" 2>&1) || true
-    [[ $result =~ ^true([[:space:]]true)*$ ]] ||
-        fail "expected true from: $filter" "got: ${result:-nothing}" "in: ${json:0:4000}"
+    fail "expected true from: $filter" "got: ${result:-nothing}" "in: ${json:0:4000}"
 }
 
 # assert_within ACTUAL_NS EXPECTED_NS [WHAT]: the two agree within 5% or 1 ms.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The HTML page of compare and try, in headless Chromium.
 # shellcheck disable=SC2154 # browse sets $seen
+# bats file_tags=slow
 load helpers
 load html
 

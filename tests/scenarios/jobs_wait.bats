@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The wait in a job and in a tree of jobs: scripts and imports count, and late ranks are named.
 # jobs_mpi.bats has late ranks under real launchers.
+# bats file_tags=sleeps
 
 load helpers
 load jobs

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # With LD_PRELOAD alone: where a program began, which starts FIRSTCALL_MIN_MS keeps, and how a site's
 # variables are read.
+# bats file_tags=sleeps
 
 load helpers
 load unnoticed

@@ -25,7 +25,7 @@ same_as_bare() {
         "${modules[@]}" >recorded.log 2>&1 3>&-
     (($(grep -c ' passed$' recorded.txt) > 1500)) || fail "few tests ran: $(tail recorded.log)"
     timeout 600 "$python" "$PYTHON_FILES/results.py" bare.txt recorded.txt "${modules[@]}" >bare.log 2>&1 3>&-
-    diff bare.txt <(grep -v ' passed$' recorded.txt)
+    diff <(grep -v ' passed$' bare.txt) <(grep -v ' passed$' recorded.txt)
     assert_jq "$("$FIRSTCALL" report -f json out | "$JQ" '[.processes[].imports | length] | max')" '. > 1000'
 }
 

@@ -6,15 +6,17 @@ load helpers
 @test "every released fixture opens whole, with the figures that were measured" {
     need xz
     cd "$BATS_TEST_TMPDIR"
-    xz -dc "$ROOT/tests/fixtures/released/measured.jsonl.xz" | split -l 1 - released.
-    for file in released.*; do
-        fixture=$("$JQ" -r .fixture "$file")
-        "$FIRSTCALL" report -f json "$ROOT/tests/fixtures/$fixture" >report.json
-        diff <("$JQ" -S .measured "$file") <("$JQ" -Sf "$ROOT/tests/fixtures/released/measured.jq" report.json) ||
-            fail "in $fixture"
-        assert_jq report.json 'all(.notes[]; test("damaged|cannot be read") | not)'
+    local released=$ROOT/tests/fixtures/released fixture count=0
+    xz -dc "$released/measured.jsonl.xz" >released.jsonl
+    for fixture in $("$JQ" -r .fixture released.jsonl); do
+        sed -n "$((++count))p" released.jsonl >then.json
+        "$FIRSTCALL" report -f json "$ROOT/tests/fixtures/$fixture" >now.json
+        assert_jq now.json "($(<"$released/measured.jq")) == \$released[0].measured"',
+            all(.notes[]; test("damaged|cannot be read") | not)' --slurpfile released then.json 2>/dev/null ||
+            fail "in $fixture, whose notes are $("$JQ" -c .notes now.json):" \
+                "$(diff <("$JQ" -S .measured then.json) <("$JQ" -Sf "$released/measured.jq" now.json))"
     done
-    assert_equal "$(find . -name 'released.*' | wc -l)" 67
+    assert_equal "$count" 67
 }
 
 @test "the first release's window gives its start-up" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Planted costs in C, Fortran and Python are found, with their owners, within 10%.
-# bats file_tags=timed
+# bats file_tags=slow,timed
 
 load helpers
 load sampling

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `firstcall try`: the lines that it prints cure one command, and it makes no more runs than it must.
 # shellcheck disable=SC2016,SC2154 # lines for other shells; `capture` sets $stderr
+# bats file_tags=sleeps
 
 load helpers
 load repeat
@@ -78,7 +79,7 @@ pasted() {
 @test "cures share the runs of the command as it is, and predict no more than it takes" {
     script job 'echo >>runs' "exec $FAKES/client-kernels free to-device"
     capture "$FIRSTCALL" try -f json -n 5 --keep kept -- CUDA_MODULE_LOADING=EAGER \
-        FAKE_CUDA_DELAY=cuLibraryLoadData=60 FAKE_CUDA_DEVICES=8 FAKE_CUDA_FIRST_DELAY=cuInit=900 ./job
+        FAKE_CUDA_DELAY=cuLibraryLoadData=60 FAKE_CUDA_DEVICES=8 FAKE_CUDA_FIRST_DELAY=cuInit=550 ./job
     assert_jq "$output" '(.remedies | length) == 2, all(.remedies[]; .runs == 5 and .predicted_ns <= .baseline_ns)'
     # Two to choose the cures, one to check each, and five rounds of three.
     assert_jq "$output" '.together != null or $runs == 19' --argjson runs "$(wc -l <runs)"

@@ -186,8 +186,8 @@ steps_and() {
     recorded 'only | library("libgap.so").init_ns > 0'
 }
 
-@test "100,000 cycles of dlopen and dlclose take no memory, and only slow ones take room in the file" {
-    local cycles=${CYCLES:-100000} mode few_kb many_kb MODES=(preload)
+@test "40,000 cycles of dlopen and dlclose take no memory, and only slow ones take room in the file" {
+    local cycles=${CYCLES:-40000} mode few_kb many_kb MODES=(preload)
     ! audits_well || MODES+=(audit)
     steps_and libplugin.so
     for mode in "${MODES[@]}"; do

@@ -1,5 +1,6 @@
 # The wait of a whole command: whose each moment is, and which program the report is about.
 # shellcheck disable=SC2016 # the scripts expand their own variables
+# bats file_tags=sleeps
 
 load helpers
 load wait

@@ -1,5 +1,6 @@
 # Where a wait begins and ends: --from, --until and --stop-after-startup.
 # shellcheck disable=SC2016 # the scripts expand their own variables
+# bats file_tags=sleeps
 
 load helpers
 load wait

@@ -29,7 +29,9 @@ def without(suite, names):
 if __name__ == "__main__":
     output = Path(sys.argv[1]).resolve()
     known = [line.rpartition(" ") for line in Path(sys.argv[2]).read_text().splitlines()]
-    passed = {name for name, _, outcome in known if outcome == "passed"}
+    # A result such as "tearDownClass (test.a.B) errors" is for the whole class.
+    classes = tuple(name.partition("(")[2].rstrip(")") + "." for name, _, _ in known if "(" in name)
+    passed = {name for name, _, outcome in known if outcome == "passed" and not name.startswith(classes)}
     results = Results()
     for name in sys.argv[3:]:
         without(unittest.defaultTestLoader.loadTestsFromName(f"test.{name}"), passed).run(results)
