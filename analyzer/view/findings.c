@@ -23,6 +23,11 @@ static const char *cost_of(Arena *arena, const Finding *finding)
         return NULL;
     const char *own = arena_printf(arena, "%s%s", finding->estimated ? "about " : "",
                                    text_duration(arena, finding->cost_ns));
+    /* The first sentence of a report gives the part that lies in the start. */
+    const char *in_start = text_duration(arena, finding->wait_ns);
+    if (finding->wait_ns >= finding->cost_ns / 2 && finding->wait_ns < finding->cost_ns &&
+        !text_ends_with(own, in_start))
+        own = arena_printf(arena, "%s, %s of it in the start", own, in_start);
     if (!finding->shared_with)
         return own;
     const char *shared =

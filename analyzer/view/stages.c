@@ -31,8 +31,7 @@ static bool has_name(const SampledStack *frame)
 {
     return frame && !words_interpreted(frame->function->file->path) &&
            !strstr(frame->function->name, "<locals>") && *frame->function->name != '<' &&
-           !text_equal(frame->function->name, "main") &&
-           !text_equal(frame->function->name, "MAIN__");
+           !stack_is_main(frame);
 }
 
 /* The owner of the largest share, and that of the next if it took at least a quarter as long. */

@@ -74,6 +74,19 @@ static void the_last_loop_is_steady_work_however_long_it_runs(void **state)
     }
 }
 
+static void a_loop_is_seen_though_one_function_fills_its_passes(void **state)
+{
+    (void)state;
+    const char *brief[] = {"main;run;move", "main;run;exchange", "main;run;measure"};
+    SyntheticProcess *process = command();
+    synthetic_compute(process, "main;mesh", 1000);
+    for (size_t pass = 0; pass < 12; pass++) {
+        synthetic_compute(process, "main;run;force", 150);
+        synthetic_compute(process, brief[pass % COUNT_OF(brief)], 5);
+    }
+    ASSERT_END(finish(process, NULL), END_STEADY, 1255);
+}
+
 static void with_no_sign_the_whole_run_is_the_wait(void **state)
 {
     (void)state;
@@ -273,6 +286,34 @@ static void until_moves_the_end_and_the_stages_still_cover_the_run(void **state)
     assert_non_null(strstr(wait->notes.items[0], "was never seen"));
 }
 
+static void time_spread_over_functions_is_blamed_on_the_call_that_holds_them(void **state)
+{
+    (void)state;
+    SyntheticProcess *process = command();
+    synthetic_loop(process, "main;read_mesh;split", "main;read_mesh;number", 3000);
+    synthetic_compute(process, "main;prepare;factor", 2000);
+    synthetic_exit(process);
+    Findings findings = run_findings(&arena, synthetic_load(&recording, NULL, NULL), 0);
+    assert_string_equal(findings.items[0].owner.name, "read_mesh");
+    assert_int_equal(findings.items[0].cost_ns, 3 * SECOND);
+    assert_string_equal(findings.items[1].owner.name, "factor");
+    assert_int_equal(findings.items[1].cost_ns, 2 * SECOND);
+}
+
+static void a_package_that_was_seen_at_work_gets_no_advice_to_drop_it(void **state)
+{
+    const char *stacks[] = {"job.py!<module>:3", "job.py!<module>:3;numpy/linalg.py!svd"};
+    for (size_t is_used = 0; is_used < COUNT_OF(stacks); is_used++) {
+        reset(state);
+        SyntheticProcess *process = python();
+        synthetic_compute(process, stacks[is_used], 20);
+        synthetic_exit(process);
+        Findings findings = run_findings(&arena, synthetic_load(&recording, NULL, NULL), 0);
+        assert_int_equal(findings.items[0].id, FINDING_PYTHON_IMPORT);
+        assert_int_equal(findings.items[0].saves_nothing, is_used);
+    }
+}
+
 static void on_a_busy_machine_the_cause_still_leads(void **state)
 {
     (void)state;
@@ -309,6 +350,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, reset, reset)
     const struct CMUnitTest tests[] = {
         TEST(the_last_loop_is_steady_work_however_long_it_runs),
+        TEST(a_loop_is_seen_though_one_function_fills_its_passes),
         TEST(with_no_sign_the_whole_run_is_the_wait),
         TEST(a_loop_that_is_named_as_set_up_is_never_steady),
         TEST(a_loop_that_other_work_follows_is_not_steady),
@@ -326,6 +368,8 @@ int main(void)
         TEST(pauses_that_come_again_are_part_of_the_work),
         TEST(a_server_is_ready_when_it_listens_and_idles),
         TEST(until_moves_the_end_and_the_stages_still_cover_the_run),
+        TEST(time_spread_over_functions_is_blamed_on_the_call_that_holds_them),
+        TEST(a_package_that_was_seen_at_work_gets_no_advice_to_drop_it),
         TEST(on_a_busy_machine_the_cause_still_leads),
         TEST(a_start_that_is_all_cudas_floor_has_nothing_to_fix),
     };

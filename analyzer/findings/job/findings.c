@@ -80,7 +80,7 @@ static const char *extent_of(const Inquiry *inquiry, const Case *each)
                    ? arena_printf(arena, "all %zu ranks examined", examined)
                    : arena_printf(arena, "%zu of the %zu ranks examined", ranks.count, examined);
     return ranks.count > 1 && ranks.count == examined
-               ? arena_printf(arena, "all %zu ranks", examined)
+               ? examined == 2 ? "both ranks" : arena_printf(arena, "all %zu ranks", examined)
                : job_rank_words(arena, &ranks);
 }
 

@@ -185,7 +185,7 @@ void rule_mpi_init(Review *review)
     int64_t least_ns = larger(SLOW_COMPONENT_NS, figure_share(all.ns, SLOW_COMPONENT_PERCENT, 100));
     while (slow.count < plugins.count && plugins.items[slow.count].claim.ns >= least_ns)
         claim_merge(review, &in_plugins, &plugins.items[slow.count++].claim);
-    bool plugins_at_fault = in_plugins.ns > all.ns / 2 && in_plugins.ns >= SLOW_MPI_INIT_NS / 2;
+    bool plugins_at_fault = in_plugins.ns > all.ns / 3 && in_plugins.ns >= SLOW_MPI_INIT_NS / 2;
     /* A call that never returned has no duration to judge. */
     if (!call || call->open || (!plugins_at_fault && all.ns < SLOW_MPI_INIT_NS))
         return;

@@ -28,10 +28,7 @@ static const struct {
          "Give each job its own copy of what the lock guards, such as a cache directory, "
          "or start after the holder has finished.",
          ACTOR_USER},
-    [CAUSE_PIPE] = {"waiting on a pipe", "to",
-                    "The cause is the process at the other end: speed that up, or do other work "
-                    "meanwhile.",
-                    ACTOR_USER},
+    [CAUSE_PIPE] = {"waiting on a pipe", "to", NULL, ACTOR_USER},
     [CAUSE_SOCKET] =
         {"waiting on a socket", "to",
          "The peer was slow to answer, or late. Look at that end, or keep a local copy "
@@ -54,8 +51,7 @@ static const struct {
                     "It waited on several descriptors at once, or for a timeout. See what that "
                     "function waits for; strace -T -y names them.",
                     ACTOR_BUILDER},
-    [CAUSE_SIGNAL] = {"waiting for a signal", "from", "See what was to send it, or which timer.",
-                      ACTOR_BUILDER},
+    [CAUSE_SIGNAL] = {"waiting for a signal", "from", NULL, ACTOR_BUILDER},
     [CAUSE_DEVICE] =
         {"waiting for a device", "at",
          "If that is a terminal, it was waiting for input. Otherwise the device or its "

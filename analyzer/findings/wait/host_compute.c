@@ -1,4 +1,5 @@
-/* host-compute: much of the wait is CPU time in one function, or in one library or package. */
+/* host-compute: much of the wait is CPU time in one function, under one call, or in one
+ * library or package. */
 #include "base/text.h"
 #include "findings/rules.h"
 #include "findings/wait/observed.h"
@@ -18,6 +19,11 @@ static const char *by_function(Arena *scratch, const Moment *seen)
 static const char *by_library(Arena *scratch, const Moment *seen)
 {
     return by_function(scratch, seen) ? seen->owner.library : NULL;
+}
+
+static const char *all_together(Arena *scratch, const Moment *seen)
+{
+    return by_function(scratch, seen) ? "computing" : NULL;
 }
 
 /* These keep a CPU busy while they wait. */
@@ -80,68 +86,114 @@ static void describe_function(Review *review, Finding *finding, const Heap *heap
 {
     const SampledStack *usual = heap_stack(review, heap), *frame = stack_culprit(usual);
     const SampledStack *longest = stack_culprit(heap->longest->observation->stack);
-    bool has_one_caller = frame && frame->function == longest->function;
+    bool has_one_place = frame && frame->function == longest->function;
     SampledStack anywhere = {.function = longest->function};
-    describe_time(review, finding, heap,
-                  observed_frame(review, has_one_caller ? frame : &anywhere));
-    if (has_one_caller && usual != frame && *usual->function->name)
+    describe_time(review, finding, heap, observed_frame(review, has_one_place ? frame : &anywhere));
+    if (has_one_place && usual != frame && *usual->function->name)
         finding_say(review->arena, &finding->evidence, "Most of that was in %s.",
                     observed_frame(review, usual));
-    if (!has_one_caller)
-        finding_say(review->arena, &finding->evidence, "It has several callers; here is one.");
-    observed_say_callers(review, finding, has_one_caller ? frame : longest);
+    if (!has_one_place && longest->line)
+        finding_say(review->arena, &finding->evidence, "The longest stretch was at line %lld.",
+                    (long long)longest->line);
+    else if (has_one_place)
+        observed_say_callers(review, finding, frame);
+    else if (frame) {
+        finding_say(review->arena, &finding->evidence, "It has several callers, mostly under %s.",
+                    observed_frame(review, frame));
+        observed_say_callers(review, finding, frame);
+    } else
+        finding_say(review->arena, &finding->evidence, "It has several callers.");
 }
 
-static void describe_library(Review *review, Finding *finding, const Heap *heap,
-                             const Heaps *functions)
+/* Names the costliest functions: of one library, or of any if `library` is NULL. */
+static void name_functions(Review *review, Finding *finding, const Heaps *functions,
+                           const char *library)
 {
     Arena *arena = review->arena;
-    const char *library = finding->owner.library;
-    finding->owner =
-        *library == '/' ? owner_library(library) : (Owner){OWNER_PACKAGE, library, NULL};
-    describe_time(review, finding, heap, finding->owner.name);
     Strings names = {0};
     ARRAY_EACH (each, functions) {
         const Owner *owner = &(*each)->longest->owner;
         if (names.count < MOST_NAMED && owner->kind == OWNER_FUNCTION &&
-            text_equal(owner->library, library))
+            (*each)->ns >= finding->cost_ns / 20 &&
+            (!library || text_equal(owner->library, library)))
             *ARRAY_PUSH(arena, &names) =
                 arena_printf(arena, "%s (%s)", owner->name, text_duration(arena, (*each)->ns));
     }
     if (names.count)
-        finding_say(arena, &finding->evidence, "It is spread over many functions, above all %s.",
+        finding_say(arena, &finding->evidence, "Its costliest functions: %s.",
                     text_join(arena, &names, ", "));
-    const SampledStack *frame = stack_culprit(heap_stack(review, heap));
-    if (frame) {
-        finding_say(arena, &finding->evidence, "Most of it lay under %s.",
-                    observed_frame(review, frame));
-        observed_say_callers(review, finding, frame);
-    }
 }
 
-static bool add_finding(Review *review, const Heap *heap, const Heaps *functions)
+static void finish(Review *review, Finding *finding, const Heap *heap)
+{
+    observed_say_place(review, finding, heap);
+    advise(review, finding, heap);
+}
+
+static bool add_function(Review *review, const Heap *heap)
+{
+    Finding *finding = heap_finding(review, heap, FINDING_HOST_COMPUTE);
+    if (finding) {
+        describe_function(review, finding, heap);
+        finish(review, finding, heap);
+    }
+    return finding;
+}
+
+static void add_library(Review *review, const Heap *heap, const Heaps *functions)
 {
     Finding *finding = heap_finding(review, heap, FINDING_HOST_COMPUTE);
     if (!finding)
-        return false;
-    if (functions)
-        describe_library(review, finding, heap, functions);
-    else
-        describe_function(review, finding, heap);
-    observed_say_place(review, finding, heap);
-    advise(review, finding, heap);
-    return true;
+        return;
+    const char *library = finding->owner.library;
+    finding->owner =
+        *library == '/' ? owner_library(library) : (Owner){OWNER_PACKAGE, library, NULL};
+    describe_time(review, finding, heap, finding->owner.name);
+    name_functions(review, finding, functions, library);
+    const SampledStack *frame = stack_culprit(heap_stack(review, heap));
+    if (frame) {
+        finding_say(review->arena, &finding->evidence, "Most of it lay under %s.",
+                    observed_frame(review, frame));
+        observed_say_callers(review, finding, frame);
+    }
+    finish(review, finding, heap);
+}
+
+/* A stage whose time is spread over many functions is blamed on the call that holds them, since
+ * "reading the data file" tells a user more than "converting a number". */
+static void add_stage(Review *review, const Stage *stage)
+{
+    Heaps all = heaps_of_stage(review, all_together, stage);
+    Heaps functions = heaps_of_stage(review, by_function, stage);
+    if (!all.count || heap_is_most_of(functions.items[0], all.items[0]))
+        return;
+    const Heap *heap = all.items[0];
+    const SampledStack *call = stack_culprit(heap_stack(review, heap));
+    Finding *finding = call && stack_is_telling(call) && !stack_is_main(call)
+                           ? heap_finding(review, heap, FINDING_HOST_COMPUTE)
+                           : NULL;
+    if (!finding)
+        return;
+    finding->owner = stack_owner(review->arena, call, NULL);
+    finding->library = *finding->owner.library == '/' ? finding->owner.library : NULL;
+    describe_time(review, finding, heap, observed_frame(review, call));
+    observed_say_callers(review, finding, call);
+    name_functions(review, finding, &functions, NULL);
+    finish(review, finding, heap);
 }
 
 void rule_host_compute(Review *review)
 {
+    ARRAY_EACH (stage, &review->wait->stages)
+        add_stage(review, stage);
     size_t count = 0;
+
     Heaps functions = heaps_gather(review, by_function, NULL);
     while (count < MOST_FINDINGS && count < functions.count &&
-           add_finding(review, functions.items[count], NULL))
+           add_function(review, functions.items[count]))
         count++;
     functions = heaps_gather(review, by_function, NULL);
     Heaps libraries = heaps_gather(review, by_library, NULL);
     for (size_t i = 0; i < libraries.count && count + i <= MOST_FINDINGS; i++)
-        add_finding(review, libraries.items[i], &functions);
+        add_library(review, libraries.items[i], &functions);
 }

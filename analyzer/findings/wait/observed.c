@@ -17,17 +17,12 @@ typedef struct {
     Heaps heaps;
 } Gatherer;
 
-static int64_t length_of(const Moment *moment)
-{
-    return moment->end_ns - moment->start_ns;
-}
-
 static void add_glimpse(Gatherer *gatherer, const Moment *moment, const Moment *seen)
 {
     Arena *scratch = gatherer->review->scratch;
     const char *key = gatherer->key(scratch, seen);
     int64_t ns =
-        key ? claim_moment_part(gatherer->review, &(Claim){0}, moment, length_of(seen)) : 0;
+        key ? claim_moment_part(gatherer->review, &(Claim){0}, moment, moment_ns(seen)) : 0;
     if (!ns)
         return;
     void **slot = map_at(scratch, &gatherer->by_key, key);
@@ -36,7 +31,7 @@ static void add_glimpse(Gatherer *gatherer, const Moment *moment, const Moment *
     Heap *heap = *slot;
     *ARRAY_PUSH(scratch, &heap->glimpses) = (Glimpse){moment, seen, ns};
     heap->ns += ns;
-    if (!heap->longest || length_of(seen) > length_of(heap->longest))
+    if (!heap->longest || moment_ns(seen) > moment_ns(heap->longest))
         heap->longest = seen;
 }
 
@@ -46,10 +41,10 @@ static int by_time(const void *left, const void *right)
     return a->ns != b->ns ? ORDER(b->ns, a->ns) : ORDER(a->longest->start_ns, b->longest->start_ns);
 }
 
-Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase))
+static Heaps gather(Review *review, const Moments *moments, HeapKey *key, bool (*is_opened)(Phase))
 {
     Gatherer gatherer = {review, .key = key};
-    ARRAY_EACH (moment, &review->wait->moments) {
+    ARRAY_EACH (moment, moments) {
         Phase phase = moment->phase;
         Moments seen = {0};
         if (phase_is_sampled(phase))
@@ -61,6 +56,17 @@ Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase))
     }
     ARRAY_SORT(&gatherer.heaps, by_time);
     return gatherer.heaps;
+}
+
+Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase))
+{
+    return gather(review, &review->wait->moments, key, is_opened);
+}
+
+Heaps heaps_of_stage(Review *review, HeapKey *key, const Stage *stage)
+{
+    Moments moments = moments_between(&review->wait->moments, stage->start_ns, stage->end_ns);
+    return gather(review, &moments, key, NULL);
 }
 
 Finding *heap_finding(Review *review, const Heap *heap, FindingId id)
@@ -77,6 +83,11 @@ Finding *heap_finding(Review *review, const Heap *heap, FindingId id)
     if (finding->owner.library && *finding->owner.library == '/')
         finding->library = finding->owner.library;
     return finding;
+}
+
+bool heap_is_most_of(const Heap *part, const Heap *whole)
+{
+    return part->ns >= figure_share(whole->ns, MOST_PERCENT, 100);
 }
 
 const char *heap_owner_key(Arena *scratch, const Moment *seen)
@@ -109,6 +120,13 @@ const SampledStack *heap_stack(Review *review, const Heap *heap)
     return best;
 }
 
+/* The frame's Python package, or else its file's name. */
+static const char *home_of(const SampledStack *frame)
+{
+    const SampledFile *file = frame->function->file;
+    return *file->package ? file->package : text_basename(file->path);
+}
+
 const char *observed_frame(Review *review, const SampledStack *frame)
 {
     const SampledFile *file = frame->function->file;
@@ -120,7 +138,7 @@ const char *observed_frame(Review *review, const SampledStack *frame)
         return arena_printf(review->arena, "%s (%s:%lld)", name, base, (long long)frame->line);
     if (!*frame->function->name)
         return name;
-    return arena_printf(review->arena, "%s (%s)", name, *file->package ? file->package : base);
+    return arena_printf(review->arena, "%s (%s)", name, home_of(frame));
 }
 
 void observed_say_callers(Review *review, Finding *finding, const SampledStack *frame)
@@ -129,9 +147,16 @@ void observed_say_callers(Review *review, Finding *finding, const SampledStack *
     const SampledStack *script = frame ? stack_script(frame->caller) : NULL, *last = frame;
     for (const SampledStack *caller = frame ? frame->caller : NULL;
          caller && names.count < MOST_CALLERS; caller = caller->caller) {
-        if (!stack_is_telling(caller) || caller->function == last->function)
+        if (!stack_is_telling(caller) || caller->function == last->function ||
+            text_equal(last->function->name, "MAIN__"))
             continue;
-        *ARRAY_PUSH(review->scratch, &names) = observed_frame(review, last = caller);
+        bool has_same_home = names.count && !caller->line && !last->line &&
+                             text_equal(home_of(caller), home_of(last));
+
+        *ARRAY_PUSH(review->scratch, &names) = has_same_home
+                                                   ? stack_frame_name(review->arena, caller)
+                                                   : observed_frame(review, caller);
+        last = caller;
         script = script == caller ? NULL : script;
     }
     if (names.count)

@@ -26,8 +26,11 @@ typedef const char *HeapKey(Arena *scratch, const Moment *seen);
 /* What no finding has taken yet, largest heap first. It looks into the spans of the phases that
  * `is_opened` accepts, which may be NULL. */
 Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase));
+/* The same within one stage of the wait, without looking into spans. */
+Heaps heaps_of_stage(Review *review, HeapKey *key, const Stage *stage);
 /* NULL if the heap is too small for a finding. */
 Finding *heap_finding(Review *review, const Heap *heap, FindingId id);
+bool heap_is_most_of(const Heap *part, const Heap *whole);
 const char *heap_owner_key(Arena *scratch, const Moment *seen);
 /* The innermost frame that most of the heap's time lies under, or NULL. */
 const SampledStack *heap_stack(Review *review, const Heap *heap);

@@ -19,8 +19,21 @@ static const Package *responsible(const Import *import)
     return package;
 }
 
-/* Whether the program went on to do its GPU work, or to compile, with this package. */
-static bool does_the_work(const Process *process, const Package *package)
+/* Whether samples found the process in the package's code, outside any import. */
+static bool was_seen_running(const Review *review, const Process *process, const Package *package)
+{
+    ARRAY_EACH (moment, &review->wait->run) {
+        if (moment->process != process || !moment->observation || python_import_at(moment))
+            continue;
+        for (const SampledStack *frame = moment->observation->stack; frame; frame = frame->caller)
+            if (text_equal(frame->function->file->package, package->name))
+                return true;
+    }
+    return false;
+}
+
+/* Whether the program went on to compute, to do GPU work or to compile with this package. */
+static bool does_the_work(const Review *review, const Process *process, const Package *package)
 {
     /* JAX's calls come from a plug-in. A framework that another package brought in may lie idle. */
     bool is_framework = framework_is_package(package->name) && !package->first->parent;
@@ -34,7 +47,7 @@ static bool does_the_work(const Process *process, const Package *package)
             (is_framework || (caller && responsible(caller->imported_by) == package)))
             return true;
     }
-    return false;
+    return was_seen_running(review, process, package);
 }
 
 /* "torch._dynamo.utils, from transformers.masking_utils": the module of each package that led here.
@@ -70,13 +83,14 @@ static void name_slowest(Arena *arena, Finding *finding, const Python *python,
 }
 
 /* The package that does the work and cannot be imported without this one, which may be itself. */
-static const Package *needed_by(const Process *process, const Package *package)
+static const Package *needed_by(const Review *review, const Process *process,
+                                const Package *package)
 {
-    if (does_the_work(process, package))
+    if (does_the_work(review, process, package))
         return package;
     for (const Import *import = package->first; import; import = import->parent)
         if (import->package && text_equal(import->module, import->package->name) &&
-            does_the_work(process, import->package))
+            does_the_work(review, process, import->package))
             return import->package;
     return NULL;
 }
@@ -89,8 +103,10 @@ static bool comes_from_site(const Package *package)
     return text_equal(outermost->module, "site");
 }
 
-static void explain(Arena *arena, Finding *finding, const Process *process, const Package *package)
+static void explain(const Review *review, Finding *finding, const Process *process,
+                    const Package *package)
 {
+    Arena *arena = review->arena;
     const char *chain = importers(arena, package);
     finding->owner = (Owner){OWNER_PACKAGE, package->name, NULL};
     finding->actor = ACTOR_BUILDER;
@@ -99,7 +115,7 @@ static void explain(Arena *arena, Finding *finding, const Process *process, cons
                 package->version ? " " : "", package->version ? package->version : "",
                 chain ? chain : "the program itself");
     name_slowest(arena, finding, &process->python, package);
-    const Package *worker = needed_by(process, package);
+    const Package *worker = needed_by(review, process, package);
     if (worker) {
         finding->saves_nothing = true;
         finding->actor = ACTOR_USER;
@@ -152,7 +168,7 @@ void rule_python_import(Review *review)
                                ? review_add(review, FINDING_PYTHON_IMPORT, NULL, &account->claim)
                                : NULL;
         if (finding)
-            explain(review->arena, finding, account->claim.stakes.items->moment->process,
+            explain(review, finding, account->claim.stakes.items->moment->process,
                     responsible(python_import_at(account->claim.stakes.items->moment)));
     }
 }

@@ -180,7 +180,15 @@ static void fill_until(Arena *arena, CallStretch *parent, int64_t end_ns)
         add_child(arena, parent, start_ns, end_ns);
 }
 
-/* It takes two functions to make a loop. One function's own lines may take turns in any work. */
+static bool takes_turns(const LoopMember *member, int64_t total_ns)
+{
+    return member->turns >= MANY_TURNS &&
+           member->ns - member->longest_ns >=
+               figure_share(total_ns - member->longest_ns, LEAST_MEMBER_PERCENT, 100);
+}
+
+/* It takes two functions to make a loop, since one function's own lines may take turns in any work.
+ * Where one function fills nearly all of each pass, the others count together. */
 static bool find_members(Arena *arena, const Division *division, const Turn *first, const Turn *end,
                          CallStretch *loop, Callee *largest)
 {
@@ -199,17 +207,22 @@ static bool find_members(Arena *arena, const Division *division, const Turn *fir
     }
     qsort(all, division->callees.count, sizeof *all, by_member_time);
     *largest = all->callee;
-    bool differ = false;
+    LoopMember others = {0};
     for (const LoopMember *each = all; each < all + division->callees.count; each++) {
-        if (!each->callee.frame || each->turns < MANY_TURNS ||
-            each->ns - each->longest_ns <
-                figure_share(total_ns - each->longest_ns, LEAST_MEMBER_PERCENT, 100))
+        if (!each->callee.frame || each->turns < 2)
             continue;
-        *ARRAY_PUSH(arena, &loop->members) = *each;
-        differ |= each->callee.frame->function != loop->members.items->callee.frame->function;
+        if (takes_turns(each, total_ns))
+            *ARRAY_PUSH(arena, &loop->members) = *each;
+        if (!loop->members.count ||
+            each->callee.frame->function == loop->members.items->callee.frame->function)
+            continue;
+        others = (LoopMember){.ns = others.ns + each->ns,
+                              others.turns + each->turns,
+                              larger(others.longest_ns, each->longest_ns)};
     }
-    loop->members.count = differ ? loop->members.count : 0;
-    return differ;
+    if (!takes_turns(&others, total_ns))
+        loop->members.count = 0;
+    return loop->members.count;
 }
 
 static void divide(Arena *arena, CallStretch *parent, const Point *first, const Point *end,

@@ -61,6 +61,12 @@ static bool is_top_level(const SampledStack *frame)
            text_equal(frame->function->name, BASH_TOP_LEVEL);
 }
 
+bool stack_is_main(const SampledStack *frame)
+{
+    return is_top_level(frame) || text_equal(frame->function->name, "main") ||
+           text_equal(frame->function->name, "MAIN__");
+}
+
 static const SampledStack *python_culprit(const SampledStack *stack)
 {
     const SampledStack *standard = NULL;

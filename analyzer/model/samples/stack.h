@@ -14,6 +14,8 @@ Owner stack_owner(Arena *arena, const SampledStack *stack, const char *exe);
 Owner stack_native_owner(Arena *arena, const SampledStack *stack, const char *exe);
 /* Whether a frame has a name, and is none of those that stack_culprit() passes over. */
 bool stack_is_telling(const SampledStack *frame);
+/* Whether the frame is a program's main function, or the top level of a script or module. */
+bool stack_is_main(const SampledStack *frame);
 /* False if the stack was cut off before its outermost frame. */
 bool stack_reaches_root(const SampledStack *stack);
 /* The outermost call of MPI, NCCL or torch.distributed in which a rank waits for others, or NULL.
