@@ -11,8 +11,12 @@ ANALYZER_PACKAGES := libdw libelf jansson yaml-0.1
 # libstdc++ is there for its demangler alone, which is linked in so that starting stays cheap.
 ANALYZER_LIBS = $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(ANALYZER_PACKAGES)) \
     -Wl,-Bstatic -lsupc++ $(if $(STATIC),-static,-Wl,-Bdynamic) -lm -pthread
+# On x86, GCC zeroes a structure with `rep stos`, which is so slow to start that it took a sixth of
+# a large job's report.
+ANALYZER_TUNING := $(shell $(CC) -mstringop-strategy=libcall -E -x c /dev/null >/dev/null 2>&1 && \
+    echo -mstringop-strategy=libcall)
 COMPILE_ANALYZER = $(CC) $(ANALYZER_FLAGS) $(shell $(PKG_CONFIG) --cflags $(ANALYZER_PACKAGES)) \
-    $(CPPFLAGS) $(WARNINGS) $(WERROR) $(CFLAGS) -MMD -MP
+    $(ANALYZER_TUNING) $(CPPFLAGS) $(WARNINGS) $(WERROR) $(CFLAGS) -MMD -MP
 VERSION_STAMP := $(BUILD)/obj/version-$(VERSION)
 
 $(BUILD)/obj/analyzer/%.o: analyzer/%.c

@@ -35,17 +35,26 @@ static inline void *array_reserve(Arena *arena, void *items, size_t count, size_
         &grown_->items[grown_->count++];                                                      \
     })
 
-/* The same for an array that may be huge, and that nothing else points into: growing frees the old
- * items, where ARRAY_PUSH leaves them in the arena. */
-#define ARRAY_PUSH_HUGE(arena, array)                                              \
-    __extension__({                                                                \
-        __typeof__(array) huge_ = (array);                                         \
-        size_t bytes_ = huge_->count * sizeof(__typeof__(*huge_->items));          \
-        if (huge_->count && huge_->count == huge_->capacity) {                     \
-            huge_->items = arena_enlarge(arena, huge_->items, bytes_, 2 * bytes_); \
-            huge_->capacity *= 2;                                                  \
-        }                                                                          \
-        ARRAY_PUSH(arena, huge_);                                                  \
+/* Makes room for so many items in all, in an array that may be huge and that nothing else points
+ * into: growing frees the old items, where ARRAY_PUSH leaves them in the arena. */
+#define ARRAY_RESERVE(arena, array, room)                                              \
+    __extension__({                                                                    \
+        __typeof__(array) roomy_ = (array);                                            \
+        size_t room_ = (room), size_ = sizeof(__typeof__(*roomy_->items));             \
+        if (room_ > roomy_->capacity) {                                                \
+            roomy_->capacity = room_ > 2 * roomy_->count ? room_ : 2 * roomy_->count;  \
+            roomy_->items = arena_enlarge(arena, roomy_->items, roomy_->count * size_, \
+                                          roomy_->capacity * size_);                   \
+        }                                                                              \
+    })
+
+/* ARRAY_PUSH for such an array. */
+#define ARRAY_PUSH_HUGE(arena, array)                                        \
+    __extension__({                                                          \
+        __typeof__(array) huge_ = (array);                                   \
+        ARRAY_RESERVE(arena, huge_, huge_->count + 1);                       \
+        (__typeof__(huge_->items))memset(&huge_->items[huge_->count++], 0,   \
+                                         sizeof(__typeof__(*huge_->items))); \
     })
 
 /* Loops with `item` pointing at each element in turn. */
@@ -54,6 +63,22 @@ static inline void *array_reserve(Arena *arena, void *items, size_t count, size_
     for (__typeof__(*(array)->items) *item = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The index of the first item whose end_ns is after that time, in an array that is in order of
+ * time.
+ */
+#define ARRAY_FIRST_ENDING_AFTER(array, at_ns)               \
+    __extension__({                                          \
+        size_t low_ = 0;                                     \
+        for (size_t high_ = (array)->count; low_ < high_;) { \
+            size_t middle_ = low_ + (high_ - low_) / 2;      \
+            if ((array)->items[middle_].end_ns <= (at_ns))   \
+                low_ = middle_ + 1;                          \
+            else                                             \
+                high_ = middle_;                             \
+        }                                                    \
+        low_;                                                \
+    })
 
 #define ARRAY_SORT(array, compare)                                                             \
     ((array)->count > 1                                                                        \

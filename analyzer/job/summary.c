@@ -9,22 +9,21 @@ enum {
 
 #define LONGEST_COST_NS ((INT64_C(1) << 56) - 1)
 
-static LibraryCost *pack_libraries(Arena *arena, const Tally *tally, const Process *process)
+static LibraryCost *pack_libraries(Arena *arena, const LibraryTally *all, const Process *process)
 {
-    Arena scratch = {0};
-    const LibraryTally *all = tally_by_library(&scratch, tally, process);
     LibraryCost *costs = arena_alloc(arena, process->libraries.count, sizeof *costs), *cost = costs;
     ARRAY_EACH (library, &process->libraries) {
         const LibraryTally *own = &all[library->traced->index];
         if (library_is(library, LIBRARY_SHIM))
             continue;
         cost->ns = (uint64_t)smaller(own->ns, LONGEST_COST_NS) & LONGEST_COST_NS;
+        Phase most = 0;
+        int64_t most_ns = 0;
         for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-            if (own->phase_ns[phase] > own->phase_ns[cost->phase])
-                cost->phase = (uint8_t)phase;
-        cost++;
+            if (own->phase_ns[phase] > most_ns)
+                most_ns = own->phase_ns[most = phase];
+        (cost++)->phase = (uint8_t)most;
     }
-    arena_free(&scratch);
     return costs;
 }
 
@@ -55,23 +54,34 @@ static NamedCosts pack_packages(Pool *pool, const Tally *tally)
     return kept;
 }
 
+static const int64_t *pack_later(Arena *arena, const Tally *later)
+{
+    static const int64_t none[PHASE_COUNT];
+    if (!tally_trait_ns(later, TRAIT_SET_UP))
+        return none;
+    int64_t *phase_ns = arena_alloc(arena, PHASE_COUNT, sizeof *phase_ns);
+    ARRAY_EACH (share, &later->phases)
+        phase_ns[share->phase] = phase_is(share->phase, TRAIT_SET_UP) ? share->ns : 0;
+    return phase_ns;
+}
+
 void summary_set_wait(Pool *pool, Summary *summary, const Wait *wait)
 {
     RankWait *packed = summary->wait =
         summary->wait ? summary->wait : ARENA_NEW(pool->arena, RankWait);
-    *packed = (RankWait){wait->end.kind,
-                         wait->window.from == FROM_LAUNCH,
-                         wait->total_ns,
-                         wait->tally.queued_ns,
-                         wait->end_ns - wait->tree->subject->seen_ns,
-                         .library_costs = pack_libraries(pool->arena, &wait->tally, wait->subject),
-                         .packages = pack_packages(pool, &wait->tally)};
+    *packed =
+        (RankWait){wait->end.kind,
+                   wait->window.from == FROM_LAUNCH,
+                   wait->total_ns,
+                   wait->tally.queued_ns,
+                   wait->end_ns - wait->tree->subject->seen_ns,
+                   .later_ns = pack_later(pool->arena, &wait->later),
+                   .library_costs = pack_libraries(pool->arena, wait->libraries, wait->subject),
+                   .packages = pack_packages(pool, &wait->tally)};
     ARRAY_EACH (share, &wait->tally.phases) {
         packed->phase_ns[share->phase] = share->ns;
         packed->estimated[share->phase] = share->estimated_ns > 0;
     }
-    ARRAY_EACH (share, &wait->later.phases)
-        packed->later_ns[share->phase] = phase_is(share->phase, TRAIT_SET_UP) ? share->ns : 0;
 }
 
 static void keep_costs(Pool *pool, const Process *process, Summary *summary)

@@ -24,7 +24,8 @@ typedef struct {
     bool from_launch;
     int64_t total_ns, queued_ns;
     int64_t after_seen_ns; /* the part of it that follows Node.seen_ns */
-    int64_t phase_ns[PHASE_COUNT], later_ns[PHASE_COUNT];
+    int64_t phase_ns[PHASE_COUNT];
+    const int64_t *later_ns; /* by phase: the set-up work that follows the wait */
     bool estimated[PHASE_COUNT];
     LibraryCost *library_costs; /* of each of Summary.libraries */
     NamedCosts packages;

@@ -42,22 +42,35 @@ static void note_damage(Arena *arena, const Processes *processes, Strings *probl
     }
 }
 
-/* The wait of each of the pid's programs that may be a rank; NULL for the others. */
-static const Wait **measure_ranks(Arena *scratch, const Work *work, const Processes *processes)
+/* Linking changes a tree's nodes, and the summaries need them as they were. */
+static ProcessTree *copy_of(Arena *arena, const ProcessTree *pid)
 {
-    const Wait **waits = arena_alloc(scratch, processes->count, sizeof(Wait *));
-    for (size_t i = 0; work->window && i < processes->count; i++) {
-        const Process *process = processes->items[i];
-        if (!known(process->rank) || purpose_of(process) == PURPOSE_LAUNCHER)
+    ProcessTree *tree = ARENA_NEW(arena, ProcessTree);
+    *tree = (ProcessTree){pid->source, .partial = true};
+    Node *nodes = arena_alloc(arena, pid->nodes.count, sizeof(Node));
+    for (size_t i = 0; i < pid->nodes.count; i++) {
+        Node *node = *ARRAY_PUSH(arena, &tree->nodes) = &nodes[i];
+        *node = *pid->nodes.items[i];
+        node->before = node->before ? node - 1 : NULL;
+        node->after = node->after ? node + 1 : NULL;
+    }
+    return tree;
+}
+
+/* The wait of each of the pid's programs that may be a rank; NULL for the others. */
+static const Wait **measure_ranks(Arena *scratch, const Work *work, const ProcessTree *pid)
+{
+    const Wait **waits = arena_alloc(scratch, pid->nodes.count, sizeof(Wait *));
+    for (size_t i = 0; work->window && i < pid->nodes.count; i++) {
+        const Node *node = pid->nodes.items[i];
+        if (!known(node->rank) || node->purpose == PURPOSE_LAUNCHER)
             continue;
-        ProcessTree *tree = ARENA_NEW(scratch, ProcessTree);
-        *tree = (ProcessTree){work->source, .partial = true};
-        tree_add(scratch, tree, processes, 0, true);
+        ProcessTree *tree = copy_of(scratch, pid);
         Node *subject = tree->nodes.items[i];
         tree_link(scratch, tree);
         tree_set_subject(tree, subject);
-        if (process->launcher)
-            *ARRAY_PUSH(scratch, &tree->launchers) = process->launcher;
+        if (node->process->launcher)
+            *ARRAY_PUSH(scratch, &tree->launchers) = node->process->launcher;
         waits[i] = wait_measure(scratch, tree, *work->window, &(Error){0});
     }
     return waits;
@@ -70,9 +83,9 @@ static void summarise(Work *work, Batch *batch)
     Processes processes = lineage_skim(&scratch, work->source, batch->first_file, &problems);
     note_damage(&scratch, &processes, &problems);
     const char *directory = source_directory_of(&scratch, work->source, batch->first_file);
-    const Wait **waits = measure_ranks(&scratch, work, &processes);
-    ProcessTree pid = {0};
-    tree_add(&scratch, &pid, &processes, batch->first_file, false);
+    ProcessTree pid = {.source = work->source};
+    tree_add(&scratch, &pid, &processes, batch->first_file, true);
+    const Wait **waits = measure_ranks(&scratch, work, &pid);
     pthread_mutex_lock(&work->lock);
     batch->summaries = arena_alloc(arena, processes.count, sizeof(Summary *));
     for (size_t i = 0; i < processes.count; i++) {

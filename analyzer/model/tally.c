@@ -1,6 +1,7 @@
 #include "model/tally.h"
 
 #include "base/map.h"
+#include "model/process/build.h"
 #include "model/samples/sampled.h"
 
 /* A span this long is worth opening up with samples. */
@@ -12,8 +13,7 @@ typedef struct {
     struct Adder *parts;
 } Sum;
 
-/* A job's report makes a tally for each of up to 100,000 ranks, so sums are found through a table
- * of their own, which copies no key. */
+/* Sums are found through a table of their own, since a Map would need a text for each key. */
 typedef struct Adder {
     Arena *scratch;
     ARRAY(Sum) sums;
@@ -57,9 +57,9 @@ static Sum *sum_for(Adder *adder, Phase phase, const Owner *owner)
     return &adder->sums.items[*slot - 1];
 }
 
-static Sum *add(Adder *adder, Phase phase, Owner owner, const Moment *moment, bool estimated)
+static Sum *add(Adder *adder, Phase phase, const Owner *owner, const Moment *moment, bool estimated)
 {
-    Sum *sum = sum_for(adder, phase, &owner);
+    Sum *sum = sum_for(adder, phase, owner);
     const Piece *piece = moment->piece;
     int64_t ns = moment_ns(moment);
     sum->share.ns += ns;
@@ -77,17 +77,22 @@ static Sum *add(Adder *adder, Phase phase, Owner owner, const Moment *moment, bo
     return sum;
 }
 
+static bool is_estimate(const Moment *moment)
+{
+    return moment->program ? moment->inferred : moment->estimated;
+}
+
 static Sum *add_moment(Adder *adder, const Moment *moment)
 {
-    return add(adder, moment_phase(moment), moment_owner(moment), moment,
-               moment->program ? moment->inferred : moment->estimated);
+    Owner owner = moment_owner(moment);
+    return add(adder, moment_phase(moment), &owner, moment, is_estimate(moment));
 }
 
 static void add_part(Adder *adder, Sum *sum, Phase phase, Owner owner, const Moment *moment)
 {
     if (!sum->parts)
         (sum->parts = ARENA_NEW(adder->scratch, Adder))->scratch = adder->scratch;
-    add(sum->parts, phase, owner, moment, moment->estimated || moment->inferred);
+    add(sum->parts, phase, &owner, moment, moment->estimated || moment->inferred);
 }
 
 static void open_up(Adder *adder, Sum *sum, const Moment *moment, Sampled *sampled)
@@ -171,18 +176,24 @@ static Tally finish_and_free(Arena *arena, const Adder *adder)
     return tally;
 }
 
+/* The moment itself if it lies between the two times, or else `part`, which is set to what does. */
+static const Moment *part_between(const Moment *moment, int64_t start_ns, int64_t end_ns,
+                                  Moment *part)
+{
+    if (moment->start_ns >= start_ns && moment->end_ns <= end_ns)
+        return moment;
+    *part = moment_cut(moment, start_ns, end_ns);
+    return part;
+}
+
 Tally tally_between(Arena *arena, const Moments *moments, int64_t start_ns, int64_t end_ns)
 {
     Adder adder = {.scratch = &(Arena){0}};
     Moments within = moments_between(moments, start_ns, end_ns);
-    ARRAY_EACH (moment, &within) {
-        if (moment->start_ns >= start_ns && moment->end_ns <= end_ns) {
-            add_moment(&adder, moment);
-            continue;
-        }
-        Moment part = moment_cut(moment, start_ns, end_ns);
-        add_moment(&adder, &part);
-    }
+    Moment part;
+    ARRAY_EACH (moment, &within)
+        add_moment(&adder, part_between(moment, start_ns, end_ns, &part));
+
     return finish_and_free(arena, &adder);
 }
 
@@ -200,8 +211,9 @@ Tally tally_of_process(Arena *arena, const Process *process, int64_t start_ns, i
     ARRAY_EACH (piece, &process->timeline) {
         if (piece->end_ns <= start_ns || piece->start_ns >= end_ns)
             continue;
-        Moment moment =
-            piece_moment(piece, larger(piece->start_ns, start_ns), smaller(piece->end_ns, end_ns));
+        Moment moment;
+        piece_moment(piece, larger(piece->start_ns, start_ns), smaller(piece->end_ns, end_ns),
+                     &moment);
         if (moment_ns(&moment) > 0)
             add_moment(&adder, &moment);
     }
@@ -224,6 +236,38 @@ int64_t tally_trait_ns(const Tally *tally, unsigned traits)
     return ns;
 }
 
+static void add_to_library(LibraryTally *library, Phase phase, int64_t ns, int64_t estimated_ns)
+{
+    library->ns += ns;
+    library->estimated_ns += estimated_ns;
+    library->phase_ns[phase] += ns;
+    library->estimated[phase] |= estimated_ns > 0;
+}
+
+Tally tally_of_rank(Arena *arena, const Moments *moments, int64_t start_ns, int64_t end_ns,
+                    LibraryTally *libraries)
+{
+    Adder adder = {.scratch = &(Arena){0}};
+    static const Owner nobody = {0};
+    Moments within = moments_between(moments, start_ns, end_ns);
+    Moment part;
+    ARRAY_EACH (whole, &within) {
+        const Moment *moment = part_between(whole, start_ns, end_ns, &part);
+
+        OwnerKind kind = moment->program ? OWNER_PROGRAM : moment->owner.kind;
+        add(&adder, moment_phase(moment), kind == OWNER_PACKAGE ? &moment->owner : &nobody, moment,
+            is_estimate(moment));
+        if (!libraries || kind != OWNER_LIBRARY || !phase_is(moment->phase, TRAIT_SPANNED))
+            continue;
+        const Library *library = moment->piece
+                                     ? moment->piece->library
+                                     : span_charged_library(moment->process, moment->span);
+        add_to_library(&libraries[library->traced->index], moment->phase, moment_ns(moment),
+                       moment->estimated ? moment_ns(moment) : 0);
+    }
+    return finish_and_free(arena, &adder);
+}
+
 LibraryTally *tally_by_library(Arena *arena, const Tally *tally, const Process *process)
 {
     Arena scratch = {0};
@@ -234,12 +278,8 @@ LibraryTally *tally_by_library(Arena *arena, const Tally *tally, const Process *
     ARRAY_EACH (share, &tally->shares) {
         bool is_spanned = share_library(share) && phase_is(share->phase, TRAIT_SPANNED);
         LibraryTally *library = is_spanned ? map_get(&by_path, share_library(share)) : NULL;
-        if (!library)
-            continue;
-        library->ns += share->ns;
-        library->estimated_ns += share->estimated_ns;
-        library->phase_ns[share->phase] += share->ns;
-        library->estimated[share->phase] |= share->estimated_ns > 0;
+        if (library)
+            add_to_library(library, share->phase, share->ns, share->estimated_ns);
     }
     arena_free(&scratch);
     return all;

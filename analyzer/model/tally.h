@@ -60,3 +60,8 @@ typedef struct {
 
 /* One for each of the process's libraries, by its index. */
 LibraryTally *tally_by_library(Arena *arena, const Tally *tally, const struct Process *process);
+/* What a job keeps of each of up to 100,000 ranks, at a fraction of the cost of tally_between(). Of
+ * owners, the shares tell only Python packages apart. The parts of the subject's libraries are
+ * added to `libraries`, by index, unless that is NULL. No moment may be another rank's. */
+Tally tally_of_rank(Arena *arena, const Moments *moments, int64_t start_ns, int64_t end_ns,
+                    LibraryTally *libraries);

@@ -60,7 +60,7 @@ static void view_libraries(Document *document, const Wait *wait, size_t rows)
                                      {"relocate", COLUMN_NUMBER},  {"init", COLUMN_NUMBER},
                                      {"asked for by", COLUMN_TEXT}};
     Arena *arena = document->arena;
-    const LibraryTally *tallies = tally_by_library(arena, &wait->tally, process);
+    const LibraryTally *tallies = wait->libraries;
     ARRAY(const LibraryTally *) sorted = {0};
     int64_t count = 0;
     ARRAY_EACH (library, &process->libraries) {

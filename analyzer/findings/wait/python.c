@@ -6,7 +6,6 @@
 #include "allowed.h"
 #include "base/text.h"
 #include "model/process/frameworks.h"
-#include "model/wait/path.h"
 
 MomentList python_moments(Review *review)
 {
@@ -50,7 +49,8 @@ const Span *python_framework_at(const Moment *moment, const Process **process)
         if (!node->process || !node->process->python.timed)
             continue;
         const Pieces *timeline = &node->process->timeline;
-        size_t index = path_piece_at(node->process, moment->start_ns - node->shift_ns);
+        size_t index =
+            ARRAY_FIRST_ENDING_AFTER(&node->process->timeline, moment->start_ns - node->shift_ns);
         const Span *outer =
             index < timeline->count ? outermost_framework(timeline->items[index].span) : NULL;
         if (outer) {

@@ -110,15 +110,16 @@ Owner piece_owner(const Piece *piece)
     return library ? (Owner){OWNER_LIBRARY, library->label, library->path} : (Owner){0};
 }
 
-Moment piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns)
+void piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns, Moment *moment)
 {
-    return (Moment){start_ns,
-                    end_ns,
-                    .piece = piece,
-                    .span = piece->span,
-                    .phase = piece->phase,
-                    .owner = piece_owner(piece),
-                    .estimated = piece->estimated};
+    *moment = (Moment){start_ns,
+                       end_ns,
+                       .piece = piece,
+                       .span = piece->span,
+                       .phase = piece->phase,
+                       .estimated = piece->estimated};
+    if (piece->library || piece->package)
+        moment->owner = piece_owner(piece);
 }
 
 /* A process that is killed in the middle of its work is often in a launch or a wait, which is no

@@ -176,8 +176,8 @@ static inline const char *process_variable(const Process *process, const char *n
 
 /* Whose a piece is, as far as spans tell. */
 Owner piece_owner(const Piece *piece);
-/* The moment that is this part of the piece. It has no node or process yet. */
-Moment piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns);
+/* Sets `moment` to this part of the piece. It has no node or process yet. */
+void piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns, Moment *moment);
 /* From the end of its start-up to the last that was seen of it. */
 int64_t process_ns_after_startup(const Process *process);
 /* Whether its recording stops before main, or inside a load, an import or other set-up. */

@@ -126,10 +126,9 @@ bool program_is_one_liner(const Process *process)
     return interpreter_of(process) && !program_script(process);
 }
 
-Purpose purpose_of(const Process *process)
+Purpose purpose_of(const Process *process, ProgramKind kind)
 {
-    ProgramKind kind = process->ending == ENDS_WITH_WORK ? KIND_OTHER : program_kind(process);
-    return kind == KIND_OTHER      ? PURPOSE_PROGRAM
-           : kind == KIND_LAUNCHER ? PURPOSE_LAUNCHER
-                                   : PURPOSE_HELPER;
+    return kind == KIND_OTHER || process->ending == ENDS_WITH_WORK ? PURPOSE_PROGRAM
+           : kind == KIND_LAUNCHER                                 ? PURPOSE_LAUNCHER
+                                                                   : PURPOSE_HELPER;
 }

@@ -37,4 +37,5 @@ bool program_is_worker(const char *name);
 bool program_is_interpreter(const Process *process);
 /* Whether it is an interpreter that was given its code on the command line, or none. */
 bool program_is_one_liner(const Process *process);
-Purpose purpose_of(const Process *process);
+/* `kind` is its program_kind(). */
+Purpose purpose_of(const Process *process, ProgramKind kind);

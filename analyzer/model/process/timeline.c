@@ -76,17 +76,19 @@ static bool holds_sampled_calls(const Process *process, const Slice *slice)
     return known(from_ns) && slice->end_ns > from_ns;
 }
 
-/* Cuts from the front of a piece the part that was ld.so's sorting. It is usually empty. */
-static Piece take_sorting(const Process *process, Piece *piece)
+/* Moves the part of a piece that was ld.so's sorting from its front to `sorting`. False if there is
+ * none, as is usual. */
+static bool take_sorting(const Process *process, Piece *piece, Piece *sorting)
 {
     int64_t ns = sorting_ns(process, piece), whole_ns = piece->end_ns - piece->start_ns;
-    Piece sorting = {piece->start_ns, piece->start_ns + ns, 0, 0, PHASE_SORT, .estimated = true};
-    if (ns) {
-        sorting.cpu_ns = piece->major_faults > 0 ? ns : figure_share(piece->cpu_ns, ns, whole_ns);
-        piece->cpu_ns -= sorting.cpu_ns;
-        piece->start_ns += ns;
-    }
-    return sorting;
+    if (!ns)
+        return false;
+    int64_t cpu_ns = piece->major_faults > 0 ? ns : figure_share(piece->cpu_ns, ns, whole_ns);
+    *sorting =
+        (Piece){piece->start_ns, piece->start_ns + ns, cpu_ns, 0, PHASE_SORT, .estimated = true};
+    piece->cpu_ns -= cpu_ns;
+    piece->start_ns += ns;
+    return true;
 }
 
 /* Where in the slice its asides fell is not known, so they come first. They are taken as CPU time.
@@ -106,8 +108,8 @@ static void lay_out(Layout *layout, const Slice *slice)
                   .package = python_package_of(&process->python, span)};
     for (Aside aside = 0; aside < ASIDE_COUNT; aside++) {
         int64_t ns = slice->aside_ns[aside];
-        Phase phase = phase_of_aside(aside, rest.phase);
-        if (!ns || phase == PHASE_COUNT)
+        Phase phase = ns ? phase_of_aside(aside, rest.phase) : PHASE_COUNT;
+        if (phase == PHASE_COUNT)
             continue;
         Piece part = {rest.start_ns,
                       rest.start_ns + ns,
@@ -125,8 +127,9 @@ static void lay_out(Layout *layout, const Slice *slice)
         rest.cpu_ns -= or_zero(part.cpu_ns);
     }
     rest.cpu_ns = smaller(rest.cpu_ns, rest.end_ns - rest.start_ns);
-    Piece sorting = take_sorting(process, &rest);
-    offer(layout, &sorting, slice->thread);
+    Piece sorting;
+    if (take_sorting(process, &rest, &sorting))
+        offer(layout, &sorting, slice->thread);
     offer(layout, &rest, slice->thread);
 }
 
@@ -199,8 +202,8 @@ static void add_before_the_shim(Arena *arena, Process *process)
                   trace->major_faults,
                   is_loader ? PHASE_LOADER : PHASE_EXEC,
                   .estimated = estimated};
-    Piece sorting = take_sorting(process, &lump);
-    if (sorting.end_ns > sorting.start_ns)
+    Piece sorting;
+    if (take_sorting(process, &lump, &sorting))
         *ARRAY_PUSH(arena, &process->timeline) = sorting;
     *ARRAY_PUSH(arena, &process->timeline) = lump;
 }
@@ -214,8 +217,7 @@ void build_timeline(Arena *arena, Process *process)
     if (trace->thread_ids.count == 1) {
         layout.arena = arena;
         layout.direct = &process->timeline;
-        process->timeline.capacity = 2 * trace->slices.count + 3;
-        process->timeline.items = arena_alloc(arena, process->timeline.capacity, sizeof(Piece));
+        ARRAY_RESERVE(arena, &process->timeline, 2 * trace->slices.count + 3);
     }
     if (process->origin_ns < trace->start_ns)
         add_before_the_shim(arena, process);

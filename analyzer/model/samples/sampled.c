@@ -238,11 +238,8 @@ static void replace_with_parts(Arena *arena, Moments *moments, const Splits *spl
                                const Moments *parts)
 {
     size_t from = moments->count, to = from + parts->count - splits->count, end = parts->count;
-    if (to >= moments->capacity) {
-        moments->capacity = to + 1; /* the end of the wait may cut one more in two */
-        moments->items = arena_enlarge(arena, moments->items, from * sizeof(Moment),
-                                       moments->capacity * sizeof(Moment));
-    }
+    ARRAY_RESERVE(arena, moments, to + 1); /* the end of the wait may cut one more in two */
+
     moments->count = to;
     for (size_t i = splits->count; i--;) {
         const Split *split = &splits->items[i];

@@ -165,15 +165,7 @@ const Observations *observations_own(Observer *observer, const SampledThread *th
 
 const Observation *observations_after(const Observations *observations, int64_t ns)
 {
-    size_t low = 0;
-    for (size_t high = observations->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (observations->items[middle].end_ns <= ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return observations->count ? observations->items + low : NULL;
+        return observations->count ? observations->items + ARRAY_FIRST_ENDING_AFTER(observations, ns) : NULL;
 }
 
 Observation observation_cut(const Observation *observation, int64_t start_ns, int64_t end_ns)

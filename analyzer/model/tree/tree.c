@@ -110,7 +110,7 @@ void tree_add(Arena *arena, ProcessTree *tree, const Processes *processes, size_
                 process->launcher && !pairs_get(&process->launcher->facts, HANDOVER_JOINED_FACT),
             .is_interpreter = program_is_interpreter(process),
             .is_one_liner = program_is_one_liner(process),
-            .purpose = purpose_of(process),
+
             .kind = program_kind(process),
             .progress = progress_of(process),
             .session = pairs_number(&trace->facts, "session"),
@@ -120,6 +120,7 @@ void tree_add(Arena *arena, ProcessTree *tree, const Processes *processes, size_
             .first_file = first_file,
             .process = keep ? process : NULL,
         };
+        node->purpose = purpose_of(process, node->kind);
         keep_ending(arena, process, node);
         keep_events(arena, trace, node);
         if (previous && i && lineage_follows(processes->items[i - 1], process)) {

@@ -29,19 +29,6 @@ typedef struct {
 
 static void walk_pid(Walk *walk, const Node *node, int64_t from_ns, int64_t to_ns, int depth);
 
-size_t path_piece_at(const Process *process, int64_t at_ns)
-{
-    size_t low = 0, high = process->timeline.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (process->timeline.items[middle].end_ns <= at_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool is_tool(const Node *node)
 {
     return node->kind == KIND_MODULES || node->kind == KIND_CONDA || node->kind == KIND_COMPILER;
@@ -59,19 +46,12 @@ static void book(const Walk *walk, Moment *moment)
         moment->program = is_tool(node) ? node : moment->program;
 }
 
-/* Room is made for a whole timeline at once, since a job's report walks every rank. */
 static void add_part(Walk *walk, const Moment *whole, int64_t start_ns, int64_t end_ns)
 {
     if (end_ns <= start_ns)
         return;
-    Moments *moments = &walk->moments;
-    if (moments->count == moments->capacity) {
-        moments->capacity =
-            2 * moments->count + 1 + (whole->process ? whole->process->timeline.count : 0);
-        moments->items = arena_enlarge(walk->arena, moments->items, moments->count * sizeof(Moment),
-                                       moments->capacity * sizeof(Moment));
-    }
-    Moment *moment = &moments->items[moments->count++];
+    Moment *moment = ARRAY_PUSH_HUGE(walk->arena, &walk->moments);
+
     *moment = *whole;
     moment->start_ns = start_ns;
     moment->end_ns = end_ns;
@@ -155,7 +135,10 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
         return;
     }
     int64_t shift_ns = node->shift_ns, now_ns = from_ns;
-    for (size_t i = path_piece_at(process, from_ns - shift_ns);
+    if (node == walk->subject)
+        ARRAY_RESERVE(walk->arena, &walk->moments,
+                      walk->moments.count + process->timeline.count + 2);
+    for (size_t i = ARRAY_FIRST_ENDING_AFTER(&process->timeline, from_ns - shift_ns);
          i < process->timeline.count && now_ns < to_ns; i++) {
         const Piece *piece = &process->timeline.items[i];
         int64_t start_ns = smaller(larger(piece->start_ns + shift_ns, now_ns), to_ns);
@@ -163,14 +146,20 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
             add_part(walk, &(Moment){.node = node, .process = process, .phase = PHASE_EXEC}, now_ns,
                      start_ns);
         now_ns = smaller(larger(piece->end_ns + shift_ns, start_ns), to_ns);
-        Moment moment = piece_moment(piece, start_ns, now_ns);
-        moment.node = node;
-        moment.process = process;
+        if (now_ns == start_ns)
+            continue;
+        /* A job's report walks every rank, so the usual moment is written in place. */
+        Moment own,
+            *moment = node->children.count ? &own : ARRAY_PUSH_HUGE(walk->arena, &walk->moments);
+        piece_moment(piece, start_ns, now_ns, moment);
+        moment->node = node;
+        moment->process = process;
         if (node->children.count)
-            add(walk, &family, moment);
+            add(walk, &family, own);
         else
-            add_part(walk, &moment, start_ns, now_ns);
+            book(walk, moment);
     }
+
     if (now_ns >= to_ns)
         return;
     Moment rest = after_last_stamp(node);

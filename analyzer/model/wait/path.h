@@ -21,5 +21,3 @@ typedef ARRAY(Turn) Turns;
 
 /* The turns of `children` in a moment of their parent's, in order and with no overlap. */
 Turns turns_find(Arena *arena, const Moment *moment, const Nodes *children, Sampled *sampled);
-/* The index of the first piece that ends after that time, which is on the process's clock. */
-size_t path_piece_at(const Process *process, int64_t at_ns);

@@ -59,7 +59,8 @@ static bool is_busy(const Piece *piece)
 static void add_busy_pieces(Stretch *stretch, const Node *child, const Node *node)
 {
     const Process *process = node->process;
-    for (size_t i = path_piece_at(process, stretch->start_ns - node->shift_ns);
+    for (size_t i =
+             ARRAY_FIRST_ENDING_AFTER(&process->timeline, stretch->start_ns - node->shift_ns);
          i < process->timeline.count; i++) {
         const Piece *piece = &process->timeline.items[i];
         int64_t start_ns = piece->start_ns + node->shift_ns,

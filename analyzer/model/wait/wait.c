@@ -121,8 +121,10 @@ const Wait *wait_measure(Arena *arena, const ProcessTree *tree, Window window, E
 {
     Wait *wait = measure(arena, tree, window, &(RunCourse){0}, error);
     if (wait) {
-        wait->tally = tally_between(arena, &wait->run, wait->start_ns, wait->end_ns);
-        wait->later = tally_between(arena, &wait->run, wait->end_ns, wait->run_end_ns);
+        wait->libraries = arena_alloc(arena, wait->subject->libraries.count, sizeof(LibraryTally));
+        wait->tally =
+            tally_of_rank(arena, &wait->run, wait->start_ns, wait->end_ns, wait->libraries);
+        wait->later = tally_of_rank(arena, &wait->run, wait->end_ns, wait->run_end_ns, NULL);
     }
     return wait;
 }
@@ -141,6 +143,7 @@ const Wait *wait_build(Arena *arena, const ProcessTree *tree, Window window, Err
     wait->later_moments = moments_between(&wait->run, wait->end_ns, wait->run_end_ns);
     wait->tally = tally_in_depth(arena, &wait->moments, wait->sampled);
     wait->later = tally_in_depth(arena, &wait->later_moments, NULL);
+    wait->libraries = tally_by_library(arena, &wait->tally, wait->subject);
     wait->stages = stages_find(arena, &course, &wait->steady, wait->end_ns);
     wait_group_programs(arena, wait);
     add_notes(arena, wait);

@@ -28,9 +28,10 @@ typedef struct {
     int64_t set_up_end_ns; /* of the last import, load, compile or first launch */
     int64_t stopped_ns;    /* when --stop-after-startup ended the command; or UNKNOWN */
     WindowEnd end;
-    Steady steady;      /* it has a sign only if the wait ends where that work begins */
-    Moments run;        /* they touch, never overlap, and fill the run */
-    Tally tally, later; /* of the wait, and of the rest of the run */
+    Steady steady;           /* it has a sign only if the wait ends where that work begins */
+    Moments run;             /* they touch, never overlap, and fill the run */
+    Tally tally, later;      /* of the wait, and of the rest of the run */
+    LibraryTally *libraries; /* the part of `tally` of each of the subject's, by index */
     Strings notes;
     struct Sampled *sampled;
     /* Only wait_build() fills in these. */
@@ -41,7 +42,7 @@ typedef struct {
 
 /* The tree must have a subject that is open. Fails only if the window's end cannot be known. */
 const Wait *wait_build(Arena *arena, const ProcessTree *tree, Window window, Error *error);
-/* The same wait with only its ends and tallies, as a job needs of each rank. */
+/* The same wait with only its ends and brief tallies (see tally_of_rank()), as a job needs them. */
 const Wait *wait_measure(Arena *arena, const ProcessTree *tree, Window window, Error *error);
 
 /* A step of wait_build(), in programs.c. */
