@@ -17,7 +17,7 @@ static const struct {
     [ACTOR_SITE] = {"site", "Fix, by the site's staff"},
 };
 
-static const char *cost_of(Arena *arena, const Finding *finding)
+static const char *cost_of(Arena *arena, const Finding *finding, bool leads)
 {
     if (!known(finding->cost_ns))
         return NULL;
@@ -25,7 +25,7 @@ static const char *cost_of(Arena *arena, const Finding *finding)
                                    text_duration(arena, finding->cost_ns));
     /* The first sentence of a report gives the part that lies in the start. */
     const char *in_start = text_duration(arena, finding->wait_ns);
-    if (finding->wait_ns >= finding->cost_ns / 2 && finding->wait_ns < finding->cost_ns &&
+    if (leads && finding->wait_ns >= finding->cost_ns / 2 && finding->wait_ns < finding->cost_ns &&
         !text_ends_with(own, in_start))
         own = arena_printf(arena, "%s, %s of it in the start", own, in_start);
     if (!finding->shared_with)
@@ -68,12 +68,12 @@ static const char *evidence_of(Arena *arena, const Finding *finding)
                         text_basename(finding->where));
 }
 
-static void add_item(Document *document, const Finding *finding)
+static void add_item(Document *document, const Finding *finding, bool leads)
 {
     Arena *arena = document->arena;
     document_item(document,
                   (Item){.name = finding_name(finding->id),
-                         .cost = cost_of(arena, finding),
+                         .cost = cost_of(arena, finding, leads),
                          .evidence = evidence_of(arena, finding),
                          .lead_in = actors[finding->actor].words,
                          .advice = finding->advice ? after_colon(arena, finding->advice) : NULL,
@@ -166,7 +166,7 @@ static void add_items(Document *document, const Findings *findings, const Findin
             document->priority = is_shown ? priorities[earlier + count] : PRIORITY_DETAIL;
             if (is_shown)
                 shown[count++] = finding;
-            add_item(document, finding);
+            add_item(document, finding, finding == leading);
         }
     }
     document->priority = PRIORITY_DETAIL;

@@ -165,7 +165,8 @@ const Observations *observations_own(Observer *observer, const SampledThread *th
 
 const Observation *observations_after(const Observations *observations, int64_t ns)
 {
-        return observations->count ? observations->items + ARRAY_FIRST_ENDING_AFTER(observations, ns) : NULL;
+    return observations->count ? observations->items + ARRAY_FIRST_ENDING_AFTER(observations, ns)
+                               : NULL;
 }
 
 Observation observation_cut(const Observation *observation, int64_t start_ns, int64_t end_ns)
