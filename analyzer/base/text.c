@@ -206,6 +206,21 @@ bool text_equal(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+bool text_is_one_of(const char *text, const char *const *list)
+{
+    while (*list && !text_equal(text, *list))
+        list++;
+    return *list != NULL;
+}
+
+void text_add_once(Arena *arena, Strings *list, const char *text)
+{
+    ARRAY_EACH (each, list)
+        if (text_equal(*each, text))
+            return;
+    *ARRAY_PUSH(arena, list) = text;
+}
+
 const char *text_wait_status(Arena *arena, int wait_status)
 {
     return WIFSIGNALED(wait_status)

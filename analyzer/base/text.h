@@ -34,5 +34,9 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* Equality, where NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
+/* `list` ends with NULL. */
+bool text_is_one_of(const char *text, const char *const *list);
+/* Appends the text, not a copy, unless the list has an equal one. */
+void text_add_once(Arena *arena, Strings *list, const char *text);
 /* "was killed by signal 9 (Killed)", or "exited with status 1" */
 const char *text_wait_status(Arena *arena, int wait_status);

@@ -23,20 +23,13 @@ typedef struct {
     Pass pass;
 } Redaction;
 
-static bool is_one_of(const char *text, const char *const *list)
-{
-    while (*list && !text_equal(text, *list))
-        list++;
-    return *list != NULL;
-}
-
 /* Words of a fixed vocabulary and hashes: they name nobody, and the analysis goes by them. */
 static bool is_impersonal(const TextPlace *place)
 {
     static const char *const facts[] = {"cpu", "glibc", "module_loading", "cut_variable", NULL};
     switch (place->type) {
     case RECORD_FACT:
-        return place->index == 0 || is_one_of(place->name, facts);
+        return place->index == 0 || text_is_one_of(place->name, facts);
     case RECORD_VARIABLE:
     case RECORD_SAMPLED_TARGET:
         return place->index == 0;
@@ -53,7 +46,7 @@ static bool is_impersonal(const TextPlace *place)
 static bool is_named_job(const TextPlace *place, const char *text)
 {
     static const char *const ids[] = {"PBS_JOBID", "PMIX_NAMESPACE", "TORCHELASTIC_RUN_ID", NULL};
-    return place->type == RECORD_VARIABLE && is_one_of(place->name, ids) &&
+    return place->type == RECORD_VARIABLE && text_is_one_of(place->name, ids) &&
            text[strspn(text, "0123456789")] && !text_equal(text, "none");
 }
 
@@ -114,9 +107,9 @@ static json_t *visit_json(Redaction *redaction, const char *key, json_t *value)
     static const char *const impersonal[] = {"build_id", "machine_name", NULL};
     if (json_is_string(value) || json_is_integer(json_array_get(value, 0))) {
         const char *text = field_text(redaction->names.arena, value, "");
-        return field_of_text(text_equal(key, "key")       ? map_get(&redaction->new_keys, text)
-                             : is_one_of(key, impersonal) ? text
-                                                          : visit_text(redaction, text));
+        return field_of_text(text_equal(key, "key")            ? map_get(&redaction->new_keys, text)
+                             : text_is_one_of(key, impersonal) ? text
+                                                               : visit_text(redaction, text));
     }
     for (size_t i = 0; i < json_array_size(value); i++)
         json_array_set_new(value, i, visit_json(redaction, key, json_array_get(value, i)));

@@ -10,13 +10,6 @@ enum {
     INTERPRETER_WORDS = 2  /* the most that a #! line puts before the script */
 };
 
-static bool is_one_of(const char *word, const char *const *words)
-{
-    while (*words && !text_equal(*words, word))
-        words++;
-    return *words;
-}
-
 static Strings slice(const Strings *words, size_t first, size_t end)
 {
     return (Strings){words->items + first, end - first, 0};
@@ -88,14 +81,14 @@ static bool takes_a_command(const char *word)
     static const char *const names[] = {
         "aprun",   "env",     "flux", "jsrun", "mpiexec", "mpirun",  "nice",    "numactl",
         "orterun", "prterun", "srun", "time",  "stdbuf",  "taskset", "timeout", NULL};
-    return is_one_of(text_basename(word), names);
+    return text_is_one_of(text_basename(word), names);
 }
 
 /* These start a script's ranks on their own host, so nothing can go between them and the script. */
 static bool is_host_agent(const char *word)
 {
     static const char *const names[] = {"torchrun", "accelerate", NULL};
-    return is_one_of(text_basename(word), names);
+    return text_is_one_of(text_basename(word), names);
 }
 
 static size_t find_agent(const Strings *typed)
@@ -119,7 +112,7 @@ static bool reaches_program(const Remedy *remedy, const CommandLine *line)
         *ARRAY_PUSH(&scratch, &names) = remedy->cache_variable;
     bool reaches = true;
     ARRAY_EACH (name, &names)
-        reaches &= !is_one_of(*name, for_one_program) &&
+        reaches &= !text_is_one_of(*name, for_one_program) &&
                    text_equal(pairs_get(line->before, *name), pairs_get(line->after, *name));
     arena_free(&scratch);
     return reaches;
@@ -147,7 +140,7 @@ static const char *line_in_container(Arena *arena, Finding *finding, const Strin
     bool has_runtime = false, takes_any_command = false;
     for (size_t i = 0; i < first && first < typed->count; i++) {
         takes_any_command |= has_runtime && text_equal(typed->items[i], "exec");
-        has_runtime |= is_one_of(text_basename(typed->items[i]), runtimes);
+        has_runtime |= text_is_one_of(text_basename(typed->items[i]), runtimes);
     }
     const char *settings = settings_words(arena, &finding->remedy, true);
     if (!takes_any_command || !command_can_be_repeated(arena, typed)) {

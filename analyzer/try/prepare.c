@@ -168,14 +168,6 @@ static Strings worth_staging(const Session *session, const Process *process, con
     return paths;
 }
 
-static void add_once(Arena *arena, Strings *list, const char *text)
-{
-    ARRAY_EACH (each, list)
-        if (text_equal(*each, text))
-            return;
-    *ARRAY_PUSH(arena, list) = text;
-}
-
 static bool prepare_stage(Arena *arena, const Process *process, const Strings *paths, Cure *cure,
                           Error *error)
 {
@@ -191,7 +183,7 @@ static bool prepare_stage(Arena *arena, const Process *process, const Strings *p
         if (!copy_file(*path, copy, error))
             return false;
         /* A copy has another $ORIGIN, and would not find the libraries beside the original. */
-        add_once(arena, &cure->search.last, dirname(arena_strdup(arena, *path)));
+        text_add_once(arena, &cure->search.last, dirname(arena_strdup(arena, *path)));
         if (!must_preload(library_at(process, *path)))
             continue;
         *ARRAY_PUSH(arena, &cure->preload.first) = copy;

@@ -14,7 +14,7 @@ void view_survey(Document *document, const Run *run, const Survey *survey, size_
 /* Adds to a comparison. Does nothing unless a side is a parallel job. */
 void view_scaling(Document *document, const Run *a, const Run *b);
 
-/* The parts of view_job(), in  job_spreads.c, job_detail.c and job_json.c. */
+/* The parts of view_job(), in job_spreads.c, job_detail.c and job_json.c. */
 const char *view_ranks_counted(Arena *arena, size_t count);
 
 void view_job_phases(Document *document, const Job *job);

@@ -25,8 +25,8 @@
  *   programs[]    parents first: name, parent, is_subject, forked, count, lifetime_ns, lives[], and
  *                 the first one's pid and command
  *   moments[]     to the end of the run: phase, owner, owner_kind, library, start_ns, end_ns, row
- * (in programs[]), program and relation (that it is booked to), estimated, outside, mixed (a sum of
- * brief ones near that time) */
+ *                 (in programs[]), program and relation (that it is booked to), estimated,
+ *                 outside, mixed (a sum of brief ones near that time) */
 #pragma once
 
 #include "document/document.h"

@@ -125,8 +125,9 @@ const char *words_whole_run(Arena *arena, const Process *process)
 const char *words_command(Arena *arena, const Process *process)
 {
     const char *line = text_shell_line(arena, &process->trace->arguments);
-    if (strlen(line) > LONGEST_COMMAND)
-        return arena_printf(arena, "%.*s...", LONGEST_COMMAND, line);
+    size_t shown = text_bytes_within(line, LONGEST_COMMAND);
+    if (line[shown])
+        return arena_printf(arena, "%.*s...", (int)shown, line);
     return *line ? line : process->exe;
 }
 

@@ -74,6 +74,15 @@ refuses() {
     assert_jq "$("$FIRSTCALL" report -f json out)" '.processes[0].command[1] == "\u001b]0;title\u0007"'
 }
 
+@test "a long command is cut between characters" {
+    # Whichever byte the cut is at, it is inside a character for one of the two.
+    for prefix in x xx; do
+        capture "$FIRSTCALL" run -o "$prefix" -- true "$prefix$(printf 'é%.0s' {1..250})"
+        capture "$FIRSTCALL" report --details "$prefix"
+        assert_contains "$output" 'é...'
+    done
+}
+
 @test "run leaves input, output and status alone, and reports on stderr" {
     capture "$FIRSTCALL" run -o out -- sh -c 'cat; exit 7' <<<hello
     assert_status 7

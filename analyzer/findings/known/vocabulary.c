@@ -55,27 +55,19 @@ const char *vocabulary_kind(ProgramKind kind)
     }
 }
 
-static void add_once(Arena *arena, Strings *words, const char *word)
-{
-    ARRAY_EACH (each, words)
-        if (text_equal(*each, word))
-            return;
-    *ARRAY_PUSH(arena, words) = word;
-}
-
 /* Empty if the property may have any value. */
 static Strings choices_of(Arena *arena, Property property)
 {
     Strings words = {0};
     for (FindingId id = 1; property == PROPERTY_FINDING && id < FINDING_COUNT; id++)
-        add_once(arena, &words, finding_name(id));
+        text_add_once(arena, &words, finding_name(id));
     for (Phase phase = 0; property == PROPERTY_PHASE && phase < PHASE_COUNT; phase++)
-        add_once(arena, &words, phase_words[phase].key);
+        text_add_once(arena, &words, phase_words[phase].key);
     for (ProgramKind kind = 0; property == PROPERTY_KIND && kind <= KIND_UTILITY; kind++)
-        add_once(arena, &words, vocabulary_kind(kind));
+        text_add_once(arena, &words, vocabulary_kind(kind));
     for (Cause cause = 0; property == PROPERTY_DOING && cause < CAUSE_COUNT; cause++) {
-        add_once(arena, &words, DOING_COMPUTING);
-        add_once(arena, &words, vocabulary_doing(cause));
+        text_add_once(arena, &words, DOING_COMPUTING);
+        text_add_once(arena, &words, vocabulary_doing(cause));
     }
     return words;
 }
