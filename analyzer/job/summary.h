@@ -75,7 +75,7 @@ typedef struct Summary {
     bool gpus_listed;      /* CUDA_VISIBLE_DEVICES was set */
     unsigned interest;
     Ending ending;
-    size_t family; /* load/family.c's */
+    size_t family; /* for load/family.c */
 
     RankWait *wait; /* NULL until it has been measured */
     /* Of the wait's PHASE_WRAPPER: the rank's own scripts, and the launch before those. */
@@ -96,7 +96,7 @@ typedef ARRAY(Summary *) Summaries;
 Summary *summary_make(Pool *pool, const Process *process, const Node *node, const char *directory);
 /* Packs a wait whose subject is the summary's process. */
 void summary_set_wait(Pool *pool, Summary *summary, const Wait *wait);
-/* Whether people would call its job so: "4711", "4711.0", "4711_3" or "4711_3.0". */
+/* Whether `id` names the process's job: "4711", "4711.0", "4711_3" or "4711_3.0". */
 bool summary_is_of_job(const Summary *summary, const char *id);
 /* The process's first call of that kind, or NULL. */
 const Span *rendezvous_call(const Process *process, Rendezvous kind);
@@ -109,7 +109,7 @@ static inline Summary *summary_of(const Node *node)
 
 /* The nearest recorded process that really started it, or that its pid ran before; or NULL. */
 Summary *summary_above(const Summary *summary);
-/* The outermost of those, or itself, that `firstcall run` started; or NULL. */
+/* The outermost process above it, or itself, that `firstcall run` started; or NULL. */
 const Summary *summary_launch(const Summary *summary);
 
 /* Where it was last seen; NULL if it was seen to end. */

@@ -116,7 +116,8 @@ static void run_threads(Work *work)
     /* Each thread's stack and heap take address space, which a batch system may limit. */
     struct rlimit space;
     bool is_limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
-    /* Or malloc would hand each pid's memory back to the kernel, and fault it in for the next. */
+    /* Without this, malloc would return each pid's memory to the kernel, and fault it in again for
+     * the next pid. */
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES);
     pthread_t threads[MOST_THREADS];

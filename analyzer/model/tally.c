@@ -4,12 +4,12 @@
 #include "model/process/build.h"
 #include "model/samples/sampled.h"
 
-/* A span this long is worth opening up with samples. */
+/* A span this long is worth breaking down with samples. */
 #define LEAST_OPENED_NS (2 * MILLISECOND)
 
 typedef struct {
     Share share;
-    int64_t unread_ns; /* whose CPU time is not known */
+    int64_t unread_ns; /* the part whose CPU time is not known */
     struct Adder *parts;
 } Sum;
 

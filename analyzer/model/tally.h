@@ -12,8 +12,8 @@ typedef struct Share {
     int64_t ns;
     int64_t estimated_ns, queued_ns; /* parts of `ns`; see Moment */
     int64_t cpu_ns, major_faults;    /* UNKNOWN unless spans give them for nearly all of it */
-    /* What it opens up into, largest first: the phases and owners within another program, or what
-     * samples saw within a span. They add up to at most `ns`. */
+    /* The share's breakdown, largest first: the phases and owners within another program, or what
+     * samples saw within a span. The parts add up to at most `ns`. */
     struct Tally *parts; /* or NULL */
 } Share;
 
@@ -28,7 +28,7 @@ typedef struct Tally {
 
 /* Of the parts of the moments that lie between two times. */
 Tally tally_between(Arena *arena, const Moments *moments, int64_t start_ns, int64_t end_ns);
-/* Of all the moments, with each share opened up into its parts. `sampled` may be NULL. */
+/* Of all the moments, with each share broken down into its parts. `sampled` may be NULL. */
 Tally tally_in_depth(Arena *arena, const Moments *moments, struct Sampled *sampled);
 /* Of one process by itself, as its spans have it, between two times on its own clock. */
 Tally tally_of_process(Arena *arena, const struct Process *process, int64_t start_ns,

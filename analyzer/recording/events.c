@@ -1,8 +1,6 @@
 #include "recording/decoder.h"
 #include "recording/samples.h"
 
-/* A process is not followed for longer than this (2.3 years), so its times can be added up. */
-
 typedef struct {
     int64_t cpu_ns; /* UNKNOWN if this stamp lacks it */
     int64_t major_faults, own_ns;
@@ -62,7 +60,7 @@ static Span *innermost(const Thread *thread)
     return thread->depth ? thread->open[thread->depth - 1].span : NULL;
 }
 
-/* Reads a stamp, and makes a slice of the time that it ends. */
+/* Reads a stamp, and adds a slice for the time since the thread's previous stamp. */
 static Thread *read_stamp(Decoder *decoder, Cursor *cursor)
 {
     Trace *trace = decoder->trace;
@@ -73,8 +71,8 @@ static Thread *read_stamp(Decoder *decoder, Cursor *cursor)
     if (time_ns - trace->start_ns > LONGEST_LIFE_NS)
         return NULL;
     if (!thread->stamped) {
-        /* The first thread has been running since the shim started, and the others are new to it.
-         */
+        /* The first thread has been running since the shim started. Any other is known only from
+         * its first stamp on. */
         thread->time_ns = thread->index == 0 ? trace->start_ns : larger(time_ns, trace->start_ns);
         thread->usage = (Usage){trace->cpu_ns, 0, 0};
     }
@@ -211,7 +209,7 @@ bool decode_probes(Decoder *decoder, Cursor *cursor)
     return span != NULL;
 }
 
-/* Another thread may write it before the fork's span. */
+/* A child's record may come before its fork's span, so it is kept for decode_finish(). */
 bool decode_child(Decoder *decoder, Cursor *cursor)
 {
     *ARRAY_PUSH(decoder->arena, &decoder->children) = *cursor;

@@ -4,7 +4,7 @@
 
 #include "format.h"
 
-/* Ids count from 1, in the order of their records. Yields NULL for 0 and for one not defined. */
+/* Ids count from 1, in the order of their records. Yields NULL for 0 and for an undefined id. */
 #define READ_ID(list, cursor)                                       \
     __extension__({                                                 \
         size_t id_ = (size_t)cursor_number(cursor);                 \

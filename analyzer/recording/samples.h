@@ -78,8 +78,8 @@ typedef struct {
     int64_t other;    /* a pid or tid, or 0 */
     const char *call; /* the system call */
     const char *path, *peer;
-    const char *detail; /* of a file: its file system */
-    const char *mount;  /* where that is mounted */
+    const char *detail; /* for a file, the type of its file system */
+    const char *mount;  /* the file system's mount point */
 } SampledTarget;
 
 /* What a thread was doing at `ns`, and what it had used since its last sample. */

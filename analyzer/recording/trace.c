@@ -279,7 +279,7 @@ static bool decode_record(Decoder *decoder, uint8_t type, Cursor *cursor)
     if (type == RECORD_ARGUMENT || type == RECORD_WARNING)
         return decode_text(decoder, cursor,
                            type == RECORD_ARGUMENT ? &trace->arguments : &trace->warnings);
-    /* The launcher sees nothing within the program, and its model has no place for any of it. */
+    /* A launcher's file has no events from within the program, only samples and the outcome. */
     if (trace->mode == MODE_LAUNCHER && type != RECORD_OUTCOME)
         return samples_decode(decoder->arena, &trace->samples, type, cursor);
     return type >= COUNT_OF(decoders) || !decoders[type] || decoders[type](decoder, cursor);

@@ -44,7 +44,7 @@ enum {
 typedef struct {
     Arena *scratch;
     const Watch *watch;
-    Watched *process;
+    WatchedProcess *process;
     Memory *memory;
     Description *description;
     uint64_t arguments[6];
@@ -74,8 +74,8 @@ static void take_path(const Blocked *call, int directory, uint64_t address)
     describe_path(call->process, call->description);
 }
 
-/* No descriptor at all is a way to sleep. Several are a wait for one peer if they all lead to it,
- * as a child's stdout and stderr do. */
+/* A poll of no descriptors is a sleep. A poll of several is a wait for one peer if they all lead to
+ * that peer, as a child's stdout and stderr do. */
 static void take_set(const Blocked *call, const int *descriptors, size_t count)
 {
     SampledTarget *target = &call->description->target, first = {0};
@@ -201,7 +201,7 @@ static void take_arguments(Blocked *call, Shape shape)
 }
 
 /* NUMBER, six arguments, SP and PC; or, outside any call, -1, SP and PC. */
-void call_describe(Arena *scratch, const Watch *watch, Watched *process, Memory *memory,
+void call_describe(Arena *scratch, const Watch *watch, WatchedProcess *process, Memory *memory,
                    const char *text, Description *description, Snapshot *snapshot)
 {
     Blocked call = {scratch, watch, process, memory, description, {0}, false};
@@ -244,7 +244,7 @@ Cause call_cause_of_channel(const char *channel)
     return CAUSE_OTHER;
 }
 
-bool call_describe_fault(Watched *process, uint64_t address, Description *description)
+bool call_describe_fault(WatchedProcess *process, uint64_t address, Description *description)
 {
     const Mapping *mapping = space_find(&process->space, address);
     if (!mapping || *mapping->path != '/')

@@ -39,7 +39,8 @@ CodeFile *code_native_file(Code *code, const char *device, uint64_t inode, const
     return *slot;
 }
 
-/* The launcher's own is the same. Its section headers come last. */
+/* Every process has the same vDSO, so this copies the launcher's own. The section headers mark its
+ * end. */
 static bool open_vdso(Symbols *symbols)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
@@ -94,7 +95,7 @@ bool code_open(CodeFile *file, pid_t pid)
     file->symbols.image.path = file->path;
     advise(file, MADV_RANDOM);
     file->frames = file->open ? dwarf_getcfi_elf(file->symbols.image.elf) : NULL;
-    /* If the process has gone, another may yet show the file. */
+    /* If the process has ended, the file may still be readable through another process. */
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/root/.", pid);
     file->unreadable = !file->open && access(path, F_OK) == 0;

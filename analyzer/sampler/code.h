@@ -1,6 +1,6 @@
-/* The files of code that samples fall in, and the places within them. All processes share them, and
- * the arena of Code owns them. Native places are named late and many at a time, since that takes a
- * pass over the file's symbols. */
+/* The code files that samples fall in, and the places (addresses or functions) within them. All
+ * processes share them, and Code's arena owns them. Native places are named late and in batches,
+ * since naming takes a pass over the file's symbols. */
 #pragma once
 
 #include "base/map.h"
@@ -53,7 +53,7 @@ typedef struct {
 
 /* The device, a word of /proc/PID/maps, and the inode tell apart files that have had one path. */
 CodeFile *code_native_file(Code *code, const char *device, uint64_t inode, const char *path);
-/* Opens it, if need be, as that process sees it. */
+/* Opens the file through that process's root, unless it is open already. */
 bool code_open(CodeFile *file, pid_t pid);
 /* The address is the file's own, as in its symbols. */
 Place *code_native_place(Code *code, CodeFile *file, uint64_t address);
@@ -62,7 +62,7 @@ Place *code_gap(Code *code);
 Place *code_python_place(Code *code, const char *path, const char *function, bool outermost);
 Place *code_shell_place(Code *code, const char *path, const char *function);
 void code_want_name(Code *code, Place *place);
-/* Names all that is wanted. It may have to read megabytes from a cold disk. */
+/* Names every place that code_want_name() has queued. This may read megabytes from a cold disk. */
 void code_name(Code *code);
 /* Closes the files that are not marked as mapped, which frees their memory and their disk space. */
 void code_close(Code *code);

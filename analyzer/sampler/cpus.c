@@ -37,7 +37,7 @@ static int64_t count_listed(const char *list)
     return count;
 }
 
-void cpus_note(Log *log, const Watch *watch, const Watched *process, const Thread *thread,
+void cpus_note(Log *log, const Watch *watch, const WatchedProcess *process, const Thread *thread,
                int64_t now_ns)
 {
     static const char label[] = "Cpus_allowed_list:\t";

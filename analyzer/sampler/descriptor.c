@@ -29,14 +29,14 @@ static const char *unescape(Arena *arena, const char *word)
 
 static bool take_mount(void *context, char *line)
 {
-    Watched *process = context;
+    WatchedProcess *process = context;
     for (int word = 1; word <= 2; word++)
         *ARRAY_PUSH(&process->arena, &process->mounts) =
             unescape(&process->arena, proc_word(line, word));
     return true;
 }
 
-void describe_path(Watched *process, Description *description)
+void describe_path(WatchedProcess *process, Description *description)
 {
     const char *path = description->target.path = description->path;
     if (!process->mounts.count)
@@ -73,7 +73,7 @@ static int read_mode(pid_t pid, int descriptor, int64_t *position)
     return flags ? (int)strtol(flags + strlen("flags:"), NULL, 8) & O_ACCMODE : -1;
 }
 
-static pid_t find_far_end(const Watch *watch, const Watched *process, int descriptor,
+static pid_t find_far_end(const Watch *watch, const WatchedProcess *process, int descriptor,
                           const char *pipe)
 {
     int64_t position;
@@ -109,18 +109,18 @@ typedef struct {
     int64_t found_ns;
     SampledTarget target;
     char name[16];
-} Remembered;
+} CachedPeer;
 
-/* Finding who is at the other end takes up to milliseconds, so the answer is kept. */
-static void describe_other_end(const Watch *watch, Watched *process, int descriptor, uint64_t inode,
-                               Description *description)
+/* Finding the process at the other end can take milliseconds, so the answer is cached. */
+static void describe_other_end(const Watch *watch, WatchedProcess *process, int descriptor,
+                               uint64_t inode, Description *description)
 {
     SampledTarget *target = &description->target;
     char key[48];
     snprintf(key, sizeof key, "%d %" PRIu64, target->cause, inode);
     void **slot = map_at(&process->arena, &process->descriptions, key);
     bool is_new = !*slot;
-    Remembered *known = *slot = is_new ? ARENA_NEW(&process->arena, Remembered) : *slot;
+    CachedPeer *known = *slot = is_new ? ARENA_NEW(&process->arena, CachedPeer) : *slot;
     if (is_new && target->cause == CAUSE_SOCKET) {
         peer_of_socket(&process->arena, process->pid, descriptor, inode, &known->target);
     } else if (target->cause != CAUSE_SOCKET && clock_now_ns() - known->found_ns > REMEMBERED_NS) {
@@ -142,8 +142,8 @@ static void describe_other_end(const Watch *watch, Watched *process, int descrip
         target->path = description->path;
 }
 
-void describe_descriptor(const Watch *watch, Watched *process, int descriptor, Cause file_cause,
-                         Description *description)
+void describe_descriptor(const Watch *watch, WatchedProcess *process, int descriptor,
+                         Cause file_cause, Description *description)
 {
     SampledTarget *target = &description->target;
     struct statx status;
@@ -164,9 +164,9 @@ void describe_descriptor(const Watch *watch, Watched *process, int descriptor, C
         describe_path(process, description);
 }
 
-/* Picks a file whose position has moved. Failing that, since pread() and one long read() move none,
- * the latest large one that is not at its end. */
-bool describe_open_file(Watched *process, Description *description)
+/* Picks a file whose position has moved. pread() and one long read() move no position, so failing
+ * that it picks the last opened large file that is not at its end. */
+bool describe_open_file(WatchedProcess *process, Description *description)
 {
     int numbers[MOST_DESCRIPTORS], chosen = -1;
     size_t left = COUNT_OF(process->positions);

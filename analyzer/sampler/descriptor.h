@@ -12,10 +12,12 @@ typedef struct {
     char path[PATH_MAX];
 } Description;
 
-/* `file_cause` is the cause if it is a file or a directory; anything else has its own. */
-void describe_descriptor(const Watch *watch, Watched *process, int descriptor, Cause file_cause,
-                         Description *description);
+/* `file_cause` is the cause for a file or a directory. A pipe, socket or device has a cause of its
+ * own. */
+void describe_descriptor(const Watch *watch, WatchedProcess *process, int descriptor,
+                         Cause file_cause, Description *description);
 /* For the path that is already in description->path. */
-void describe_path(Watched *process, Description *description);
-/* The file that a thread that runs in the kernel may be reading. False if there is none. */
-bool describe_open_file(Watched *process, Description *description);
+void describe_path(WatchedProcess *process, Description *description);
+/* Guesses which open file a thread is reading while it runs in the kernel. False if there is
+ * none. */
+bool describe_open_file(WatchedProcess *process, Description *description);

@@ -43,8 +43,9 @@ static bool may_be_removed(const char *path)
     return access(directory, W_OK) == 0;
 }
 
-/* No job unmounts a site's file servers, or its own root. The launcher's working directory is in
- * use anyway. NFS and FUSE keep a removed file under another name for as long as it is open. */
+/* Whether the command cannot notice that the file stays mapped. No job unmounts a site's file
+ * servers or its own root, and the launcher's working directory is in use anyway. But NFS and FUSE
+ * keep a removed file under another name for as long as it is open. */
 static bool may_stay_mapped(const Image *image, pid_t pid)
 {
     struct statfs disk = {0};
@@ -72,7 +73,7 @@ static void copy_range(const Image *image, uint8_t *copy, uint64_t offset, uint6
 
 static bool is_needed(const Image *image, const GElf_Shdr *section, const char *name)
 {
-    /* CPython's version is a constant. */
+    /* CPython's version number is in .rodata. */
     if (text_equal(name, ".rodata"))
         return strstr(text_basename(image->path), "python") != NULL;
     return section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM ||

@@ -81,7 +81,7 @@ static bool describe_runtime(Memory *memory, const Interpreter *found, uint64_t 
     return true;
 }
 
-bool interpreter_find(Space *space, Memory *memory, const char *exe, Runtime *runtime)
+bool interpreter_find(AddressSpace *space, Memory *memory, const char *exe, Runtime *runtime)
 {
     ARRAY_EACH (mapping, &space->mappings) {
         CodeFile *file = mapping->file;

@@ -1,6 +1,7 @@
 /* All that the sampler knows of CPython's private structures: where the fields lie that lead from
  * its runtime to each thread's frames. Versions 3.8 to 3.12 have a row each, and later ones publish
- * their own (published.h). Whoever reads by them checks the type of each object. */
+ * their own (published.h). Code that uses these offsets checks the type of each object that it
+ * reads. */
 #pragma once
 
 #include "sampler/proc.h"
@@ -34,6 +35,6 @@ typedef struct {
 } Runtime;
 
 /* Looks in the program and in libpython. Returns false if CPython is there and cannot be read. */
-bool interpreter_find(Space *space, Memory *memory, const char *exe, Runtime *runtime);
+bool interpreter_find(AddressSpace *space, Memory *memory, const char *exe, Runtime *runtime);
 /* The line of an instruction, given as its offset in bytes, by a code object's table of lines. */
 int64_t interpreter_line(int minor, Bytes table, int64_t first_line, int64_t offset);

@@ -10,10 +10,10 @@ enum {
 };
 
 /* The stacks written so far, as a tree. */
-typedef struct Branch {
-    struct Branch *children, *sibling;
+typedef struct StackNode {
+    struct StackNode *children, *sibling;
     int64_t id, function, line;
-} Branch;
+} StackNode;
 
 bool log_start(Log *log)
 {
@@ -50,9 +50,9 @@ int64_t log_record(Log *log, RecordType type, ...)
     return ++log->counts[type - RECORD_SAMPLER];
 }
 
-Track *log_thread(Log *log, int64_t program, int64_t tid, int64_t start_ns, int64_t inner_tid)
+ThreadLog *log_thread(Log *log, int64_t program, int64_t tid, int64_t start_ns, int64_t inner_tid)
 {
-    Track *track = ARENA_NEW(&log->arena, Track);
+    ThreadLog *track = ARENA_NEW(&log->arena, ThreadLog);
     track->id = log_record(log, RECORD_SAMPLED_THREAD, program, tid, start_ns, inner_tid);
     track->written_ns = start_ns;
     return track;
@@ -82,12 +82,14 @@ int64_t log_target(Log *log, const SampledTarget *target)
     return *id;
 }
 
-Note *log_sample(Log *log, Track *track, const Sample *sample, int64_t target, const Frames *frames)
+PendingSample *log_sample(Log *log, ThreadLog *track, const Sample *sample, int64_t target,
+                          const Frames *frames)
 {
     size_t count = frames ? frames->count : 0;
-    Note *note = arena_alloc(&log->pending, 1, sizeof(Note) + count * sizeof(Frame));
-    log->pending_bytes += sizeof(Note) + count * sizeof(Frame);
-    *note = (Note){NULL, track, *sample, target, !frames, count};
+    PendingSample *note =
+        arena_alloc(&log->pending, 1, sizeof(PendingSample) + count * sizeof(Frame));
+    log->pending_bytes += sizeof(PendingSample) + count * sizeof(Frame);
+    *note = (PendingSample){NULL, track, *sample, target, !frames, count};
     if (count)
         memcpy(note->frames, frames->items, count * sizeof(Frame));
     *log->end = note;
@@ -116,20 +118,20 @@ static int64_t function_id(Log *log, Place *place)
     return place->function_id = *id;
 }
 
-static int64_t stack_id(Log *log, const Note *note)
+static int64_t stack_id(Log *log, const PendingSample *note)
 {
-    Branch *caller = NULL;
+    StackNode *caller = NULL;
     for (size_t i = note->frame_count; i--;) {
         int64_t function = function_id(log, note->frames[i].place), line = note->frames[i].line;
         /* Recursion, and a run of frames with no names, would each make many stacks of one. */
         if (caller && caller->function == function && caller->line == line)
             continue;
-        Branch **first = caller ? &caller->children : &log->roots, *branch = *first;
+        StackNode **first = caller ? &caller->children : &log->roots, *branch = *first;
         while (branch && (branch->function != function || branch->line != line))
             branch = branch->sibling;
         if (!branch) {
-            branch = ARENA_NEW(&log->arena, Branch);
-            *branch = (Branch){NULL, *first, 0, function, line};
+            branch = ARENA_NEW(&log->arena, StackNode);
+            *branch = (StackNode){NULL, *first, 0, function, line};
             branch->id =
                 log_record(log, RECORD_SAMPLED_STACK, caller ? caller->id : 0, function, line);
             *first = branch;
@@ -139,9 +141,9 @@ static int64_t stack_id(Log *log, const Note *note)
     return caller ? caller->id : 0;
 }
 
-static void write_note(Log *log, const Note *note)
+static void write_sample(Log *log, const PendingSample *note)
 {
-    Track *track = note->track;
+    ThreadLog *track = note->track;
     const Sample *sample = &note->sample;
     int64_t microseconds = larger(sample->ns - track->written_ns, 0) / MICROSECOND;
     track->written_ns += microseconds * MICROSECOND;
@@ -156,8 +158,8 @@ static void write_note(Log *log, const Note *note)
 Bytes log_flush(Log *log)
 {
     code_name(&log->code);
-    for (const Note *note = log->first; note; note = note->next)
-        write_note(log, note);
+    for (const PendingSample *note = log->first; note; note = note->next)
+        write_sample(log, note);
     log->first = NULL;
     log->end = &log->first;
     arena_free(&log->pending);

@@ -10,14 +10,15 @@
 #include "sampler/take.h"
 
 enum {
-    /* While the main thread runs, the wait is its own, and the others get one look in so many. */
+    /* While the main thread runs, the wait belongs to it, so the other threads are looked at only
+     * once in this many rounds. */
     OTHERS_EVERY = 16,
-    /* While it waits, so do all but this many of those that run. Where threads keep in step, the
-     * delays that perf's interrupts give to each add up. */
+    /* While the main thread waits, this many running threads are looked at in every round. More
+     * would slow threads that synchronise, since the delays of perf's interrupts add up. */
     MOST_FOLLOWED = 3,
     WAITING_NS = 4 * MILLISECOND,
     WAITING_SPINS = 3,
-    /* The same for a thread that has not run for this many looks. */
+    /* A thread that has not run for OTHERS_EVERY looks is looked at once in this many rounds. */
     IDLE_EVERY = 4,
     /* Most children are gone by this age, and are not worth reading mappings for. */
     YOUNG_NS = 8 * MILLISECOND
@@ -27,8 +28,8 @@ static void catch_up(Looker *looker, Thread *thread)
 {
     if (!thread->track || thread->noted_ns >= thread->looked_ns)
         return;
-    Track *track = thread->track;
-    Note *note =
+    ThreadLog *track = thread->track;
+    PendingSample *note =
         log_sample(looker->log, track, &(Sample){.ns = thread->looked_ns}, track->target, NULL);
     if (track->faults.count)
         *ARRAY_PUSH(&looker->log->pending, &track->faults) = note;
@@ -42,10 +43,11 @@ static void end_thread(Looker *looker, Thread *thread)
     watch_close_thread(thread);
 }
 
-/* The first sight of a process, or an exec. A change of name alone may be neither. */
+/* Records a new program when a process is first seen, or has execed. A change of name alone need
+ * not be an exec. */
 static void note_program(const Look *look, const char *name, uint64_t stack_start)
 {
-    Watched *process = look->process;
+    WatchedProcess *process = look->process;
     Thread *thread = look->thread;
     bool moved = stack_start && stack_start != process->stack_start;
     if (process->id && !moved && text_equal(name, process->name))
@@ -91,22 +93,24 @@ static bool read_stat(Look *look, bool has_schedstat)
     return true;
 }
 
-/* A process in the middle of exec refuses too, so one refusal proves nothing. */
-static bool is_unsure(const Thread *thread)
+/* /proc also refuses `syscall` in the middle of an exec, so one refusal does not prove that it is
+ * forbidden. */
+static bool may_be_in_exec(const Thread *thread)
 {
     return thread->refusals && thread->refusals < SURE_REFUSALS;
 }
 
-static void look_at_thread(Looker *looker, Watched *process, Thread *thread, bool in_detail)
+static void look_at_thread(Looker *looker, WatchedProcess *process, Thread *thread, bool in_detail)
 {
     Look look = {looker, process, thread, .now_ns = clock_now_ns()};
     char text[96];
     bool has_schedstat = look_read(&look, &thread->schedstat, "schedstat", text, sizeof text) &&
                          (proc_number(text, 2) || !thread->used.system_ns);
-    look.used = (Used){proc_number(text, 0), proc_number(text, 1), .turns = proc_number(text, 2)};
+    look.used =
+        (Counters){proc_number(text, 0), proc_number(text, 1), .turns = proc_number(text, 2)};
     bool has_run = !has_schedstat || !look.used.turns || look.used.turns != thread->used.turns ||
                    look.used.cpu_ns != thread->used.cpu_ns;
-    if (!has_run && thread->blocked && !is_unsure(thread)) {
+    if (!has_run && thread->blocked && !may_be_in_exec(thread)) {
         thread->quiet_looks++;
         thread->idle_ns += look.now_ns - thread->looked_ns;
         thread->looked_ns = look.now_ns;
@@ -131,15 +135,15 @@ static void look_at_thread(Looker *looker, Watched *process, Thread *thread, boo
     thread->looked_ns = thread->noted_ns = look.now_ns;
 }
 
-static bool is_all_blocked(const Watched *process)
+static bool is_all_blocked(const WatchedProcess *process)
 {
     for (const Thread *thread = process->threads; thread; thread = thread->next)
-        if (!thread->ended && (!thread->blocked || is_unsure(thread)))
+        if (!thread->ended && (!thread->blocked || may_be_in_exec(thread)))
             return false;
     return true;
 }
 
-static void look_at_process(Looker *looker, Watched *process)
+static void look_at_process(Looker *looker, WatchedProcess *process)
 {
     struct timespec time;
     int64_t now_ns = clock_now_ns();
@@ -147,7 +151,8 @@ static void look_at_process(Looker *looker, Watched *process)
     int64_t cpu_ns = process->ended ? 0 : time.tv_sec * SECOND + time.tv_nsec;
     looker->used_ns += larger(cpu_ns - process->used_ns, 0);
     process->used_ns = cpu_ns;
-    /* Once all its threads have been looked at, one clock says whether any has run since. */
+    /* If all threads were blocked at the last look, the process's CPU clock alone shows whether any
+     * has run since. */
     bool is_still = cpu_ns == process->cpu_ns && is_all_blocked(process), skipped = false;
     const Thread *leader = process->threads;
     int running = 0;

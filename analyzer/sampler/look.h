@@ -1,4 +1,5 @@
-/* One round of sampling: a look at each thread that may have done something since the last. */
+/* One round of sampling. A look is one reading of a thread's counters in /proc. Each thread that
+ * may have run since the last round gets a look, and a sample if it has run. */
 #pragma once
 
 #include <sched.h>
@@ -16,9 +17,9 @@ typedef struct {
     int64_t active_ns; /* when a main thread was last seen to have run */
     cpu_set_t busy;    /* the CPUs of the threads that this round found running */
     int64_t used_ns;   /* of CPU time, by the whole command */
-    Allowed allowed;
+    SafeCalls allowed;
     int ring_count, most_rings;
-    int64_t crowded_round; /* + 1: in which no thread had a ring to give up */
+    int64_t no_ring_round; /* 1 + the last round in which no thread had a ring to give up */
     unsigned missing;
     Memory memory;
     Snapshot snapshot;
@@ -27,6 +28,6 @@ typedef struct {
 } Looker;
 
 void look_at_all(Looker *looker);
-/* A thread that stays blocked gets no samples. This gives each one that says so, up to its last
- * look. */
+/* A thread that stays blocked gets no samples. This adds a sample for each such thread, to show
+ * that it was still blocked at its last look. */
 void look_catch_up(Looker *looker, bool main_threads_only);

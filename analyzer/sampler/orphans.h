@@ -1,5 +1,6 @@
 /* A daemon may lose its parent before the sampler has seen either. It is then the child of the
- * launcher or of one of the launcher's ancestors, and its environment shows whose it is. */
+ * launcher or of one of the launcher's ancestors, and its environment shows which run it belongs
+ * to. */
 #pragma once
 
 #include <sys/types.h>

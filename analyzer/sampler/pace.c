@@ -5,26 +5,27 @@
 #define BUSY_WRITE_NS (10 * SECOND)
 #define IDLE_WRITE_NS SECOND
 #define IDLE_NS (100 * MILLISECOND)
-#define HURRIED_WRITE_NS (250 * MILLISECOND)
+#define STOPPING_WRITE_NS (250 * MILLISECOND)
 #define ASLEEP_PERIOD_NS (20 * MILLISECOND)
 
 enum {
-    /* Looking takes one part in so many of each CPU that the command has a process for: if the
-     * command uses all its CPUs, if other work has the rest, and if there is one to spare. */
+    /* The period is this many times the cost of a round, for each CPU that the command has a
+     * process for. The three cases: the command uses all its CPUs, other work uses the rest, or a
+     * CPU is idle. */
     FULL_COST_FACTOR = 160,
     SHARED_COST_FACTOR = 100,
     SPARE_COST_FACTOR = 60,
     /* What waking the sampler and perf's interrupt add to a round, in a virtual machine. */
     WAKING_NS = 30 * MICROSECOND,
-    CROWDED_NS = 100 * MILLISECOND,
+    SPARE_CPU_WINDOW_NS = 100 * MILLISECOND,
     MOST_CPUS = 20,
-    /* The period is also at least one part in so many of the time so far, and doubles with each so
-     * many bytes of records. Only the second takes it past MOST_PERIOD_NS, so the file grows with
-     * the logarithm of the run's length, and sampling never has to stop. */
+    /* The period is also at least the run's age divided by AGE_FACTOR, and doubles with each
+     * DOUBLING_BYTES of records. Only the doubling takes it past MOST_PERIOD_NS, so the file grows
+     * with the logarithm of the run's length, and sampling never has to stop. */
     AGE_FACTOR = 2000,
     DOUBLING_BYTES = 512 * 1024,
     MOST_DOUBLINGS = 24,
-    /* While no thread runs, the period grows to one part in so many of that pause. */
+    /* While no thread runs, the period grows to the length of that pause divided by this. */
     PAUSE_FACTOR = 50,
     MOST_PENDING_BYTES = 4 * 1024 * 1024
 };
@@ -38,7 +39,7 @@ void pace_start(Pace *pace, Looker *looker, int64_t now_ns)
 }
 
 /* The kernel tends to wake a thread where it last ran, even if another is running there. */
-static void step_aside(const Pace *pace, const Looker *looker)
+static void move_to_idle_cpu(const Pace *pace, const Looker *looker)
 {
     cpu_set_t free;
     CPU_XOR(&free, &pace->allowed, &looker->busy);
@@ -47,10 +48,10 @@ static void step_aside(const Pace *pace, const Looker *looker)
         sched_setaffinity(0, sizeof free, CPU_COUNT(&free) ? &free : &pace->allowed);
 }
 
-static void judge_use(Pace *pace, const Looker *looker, int64_t now_ns)
+static void update_cpu_use(Pace *pace, const Looker *looker, int64_t now_ns)
 {
     int64_t wall_ns = now_ns - pace->judged_ns;
-    if (wall_ns < CROWDED_NS)
+    if (wall_ns < SPARE_CPU_WINDOW_NS)
         return;
     pace->is_full =
         looker->used_ns - pace->judged_used_ns > wall_ns * CPU_COUNT(&pace->allowed) * 2 / 3;
@@ -67,12 +68,12 @@ void pace_round(Pace *pace, Looker *looker, int64_t cost_ns, int64_t now_ns)
     pace->usual_cost_ns += cost_ns > pace->usual_cost_ns ? step_ns + 1 : -step_ns;
     int64_t allowed = CPU_COUNT(&pace->allowed);
     if (looker->watch->machine_ready >= allowed)
-        pace->crowded_ns = now_ns;
-    bool has_spare = now_ns - pace->crowded_ns > CROWDED_NS;
+        pace->no_spare_cpu_ns = now_ns;
+    bool has_spare = now_ns - pace->no_spare_cpu_ns > SPARE_CPU_WINDOW_NS;
     if (has_spare)
-        step_aside(pace, looker);
+        move_to_idle_cpu(pace, looker);
     int64_t cpus = larger(smaller(smaller((int64_t)looker->watch->count, allowed), MOST_CPUS), 1);
-    judge_use(pace, looker, now_ns);
+    update_cpu_use(pace, looker, now_ns);
     int64_t factor = (pace->is_full ? FULL_COST_FACTOR
                       : has_spare   ? SPARE_COST_FACTOR
                                     : SHARED_COST_FACTOR) /
@@ -86,7 +87,8 @@ void pace_round(Pace *pace, Looker *looker, int64_t cost_ns, int64_t now_ns)
     int64_t by_pause_ns = smaller((now_ns - pace->ran_ns) / PAUSE_FACTOR, ASLEEP_PERIOD_NS);
     int64_t wanted_ns = larger(smaller(larger(by_cost_ns, by_age_ns), MOST_PERIOD_NS),
                                larger(by_size_ns, by_pause_ns));
-    /* A change interrupts each thread that perf watches, so it is not made for a trifle. */
+    /* A change of period interrupts each thread that perf watches, so small changes are not
+     * made. */
     if (llabs(wanted_ns - looker->period_ns) > larger(LEAST_PERIOD_NS * 2 / 3, wanted_ns / 4))
         looker->period_ns = (wanted_ns + LEAST_PERIOD_NS / 2) / LEAST_PERIOD_NS * LEAST_PERIOD_NS;
 }
@@ -102,11 +104,11 @@ int64_t pace_next_ns(const Looker *looker, int64_t now_ns)
     return grid_ns + (int64_t)(hash >> 32) % (LEAST_PERIOD_NS * 9 / 10);
 }
 
-/* Naming frames takes a while, in which there are no samples. So it waits for a command that is at
- * work, but not for one that may be stuck, on which somebody will want a report. */
-bool pace_is_time_to_write(Pace *pace, const Looker *looker, bool is_hurried, int64_t now_ns)
+/* Writing means naming frames, during which no samples are taken. So it is rare while the command
+ * works, and frequent while the command may be stuck, since somebody will then want a report. */
+bool pace_is_time_to_write(Pace *pace, const Looker *looker, bool will_be_killed, int64_t now_ns)
 {
-    int64_t every_ns = is_hurried                             ? HURRIED_WRITE_NS
+    int64_t every_ns = will_be_killed                         ? STOPPING_WRITE_NS
                        : now_ns - looker->active_ns > IDLE_NS ? IDLE_WRITE_NS
                                                               : BUSY_WRITE_NS;
     if (now_ns - pace->written_ns <

@@ -21,8 +21,8 @@ enum {
     FAULT_STACK_BYTES = 1024
 };
 
-/* Room for three snapshots. A user may lock 516 kB for each CPU, so this holds for a rank on each.
- */
+/* Room for three snapshots. A user may lock 516 kB for each CPU, so this size allows one rank on
+ * each CPU. */
 static size_t ring_bytes(void)
 {
     return (size_t)larger(4 * (int64_t)PERF_STACK_BYTES, getpagesize());

@@ -24,19 +24,19 @@ typedef struct {
     uint64_t addresses[PERF_MOST_FAULTS];
 } Faults;
 
-/* A zeroed one is closed. */
+/* A zeroed Perf is closed. */
 typedef struct {
     struct perf_event_mmap_page *ring;
     int clock, faults, first_touches;
     int64_t period_ns; /* 0 while its clock is stopped */
 } Perf;
 
-/* What each open one takes. */
+/* The locked memory that each open Perf takes. */
 size_t perf_locked_bytes(void);
-/* Returns 0, or the Missing bit that says why not. The thread having gone is no loss. */
+/* Returns 0, or the Missing bit that says why not. A thread that has ended gives 0 too. */
 unsigned perf_open(Perf *perf, pid_t tid, int64_t period_ns);
 /* 0 stops the clock. */
 void perf_set_period(Perf *perf, int64_t period_ns);
-/* Takes all that has come. Returns whether there was a snapshot, and gives the latest. */
+/* Drains the ring buffer. Returns whether there was a snapshot, and gives the latest. */
 bool perf_take(Perf *perf, Snapshot *snapshot, Faults *faults);
 void perf_close(Perf *perf);

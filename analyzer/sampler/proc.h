@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/figure.h"
 
-/* A thread's file that is read again and again. A zeroed one is closed. */
+/* A thread's file that is read again and again. A zeroed ProcFile is closed. */
 typedef struct {
     int descriptor_plus_one;
 } ProcFile;
@@ -43,7 +43,7 @@ enum {
 /* A process's memory, as it was when each block was first read since memory_begin(). */
 typedef struct {
     pid_t pid;
-    bool forbidden; /* it must not even be tried */
+    bool forbidden; /* a seccomp filter would kill the launcher for trying */
     bool refused;
     uint64_t unmapped; /* the last block that could not be read */
     uint64_t addresses[MEMORY_BLOCKS];

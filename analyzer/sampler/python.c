@@ -121,31 +121,31 @@ static bool read_frames(Reader *reader, uint64_t state)
     return python_name_frames(reader);
 }
 
-static bool is_believed(Reader *reader, const Place *caller, const Place *callee,
-                        size_t doubted_before)
+static bool is_confirmed(Reader *reader, const Place *caller, const Place *callee,
+                         size_t unconfirmed_before)
 {
     uint64_t call = (uintptr_t)caller * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)callee;
     uint64_t *known = &reader->python->calls[call % KNOWN_CALLS];
-    for (size_t i = 0; *known != call && i < doubted_before; i++)
-        if (reader->doubted[i] == call)
+    for (size_t i = 0; *known != call && i < unconfirmed_before; i++)
+        if (reader->unconfirmed[i] == call)
             *known = call;
     if (*known != call)
-        reader->doubted[reader->doubted_count++] = call;
+        reader->unconfirmed[reader->unconfirmed_count++] = call;
     return *known == call;
 }
 
-/* Gives the frames outside the outermost doubtful call. Returns whether that is all of them. */
-static bool keep_believed(Reader *reader, Frames *frames)
+/* Gives the frames outside the outermost unconfirmed call. Returns whether that is all of them. */
+static bool keep_confirmed(Reader *reader, Frames *frames)
 {
-    size_t first = 0, doubted_before = reader->doubted_count;
+    size_t first = 0, unconfirmed_before = reader->unconfirmed_count;
     for (size_t i = 0; i < reader->count; i++) {
         const Place *caller = i + 1 < reader->count ? reader->frames[i + 1].place : NULL;
-        if (!is_believed(reader, caller, reader->frames[i].place, doubted_before))
+        if (!is_confirmed(reader, caller, reader->frames[i].place, unconfirmed_before))
             first = i + 1;
     }
     frames->count = 0;
     for (size_t i = first; i < reader->count; i++)
-        /* Six of these stand between each module and the one that it imports. */
+        /* importlib puts six frames between each module and the one that it imports. */
         if (i == first || !is_import_machinery(reader->frames[i].place))
             frames->items[frames->count++] = reader->frames[i];
     return first == 0;
@@ -166,7 +166,7 @@ bool python_frames(Python *python, Code *code, Memory *memory, pid_t tid, uint64
     reader.layout = &python->runtime.layout;
     reader.code = code;
     reader.memory = memory;
-    reader.doubted_count = 0;
+    reader.unconfirmed_count = 0;
     bool had_frames = *state;
     for (int tries = 0; tries < TRIES; tries++) {
         *state = *state ? *state : find_state(&reader, tid);
@@ -177,7 +177,7 @@ bool python_frames(Python *python, Code *code, Memory *memory, pid_t tid, uint64
         /* A thread that C code started has a new state each time that it enters Python. */
         if (!sound || !reader.count)
             *state = 0;
-        if (sound && keep_believed(&reader, frames))
+        if (sound && keep_confirmed(&reader, frames))
             return true;
         memory_begin(memory, memory->pid);
     }

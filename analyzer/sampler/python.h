@@ -1,19 +1,19 @@
 /* A thread's Python frames, read while the interpreter runs on.
  *
- * A read that races with it can meet freed objects, and frames that were left long ago. So a name
- * is taken only from a code object that is alive before and after it is read, and a call from one
- * function to another is believed only once two separate reads have shown it. A read that fails is
- * tried again; at last it is cut off at the doubtful call, or dropped. */
+ * A read that races with the interpreter can meet freed objects and stale frames. So a name is
+ * taken only from a code object that is alive before and after the read, and a call from one
+ * function to another is confirmed only once two separate reads have shown it. A failed read is
+ * tried again. After the last try the stack is cut off at the unconfirmed call, or dropped. */
 #pragma once
 
 #include "sampler/interpreter.h"
 
-/* A zeroed one has found no interpreter. It owns its memory until python_free(). */
+/* A zeroed Python has found no interpreter. It owns its memory until python_free(). */
 typedef struct {
     Runtime runtime;
     Arena arena;
     struct KnownCode *codes;
-    uint64_t *calls; /* a hash table of the calls that are believed */
+    uint64_t *calls; /* a hash table of the calls that are confirmed */
 } Python;
 
 /* `state` is the address of the thread's state, kept from call to call; 0 at first. False if the

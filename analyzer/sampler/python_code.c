@@ -89,7 +89,7 @@ static bool read_names(Reader *reader, size_t index, char path[PATH_MAX], char n
            field(again, layout->code_name) == field(copy, layout->code_name);
 }
 
-static KnownCode *know_code(Reader *reader, size_t index)
+static KnownCode *identify_code(Reader *reader, size_t index)
 {
     const Layout *layout = reader->layout;
     const uint8_t *copy = reader->copies[index];
@@ -181,7 +181,7 @@ bool python_name_frames(Reader *reader)
         return false;
     reader->has_fresh_memory = false;
     for (size_t i = 0; i < reader->count; i++) {
-        KnownCode *known = know_code(reader, i);
+        KnownCode *known = identify_code(reader, i);
         if (!known || !runs_its_code(reader, i, known))
             return false;
         bool is_own = known->place->file->kind == CODE_SCRIPT;

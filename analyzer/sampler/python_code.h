@@ -15,7 +15,7 @@ enum {
     TRIES = 3
 };
 
-/* The last bytes of a string, and where they lay. */
+/* The last bytes of a string, and their address in the process. */
 typedef struct {
     struct iovec there;
     uint8_t bytes[TAIL_BYTES];
@@ -41,11 +41,11 @@ typedef struct {
     struct iovec codes[MOST_DEPTH];
     uint64_t instructions[MOST_DEPTH];
     uint8_t copies[KEPT_FRAMES][CODE_BYTES];
-    bool has_fresh_memory; /* nothing in it is older than the copies */
+    bool has_fresh_memory; /* `memory` has no block that is older than the copies */
     Frame frames[KEPT_FRAMES];
     Tail tails[KEPT_FRAMES];
-    size_t doubted_count;
-    uint64_t doubted[TRIES * KEPT_FRAMES]; /* calls that one read of this sample has shown */
+    size_t unconfirmed_count;
+    uint64_t unconfirmed[TRIES * KEPT_FRAMES]; /* calls that one read of this sample has shown */
 } Reader;
 
 /* Fills in `frames` from `codes` and `instructions`. False if the read raced with the interpreter.

@@ -5,7 +5,7 @@
 
 enum {
     MOST_RINGS = 128,
-    TURN_ROUNDS = 4 /* for which a running thread keeps one that another wants */
+    TURN_ROUNDS = 4 /* for which a thread keeps a ring that another wants */
 };
 
 int rings_allowed(void)
@@ -17,20 +17,21 @@ int rings_allowed(void)
     return (int)(limit.rlim_cur / perf_locked_bytes());
 }
 
-/* A thread that is blocked, or else the one whose turn began first, if that turn is over. */
-static Thread *find_donor(const Looker *looker)
+/* The thread to take a ring from, among those whose turn is over: a blocked one, or else the one
+ * that has had its ring longest. */
+static Thread *find_ring_holder(const Looker *looker)
 {
-    Thread *donor = NULL;
+    Thread *holder = NULL;
     for (size_t i = 0; i < looker->watch->count; i++) {
         for (Thread *thread = looker->watch->processes[i]->threads; thread; thread = thread->next) {
             if (!thread->perf.ring || looker->round - thread->perf_round < TURN_ROUNDS)
                 continue;
             if (thread->blocked)
                 return thread;
-            donor = !donor || thread->perf_round < donor->perf_round ? thread : donor;
+            holder = !holder || thread->perf_round < holder->perf_round ? thread : holder;
         }
     }
-    return donor;
+    return holder;
 }
 
 void rings_request(Looker *looker, Thread *thread)
@@ -43,13 +44,13 @@ void rings_request(Looker *looker, Thread *thread)
     }
     if (looker->ring_count >= looker->most_rings) {
         /* A thread that has just given up its buffer lets the others have their turn first. */
-        bool may_ask = looker->crowded_round != looker->round + 1 &&
+        bool may_ask = looker->no_ring_round != looker->round + 1 &&
                        (!thread->perf_round || looker->round - thread->perf_round > TURN_ROUNDS);
-        Thread *donor = may_ask ? find_donor(looker) : NULL;
-        looker->crowded_round = may_ask && !donor ? looker->round + 1 : looker->crowded_round;
-        if (!donor)
+        Thread *holder = may_ask ? find_ring_holder(looker) : NULL;
+        looker->no_ring_round = may_ask && !holder ? looker->round + 1 : looker->no_ring_round;
+        if (!holder)
             return;
-        rings_return(looker, donor);
+        rings_return(looker, holder);
     }
     unsigned missing = perf_open(&thread->perf, thread->tid, looker->period_ns);
     looker->ring_count += thread->perf.ring != NULL;

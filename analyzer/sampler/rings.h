@@ -1,13 +1,14 @@
-/* Which threads have one of perf's buffers. These are locked memory, which all of a user's
- * processes draw from one allowance, and `perf record` asks for the whole of it. It can make up
- * from its own `ulimit -l` what the sampler has taken, so the sampler takes no more than that.
- * When there are too few, they pass from thread to thread. */
+/* Which threads have one of perf's ring buffers. A ring is locked memory, which all of a user's
+ * processes draw from one allowance, and `perf record` asks for the whole allowance. It can make up
+ * a shortfall from its own `ulimit -l`, so the sampler takes no more than that limit. When there
+ * are too few rings, the threads take turns. */
 #pragma once
 
 #include "sampler/look.h"
 
-/* How many there may be. */
+/* How many rings the sampler may have. */
 int rings_allowed(void);
-/* For a thread that is at work and has none. */
+/* Gives a ring to a running thread that has none, if one is free or can be taken from another
+ * thread. */
 void rings_request(Looker *looker, Thread *thread);
 void rings_return(Looker *looker, Thread *thread);

@@ -129,7 +129,8 @@ const Rule *rule_of(Arena *arena, Place *place, Memory *memory, uint64_t address
             rule->least_bytes = least_bytes(place, frame, memory, address);
         free(frame);
     }
-    /* If the process has just ended, another may yet show the code. */
+    /* If the process has just ended, the rule is not cached, since another process may let the code
+     * be read. */
     place->rule = MACHINE_IS_X86 && rule->code_unread && !memory->refused ? NULL : rule;
     return rule;
 }

@@ -25,7 +25,7 @@ typedef struct Rule {
     /* If the CFA counts from FP: the least that the return address lies above SP. */
     uint64_t least_bytes;
     bool ends_call;   /* the place is the last byte of what may be a call instruction */
-    bool code_unread; /* so it may be one after all */
+    bool code_unread; /* the code could not be read, so `ends_call` is unknown */
 } Rule;
 
 /* `address` is where the place lies in `memory`, from which its code is read: a file's copy has

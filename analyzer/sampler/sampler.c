@@ -12,7 +12,7 @@
 #include "sampler/pace.h"
 #include "sampler/rings.h"
 
-#define PATIENCE_NS (2 * SECOND)
+#define JOIN_TIMEOUT_NS (2 * SECOND)
 
 enum {
     STACK_BYTES = 1024 * 1024
@@ -22,7 +22,7 @@ struct Sampler {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    bool finishing, is_hurried;
+    bool finishing, will_be_killed;
     FILE *file; /* NULL once the launcher has stopped waiting for the thread */
     struct sigaction old_bus_action;
 
@@ -80,7 +80,7 @@ static struct timespec to_timespec(int64_t ns)
 }
 
 /* False if the command has ended. */
-static bool rest(Sampler *sampler)
+static bool sleep_until_next_round(Sampler *sampler)
 {
     struct timespec until = to_timespec(pace_next_ns(&sampler->looker, clock_now_ns()));
     pthread_mutex_lock(&sampler->lock);
@@ -95,13 +95,13 @@ static bool rest(Sampler *sampler)
 static void sample_until_done(Sampler *sampler)
 {
     Looker *looker = &sampler->looker;
-    for (int64_t close_ns = sampler->start_ns + SECOND; rest(sampler);) {
+    for (int64_t close_ns = sampler->start_ns + SECOND; sleep_until_next_round(sampler);) {
         watch_search(&sampler->watch, clock_now_ns());
         int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         look_at_all(looker);
         int64_t now_ns = clock_now_ns();
         pace_round(&sampler->pace, looker, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns, now_ns);
-        if (pace_is_time_to_write(&sampler->pace, looker, sampler->is_hurried, now_ns))
+        if (pace_is_time_to_write(&sampler->pace, looker, sampler->will_be_killed, now_ns))
             flush(sampler, false);
         if (now_ns >= close_ns) {
             watch_close_code(&sampler->watch);
@@ -182,7 +182,7 @@ Sampler *sampler_start(int64_t pid, FILE *file, const Strings *environment)
     if (!sampler)
         return NULL;
     sampler->file = file;
-    sampler->is_hurried = environment_get(environment, SAMPLER_HURRY_VARIABLE) != NULL;
+    sampler->will_be_killed = environment_get(environment, SAMPLER_HURRY_VARIABLE) != NULL;
     orphans_start(&sampler->watch.orphans, environment);
     sampler->pid = (pid_t)pid;
     sampler->start_ns = clock_now_ns();
@@ -210,7 +210,7 @@ void sampler_finish(Sampler *sampler)
     sampler->finishing = true;
     pthread_cond_signal(&sampler->wake);
     pthread_mutex_unlock(&sampler->lock);
-    struct timespec until = to_timespec(clock_read_ns(CLOCK_REALTIME) + PATIENCE_NS);
+    struct timespec until = to_timespec(clock_read_ns(CLOCK_REALTIME) + JOIN_TIMEOUT_NS);
     if (pthread_timedjoin_np(sampler->thread, NULL, &until) == 0) {
         sigaction(SIGBUS, &sampler->old_bus_action, NULL);
         free(sampler);

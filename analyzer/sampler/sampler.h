@@ -1,6 +1,6 @@
 /* Samples a command's processes from a thread of the launcher, and writes what it sees to the
- * launcher's file. It sends no signal, stops no thread and puts nothing into the program. Whatever
- * it is refused costs detail, and never the run. */
+ * launcher's file. It sends no signal, stops no thread and puts nothing into the program. If the
+ * kernel refuses it something, the samples lose detail and the run goes on. */
 #pragma once
 
 #include <stdio.h>
@@ -9,7 +9,7 @@
 #include "base/figure.h"
 
 /* Set under --stop-after-startup. srun ends its ranks with SIGKILL, and their launchers too, so
- * their samplers must keep little unwritten. */
+ * their samplers must write often. */
 #define SAMPLER_HURRY_VARIABLE "FIRSTCALL_WILL_STOP"
 
 typedef struct Sampler Sampler;
@@ -20,5 +20,5 @@ void sampler_prepare(Arena *arena, Strings *environment);
  * may run at a time.
  */
 Sampler *sampler_start(int64_t pid, FILE *file, const Strings *environment);
-/* Afterwards it writes no more. Takes NULL too. */
+/* Stops the sampler, which writes nothing afterwards. `sampler` may be NULL. */
 void sampler_finish(Sampler *sampler);

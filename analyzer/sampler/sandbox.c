@@ -28,11 +28,11 @@ static bool survives(long number)
     return pid > 0 && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
 }
 
-Allowed sandbox_try(void)
+SafeCalls sandbox_try(void)
 {
     char status[8192];
     proc_read(status, sizeof status, "/proc/self/status");
     if (proc_labelled(status, "\nSeccomp:") <= 0)
-        return (Allowed){true, true};
-    return (Allowed){survives(SYS_perf_event_open), survives(SYS_process_vm_readv)};
+        return (SafeCalls){true, true};
+    return (SafeCalls){survives(SYS_perf_event_open), survives(SYS_process_vm_readv)};
 }

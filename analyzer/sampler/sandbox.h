@@ -6,7 +6,7 @@
 
 typedef struct {
     bool perf, memory;
-} Allowed;
+} SafeCalls;
 
 /* Which calls are safe to make, even if they then fail. */
-Allowed sandbox_try(void);
+SafeCalls sandbox_try(void);

@@ -23,7 +23,7 @@ static void search_file(CodeFile *file)
     file->searched_for_bash = true;
 }
 
-void shell_find(Space *space, const char *exe, Bash *bash)
+void shell_find(AddressSpace *space, const char *exe, Bash *bash)
 {
     ARRAY_EACH (mapping, &space->mappings) {
         CodeFile *file = mapping->file;

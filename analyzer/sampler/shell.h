@@ -7,6 +7,6 @@
 #include "sampler/space.h"
 
 /* Leaves `bash` zeroed unless the program is one. */
-void shell_find(Space *space, const char *exe, Bash *bash);
-/* False, and no frames, if it is in no file or was just changing them. */
+void shell_find(AddressSpace *space, const char *exe, Bash *bash);
+/* False, with no frames, if bash is in no file or was just changing its frames. */
 bool shell_frames(Bash *bash, Code *code, Memory *memory, Frames *frames);

@@ -11,14 +11,15 @@
 
 enum {
     TRUSTED_NS = 40 * MILLISECOND,
-    /* Reading thousands of mappings takes milliseconds, so it may take one part in so many. */
+    /* Reading thousands of mappings takes milliseconds, so the gap between reads is this many times
+     * the cost of one. */
     REST_FACTOR = 50
 };
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
 static bool take_mapping(void *context, char *line)
 {
-    Space *space = context;
+    AddressSpace *space = context;
     const char *permissions = proc_word(line, 1), *device = proc_word(permissions, 2),
                *path = proc_word(device, 2);
     bool executable = strlen(permissions) > 2 && permissions[2] == 'x';
@@ -38,7 +39,7 @@ static bool take_mapping(void *context, char *line)
     return true;
 }
 
-void space_refresh(Space *space)
+void space_refresh(AddressSpace *space)
 {
     int64_t now_ns = clock_now_ns(), cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     if (now_ns < space->next_read_ns)
@@ -56,7 +57,7 @@ static int by_holding(const void *key, const void *element)
     return address < mapping->start ? -1 : address >= mapping->end;
 }
 
-Mapping *space_peek(const Space *space, uint64_t address)
+Mapping *space_peek(const AddressSpace *space, uint64_t address)
 {
     return space->mappings.count ? bsearch(&address, space->mappings.items, space->mappings.count,
                                            sizeof(Mapping), by_holding)
@@ -64,7 +65,7 @@ Mapping *space_peek(const Space *space, uint64_t address)
 }
 
 /* After dlclose, another library may have the same addresses. */
-static bool still_holds(const Space *space, Mapping *mapping)
+static bool still_holds(const AddressSpace *space, Mapping *mapping)
 {
     int64_t now_ns = clock_now_ns();
     bool stays = *mapping->path != '/' || (mapping->file && mapping->file->kind == CODE_RUNTIME);
@@ -79,7 +80,7 @@ static bool still_holds(const Space *space, Mapping *mapping)
     return holds;
 }
 
-Mapping *space_find(Space *space, uint64_t address)
+Mapping *space_find(AddressSpace *space, uint64_t address)
 {
     Mapping *mapping = space_peek(space, address);
     if (mapping && still_holds(space, mapping))
@@ -89,7 +90,7 @@ Mapping *space_find(Space *space, uint64_t address)
     return space->read_ns == read_ns ? NULL : space_peek(space, address);
 }
 
-bool space_open(const Space *space, Mapping *mapping)
+bool space_open(const AddressSpace *space, Mapping *mapping)
 {
     if (!mapping->file || !code_open(mapping->file, space->pid))
         return false;
@@ -106,7 +107,7 @@ bool space_open(const Space *space, Mapping *mapping)
     return mapping->bias_known;
 }
 
-Place *space_place(const Space *space, Mapping *mapping, uint64_t address)
+Place *space_place(const AddressSpace *space, Mapping *mapping, uint64_t address)
 {
     if (!mapping || !mapping->file)
         return NULL;
@@ -114,8 +115,8 @@ Place *space_place(const Space *space, Mapping *mapping, uint64_t address)
                              space_open(space, mapping) ? address - mapping->bias : 0);
 }
 
-void space_free(Space *space)
+void space_free(AddressSpace *space)
 {
     arena_free(&space->arena);
-    *space = (Space){space->pid, .code = space->code};
+    *space = (AddressSpace){space->pid, .code = space->code};
 }

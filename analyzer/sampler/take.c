@@ -24,7 +24,7 @@ enum {
 /* CPython may come with the program, or with a library that is opened much later. */
 static void search_for_interpreter(const Look *look)
 {
-    Watched *process = look->process;
+    WatchedProcess *process = look->process;
     Looker *looker = look->looker;
     if (process->python.runtime.minor || process->bash.read ||
         look->now_ns < process->next_search_ns)
@@ -53,7 +53,8 @@ static int64_t perf_period_ns(const Look *look, bool has_snapshot)
                : look->looker->period_ns;
 }
 
-/* perf tells of a fault when it is over, so it names the samples that fell in it afterwards. */
+/* perf reports a page fault only when it is over, so the samples that fell within the fault get
+ * their file afterwards. */
 static bool take_perf(Look *look, Faults *faults)
 {
     Looker *looker = look->looker;
@@ -135,7 +136,7 @@ static bool read_frames(const Look *look, bool has_snapshot)
 
 static int64_t read_mapped_bytes(const Look *look)
 {
-    Watched *process = look->process;
+    WatchedProcess *process = look->process;
     char text[128];
     if (look->used.major_faults == look->thread->used.major_faults ||
         !proc_reread(&process->statm, process->pid, process->pid, "statm", text, sizeof text))
@@ -150,7 +151,7 @@ static int64_t read_mapped_bytes(const Look *look)
 /* A fault whose address perf did not give counts as one window. */
 static int64_t fetched_bytes(const Look *look, const Faults *faults)
 {
-    Watched *process = look->process;
+    WatchedProcess *process = look->process;
     Thread *thread = look->thread;
     thread->counted_faults += (int64_t)faults->count;
     int64_t unseen = larger(look->used.major_faults - thread->counted_faults, 0);
@@ -169,12 +170,13 @@ static int64_t read_bytes(const Look *look)
                : look->thread->used.read_bytes;
 }
 
-/* System time comes in steps, and it takes two to show that a thread is mostly in the kernel. */
+/* System time comes in steps, and it takes two steps to show that a thread is mostly in the
+ * kernel. */
 static bool may_be_reading(Thread *thread, const Sample *sample)
 {
-    int64_t lead_ns = thread->kernel_lead_ns + sample->system_ns - sample->cpu_ns / 2;
-    thread->kernel_lead_ns = smaller(larger(lead_ns, 0), 2 * (int64_t)SYSTEM_STEP_NS);
-    return thread->kernel_lead_ns > SYSTEM_STEP_NS || sample->read_bytes >= MUCH_READ_BYTES;
+    int64_t lead_ns = thread->system_excess_ns + sample->system_ns - sample->cpu_ns / 2;
+    thread->system_excess_ns = smaller(larger(lead_ns, 0), 2 * (int64_t)SYSTEM_STEP_NS);
+    return thread->system_excess_ns > SYSTEM_STEP_NS || sample->read_bytes >= MUCH_READ_BYTES;
 }
 
 /* Describes the file that a running thread is reading or paging in, if there is one. */
@@ -191,9 +193,9 @@ static bool find_reading(const Look *look, const Sample *sample)
 }
 
 /* A thread that has gone on without a major fault was waiting for something else. */
-static void track_fault(const Look *look, Note *note, const SampledTarget *target)
+static void track_fault(const Look *look, PendingSample *note, const SampledTarget *target)
 {
-    Track *track = look->thread->track;
+    ThreadLog *track = look->thread->track;
     if (target && target->cause == CAUSE_PAGE_FAULT && !target->path)
         *ARRAY_PUSH(&look->looker->log->pending, &track->faults) = note;
     else if (target || note->sample.cpu_ns > MILLISECOND)

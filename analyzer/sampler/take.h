@@ -9,10 +9,10 @@ enum {
 
 typedef struct {
     Looker *looker;
-    Watched *process;
+    WatchedProcess *process;
     Thread *thread;
     int64_t now_ns;
-    Used used;
+    Counters used;
     char state;
     bool in_detail; /* or else a running thread gives only its counters */
     uint64_t fault; /* the address of its first major fault since the last look, or 0 */

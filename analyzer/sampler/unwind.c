@@ -19,7 +19,7 @@ enum {
 #define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
 
 typedef struct {
-    Space *space;
+    AddressSpace *space;
     Memory *memory;
     const Snapshot *snapshot;
     uint64_t pc, sp, fp, link;
@@ -107,7 +107,7 @@ static bool is_evaluation_loop(const Place *place)
 }
 
 /* Appends to the walk's places. True if it reached the thread's first function, or Python. */
-static bool climb(Walk *walk, bool called)
+static bool walk_frames(Walk *walk, bool called)
 {
     while (walk->steps_left-- > 0) {
         /* A return address may be the first of the next function. */
@@ -148,7 +148,7 @@ static void find_outer_frames(Walk *walk)
         walk->sp = slot + WORD;
         walk->fp = 0;
         walk->guessed = true;
-        if (climb(walk, true))
+        if (walk_frames(walk, true))
             return;
         /* A walk from any frame that it passed would end in the same place. */
         if (walk->count > inner_count + TRUSTED_STEPS && walk->sp > slot)
@@ -157,13 +157,13 @@ static void find_outer_frames(Walk *walk)
     walk->count = inner_count;
 }
 
-void unwind(Space *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
+void unwind(AddressSpace *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
             Frames *frames)
 {
     Place *places[MOST_STEPS + 1];
     Walk walk = {space,        memory,         snapshot,       snapshot->pc, snapshot->sp,
                  snapshot->fp, snapshot->link, stop_at_python, MOST_STEPS,   .places = places};
-    if (!climb(&walk, false) && MACHINE_IS_X86 && walk.count && !stop_at_python)
+    if (!walk_frames(&walk, false) && MACHINE_IS_X86 && walk.count && !stop_at_python)
         find_outer_frames(&walk);
     bool is_too_deep = walk.count > INNER_FRAMES + 1 + OUTER_FRAMES;
     for (size_t i = 0; i < walk.count; i++) {

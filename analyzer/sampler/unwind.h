@@ -10,5 +10,5 @@ enum {
 };
 
 /* Appends to `frames`. If `stop_at_python`, it ends before CPython's evaluation loop. */
-void unwind(Space *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
+void unwind(AddressSpace *space, Memory *memory, const Snapshot *snapshot, bool stop_at_python,
             Frames *frames);

@@ -12,7 +12,7 @@ enum {
     FIRST_REUSED_PID = 300 /* where the kernel begins again after the highest */
 };
 
-Watched *watch_find(const Watch *watch, int64_t pid)
+WatchedProcess *watch_find(const Watch *watch, int64_t pid)
 {
     for (size_t i = 0; i < watch->count; i++)
         if (watch->processes[i]->pid == pid && !watch->processes[i]->ended)
@@ -20,7 +20,7 @@ Watched *watch_find(const Watch *watch, int64_t pid)
     return NULL;
 }
 
-pid_t watch_outer_id(const Watch *watch, const Watched *viewer, pid_t id)
+pid_t watch_outer_id(const Watch *watch, const WatchedProcess *viewer, pid_t id)
 {
     for (size_t i = 0; viewer->pid_namespace && i < watch->count; i++)
         for (const Thread *thread = watch->processes[i]->threads; thread; thread = thread->next)
@@ -30,7 +30,7 @@ pid_t watch_outer_id(const Watch *watch, const Watched *viewer, pid_t id)
     return viewer->pid_namespace ? 0 : id;
 }
 
-/* The line has its number in each namespace, from the outermost in. */
+/* NSpid lists the thread's id in each namespace, from the outermost in. */
 static bool take_inner_id(void *id, char *line)
 {
     if (!text_starts_with(line, "NSpid:"))
@@ -40,7 +40,7 @@ static bool take_inner_id(void *id, char *line)
     return false;
 }
 
-static void add_thread(Watch *watch, Watched *process, pid_t tid)
+static void add_thread(Watch *watch, WatchedProcess *process, pid_t tid)
 {
     Thread **end = &process->threads;
     for (; *end; end = &(*end)->next)
@@ -62,18 +62,18 @@ static void add_process(Watch *watch, pid_t pid, pid_t parent_pid)
     clockid_t clock;
     if (watch_find(watch, pid) || clock_getcpuclockid(pid, &clock) != 0)
         return;
-    Watched *process = watch->count < WATCH_MOST_PROCESSES ? malloc(sizeof *process) : NULL;
+    WatchedProcess *process = watch->count < WATCH_MOST_PROCESSES ? malloc(sizeof *process) : NULL;
     if (!process) {
         watch->missing |= MISSING_THREADS;
         return;
     }
-    *process = (Watched){pid,
-                         parent_pid,
-                         getpgid(pid),
-                         .found_ns = watch->searched_ns,
-                         .clock = clock,
-                         .cpu_ns = UNKNOWN,
-                         .space = {pid, .code = watch->code}};
+    *process = (WatchedProcess){pid,
+                                parent_pid,
+                                getpgid(pid),
+                                .found_ns = watch->searched_ns,
+                                .clock = clock,
+                                .cpu_ns = UNKNOWN,
+                                .space = {pid, .code = watch->code}};
     int64_t pid_namespace = proc_pid_namespace(pid);
     process->pid_namespace = pid_namespace != watch->pid_namespace ? pid_namespace : 0;
     watch->processes[watch->count++] = process;
@@ -107,7 +107,8 @@ static bool is_known_group(const Watch *watch, pid_t group)
     return false;
 }
 
-/* False if it does not exist, or is worth another look. */
+/* Follows the pid if it is a thread or process of the command. False if it does not exist yet, or
+ * must be checked again. */
 static bool consider(Watch *watch, pid_t pid)
 {
     pid_t group = getpgid(pid);
@@ -120,7 +121,7 @@ static bool consider(Watch *watch, pid_t pid)
     if (!proc_read(status, sizeof status, "/proc/%d/status", pid))
         return false;
     int64_t leader = proc_labelled(status, "\nTgid:"), parent = proc_labelled(status, "\nPPid:");
-    Watched *process = leader != pid ? watch_find(watch, leader) : NULL;
+    WatchedProcess *process = leader != pid ? watch_find(watch, leader) : NULL;
     bool may_be_orphan = leader == pid && orphans_may_be_child_of(&watch->orphans, parent);
     if (process)
         add_thread(watch, process, pid);
@@ -174,7 +175,7 @@ void watch_search(Watch *watch, int64_t now_ns)
     watch->searched_ns = now_ns;
 }
 
-void watch_forget_program(Watched *process)
+void watch_forget_program(WatchedProcess *process)
 {
     space_free(&process->space);
     python_free(&process->python);
@@ -209,7 +210,7 @@ void watch_drop_ended(Watch *watch)
 {
     size_t kept = 0;
     for (size_t i = 0; i < watch->count; i++) {
-        Watched *process = watch->processes[i];
+        WatchedProcess *process = watch->processes[i];
         for (Thread **link = &process->threads, *thread; (thread = *link);) {
             if (!process->ended && (!thread->ended || thread->tid == process->pid)) {
                 link = &thread->next;

@@ -11,7 +11,7 @@
 /* Running totals of a thread. */
 typedef struct {
     int64_t cpu_ns, queue_ns, turns, system_ns, read_bytes, major_faults;
-} Used;
+} Counters;
 
 typedef struct Thread {
     struct Thread *next;
@@ -23,21 +23,21 @@ typedef struct Thread {
     uint64_t python_state;
     int64_t stack_until_cpu_ns; /* its last stack stands until it has used this much */
 
-    Used used;
+    Counters used;
     int64_t counted_faults;      /* major faults whose bytes are in its samples */
     int64_t looked_ns, noted_ns; /* its last look, and its last sample */
     int64_t cpus_noted_ns, unnoted_queue_ns;
     bool blocked;
-    int64_t idle_ns;        /* how long it has been blocked, and has hardly run */
-    int spins;              /* looks in a row that found it spinning at an OpenMP barrier */
-    int refusals;           /* looks in a row at which `syscall` could not be read */
-    int quiet_looks;        /* in a row, at which it had not run */
-    int cpu;                /* on which it last ran */
-    int64_t kernel_lead_ns; /* how far its recent system time exceeds half its CPU time */
-    struct Track *track;    /* in the recording; NULL until its first sample */
+    int64_t idle_ns;          /* how long it has been blocked, and has hardly run */
+    int spins;                /* looks in a row that found it spinning at an OpenMP barrier */
+    int refusals;             /* looks in a row at which `syscall` could not be read */
+    int quiet_looks;          /* in a row, at which it had not run */
+    int cpu;                  /* on which it last ran */
+    int64_t system_excess_ns; /* how far its recent system time exceeds half its CPU time */
+    struct ThreadLog *track;  /* in the recording; NULL until its first sample */
 } Thread;
 
-typedef struct Watched {
+typedef struct WatchedProcess {
     pid_t pid, parent_pid, group;
     int64_t id, found_ns;
     int64_t pid_namespace; /* its inode; 0 for the launcher's */
@@ -46,12 +46,12 @@ typedef struct Watched {
     const char *exe;
     clockid_t clock;
     int64_t used_ns; /* of CPU time */
-    int64_t cpu_ns;  /* the same when all its threads were last looked at, or UNKNOWN */
+    int64_t cpu_ns;  /* `used_ns` when all its threads were last looked at, or UNKNOWN */
     int64_t shared_bytes, shared_ns, next_search_ns;
     ProcFile statm;
     Thread *threads; /* the main one first */
     bool ended;
-    Space space;
+    AddressSpace space;
     Fetched fetched;
     Python python;
     Bash bash;
@@ -62,7 +62,7 @@ typedef struct Watched {
         int descriptor;
         int64_t position;
     } positions[8]; /* of files that it may be reading */
-} Watched;
+} WatchedProcess;
 
 enum {
     WATCH_MOST_PROCESSES = 1024,
@@ -75,10 +75,10 @@ typedef struct {
     Code *code;
     unsigned missing;
     size_t count, thread_count;
-    Watched *processes[WATCH_MOST_PROCESSES];
+    WatchedProcess *processes[WATCH_MOST_PROCESSES];
     int64_t last_pid, searched_ns;
     int64_t machine_ready; /* threads running or ready to, less the sampler's own */
-    /* Pids that were taken and not yet in /proc. */
+    /* Pids that the kernel had given out, but that were not yet in /proc. */
     struct {
         pid_t pid;
         int tries;
@@ -93,11 +93,11 @@ typedef struct {
 void watch_start(Watch *watch, Code *code, pid_t pid, int64_t now_ns);
 /* Adds the threads and processes that have begun since the last call. */
 void watch_search(Watch *watch, int64_t now_ns);
-Watched *watch_find(const Watch *watch, int64_t pid);
+WatchedProcess *watch_find(const Watch *watch, int64_t pid);
 /* The launcher's number for a pid or tid as `viewer` knows it; 0 if it is not followed. */
-pid_t watch_outer_id(const Watch *watch, const Watched *viewer, pid_t id);
+pid_t watch_outer_id(const Watch *watch, const WatchedProcess *viewer, pid_t id);
 /* Forgets what held only for the program that it ran before an exec. */
-void watch_forget_program(Watched *process);
+void watch_forget_program(WatchedProcess *process);
 void watch_close_thread(Thread *thread);
 void watch_drop_ended(Watch *watch);
 /* Closes the files of code that no live process has mapped. See code_close(). */

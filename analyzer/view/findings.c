@@ -36,7 +36,8 @@ static const char *cost_of(Arena *arena, const Finding *finding, bool leads)
     return finding->cost_ns ? arena_printf(arena, "%s, and %s", own, shared) : shared;
 }
 
-/* The advice follows a colon. A word with more capitals than its first is a name. */
+/* The advice follows a colon, so its first letter is made lower case, unless the first word is a
+ * name in capitals. */
 static const char *after_colon(Arena *arena, const char *sentence)
 {
     char *text = arena_strdup(arena, sentence);
@@ -45,14 +46,14 @@ static const char *after_colon(Arena *arena, const char *sentence)
     return text;
 }
 
-static bool is_price(const Finding *finding)
+static bool is_unavoidable(const Finding *finding)
 {
     return finding->advice && text_starts_with(finding->advice, "None:");
 }
 
 static const char *saving_of(Arena *arena, const Finding *finding)
 {
-    if (!finding->advice || is_price(finding) || finding->saves_nothing ||
+    if (!finding->advice || is_unavoidable(finding) || finding->saves_nothing ||
         or_zero(finding->cost_ns) <= 0)
         return NULL;
     return arena_printf(arena, "That saves up to %s%s.", text_duration(arena, finding->cost_ns),
@@ -89,20 +90,20 @@ typedef enum {
     PLACE_LINE_TO_PASTE,
     PLACE_ADVICE,
     PLACE_NO_CURE,
-    PLACE_PRICE /* of software that the program needs: the stages have said it all */
+    PLACE_UNAVOIDABLE /* the unavoidable cost of needed software, which the stages show */
 } Place;
 
 static Place place_of(const Finding *finding, const Finding *leading)
 {
-    return finding == leading  ? PLACE_LEADING
-           : is_price(finding) ? PLACE_PRICE
-           : finding->command  ? PLACE_LINE_TO_PASTE
-           : finding->advice   ? PLACE_ADVICE
-                               : PLACE_NO_CURE;
+    return finding == leading        ? PLACE_LEADING
+           : is_unavoidable(finding) ? PLACE_UNAVOIDABLE
+           : finding->command        ? PLACE_LINE_TO_PASTE
+           : finding->advice         ? PLACE_ADVICE
+                                     : PLACE_NO_CURE;
 }
 
 /* The finding's owner is one call, or a rank, and not the whole library that it names. */
-static bool stands_alone(const Finding *finding)
+static bool has_narrow_owner(const Finding *finding)
 {
     static const FindingId ids[] = {
         FINDING_ASYNC_WAIT,     FINDING_TRANSFER_BOUND, FINDING_PINNED_CHURN,
@@ -114,17 +115,20 @@ static bool stands_alone(const Finding *finding)
     return false;
 }
 
-/* The package or library that it names only suffered most from how the software is installed. */
+/* The finding is about how the software is installed. The package or library that it names is only
+ * the one most affected. */
 static bool blames_installation(const Finding *finding)
 {
     return finding->id == FINDING_PYTHON_BYTECODE || finding->id == FINDING_SLOW_STORAGE;
 }
 
-/* Without costs, nothing says which of an owner's findings matters most. */
+/* Whether the finding adds nothing to one that is already shown: it has the same cure or the same
+ * owner. A finding with no cost never counts as a repeat, since nothing says which of the two
+ * matters more. */
 static bool repeats(const Finding *finding, const Finding *shown)
 {
     Owner owner = finding_owner(finding), shown_owner = finding_owner(shown);
-    if (!known(finding->cost_ns) || stands_alone(finding) || stands_alone(shown))
+    if (!known(finding->cost_ns) || has_narrow_owner(finding) || has_narrow_owner(shown))
         return false;
     bool has_same_cure =
         finding->advice && finding->id != shown->id && text_equal(finding->advice, shown->advice);
@@ -135,16 +139,16 @@ static bool repeats(const Finding *finding, const Finding *shown)
 
 static bool is_dwarfed(const Finding *finding, const Finding *shown)
 {
-    return known(finding->cost_ns) && !stands_alone(finding) &&
+    return known(finding->cost_ns) && !has_narrow_owner(finding) &&
            finding->cost_ns + finding->shared_ns < or_zero(shown->wait_ns) / DWARFED_TIMES;
 }
 
-/* Time with no cure is a stage of the run. It is a finding on the screen only if it is the answer.
- */
-static bool is_news(const Finding *finding, const Finding *leading)
+/* Whether the finding belongs on the first screen. The stages already show time that has no cure,
+ * so such a finding is shown only if the report leads with it. */
+static bool belongs_on_screen(const Finding *finding, const Finding *leading)
 {
     Place place = place_of(finding, NULL);
-    return place != PLACE_PRICE &&
+    return place != PLACE_UNAVOIDABLE &&
            (place != PLACE_NO_CURE || finding == leading || !known(finding->cost_ns));
 }
 
@@ -156,11 +160,12 @@ static void add_items(Document *document, const Findings *findings, const Findin
     size_t earlier = 0, count = 0;
     ARRAY_EACH (block, &document->blocks)
         earlier += block->kind == BLOCK_ITEM && block->priority != PRIORITY_DETAIL;
-    for (Place place = 0; place <= PLACE_PRICE; place++) {
+    for (Place place = 0; place <= PLACE_UNAVOIDABLE; place++) {
         ARRAY_EACH (finding, findings) {
             if (place_of(finding, leading) != place)
                 continue;
-            bool is_shown = earlier + count < COUNT_OF(priorities) && is_news(finding, leading);
+            bool is_shown =
+                earlier + count < COUNT_OF(priorities) && belongs_on_screen(finding, leading);
             for (size_t i = 0; i < count; i++)
                 is_shown &= !repeats(finding, shown[i]) && !is_dwarfed(finding, shown[i]);
             document->priority = is_shown ? priorities[earlier + count] : PRIORITY_DETAIL;

@@ -35,7 +35,7 @@ int main(int count, char **arguments)
         return 2;
     pid_t pid = start(arguments + 2);
     Code code = {.arena = &arena};
-    Space space = {.pid = pid, .code = &code};
+    AddressSpace space = {.pid = pid, .code = &code};
     elf_version(EV_CURRENT);
     space_refresh(&space);
     memory_begin(&memory, pid);

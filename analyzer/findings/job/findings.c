@@ -18,9 +18,9 @@ typedef struct {
 typedef struct {
     const char *key;
     ARRAY(Occurrence) occurrences;
-} Case;
+} SharedFinding;
 
-typedef ARRAY(Case) Cases;
+typedef ARRAY(SharedFinding) SharedFindings;
 
 typedef struct {
     Arena *arena;
@@ -29,31 +29,32 @@ typedef struct {
     SharedPids shared;
     size_t examined;
     Map reviewed; /* RankFindings, of the ranks whose words are used */
-} Inquiry;
+} JobReview;
 
-static const RankFindings *findings_of(Inquiry *inquiry, const Rank *rank)
+static const RankFindings *findings_of(JobReview *job_review, const Rank *rank)
 {
-    void **place = map_at(inquiry->arena, &inquiry->reviewed, rank->summary->node.file);
+    void **place = map_at(job_review->arena, &job_review->reviewed, rank->summary->node.file);
     if (!*place) {
-        RankFindings *findings = *place = ARENA_NEW(inquiry->arena, RankFindings);
-        *findings = rank_review(inquiry->arena, inquiry->run, &inquiry->shared, rank);
+        RankFindings *findings = *place = ARENA_NEW(job_review->arena, RankFindings);
+        *findings = rank_review(job_review->arena, job_review->run, &job_review->shared, rank);
     }
     return *place;
 }
 
-static Cases collect_cases(Inquiry *inquiry, const RankList *sample)
+static SharedFindings collect_shared(JobReview *job_review, const RankList *sample)
 {
-    Arena *arena = inquiry->arena;
-    Cases cases = {0};
+    Arena *arena = job_review->arena;
+    SharedFindings cases = {0};
     Map places = {0};
     ARRAY_EACH (rank, sample) {
         Arena scratch = {0};
-        Findings findings = *rank == inquiry->job->pace_setter
-                                ? findings_of(inquiry, *rank)->own
-                                : rank_review(&scratch, inquiry->run, &inquiry->shared, *rank).own;
+        Findings findings =
+            *rank == job_review->job->pace_setter
+                ? findings_of(job_review, *rank)->own
+                : rank_review(&scratch, job_review->run, &job_review->shared, *rank).own;
         ARRAY_EACH (finding, &findings) {
             const char *key = rank_finding_key(arena, &findings, finding);
-            Case *each = KEYED_ITEM(arena, &cases, arena, &places, key);
+            SharedFinding *each = KEYED_ITEM(arena, &cases, arena, &places, key);
             each->key = key;
             *ARRAY_PUSH(arena, &each->occurrences) = (Occurrence){*rank, finding->cost_ns};
         }
@@ -68,14 +69,14 @@ static int by_occurrence_cost(const void *left, const void *right)
     return a->cost_ns != b->cost_ns ? ORDER(a->cost_ns, b->cost_ns) : ORDER(a->rank, b->rank);
 }
 
-static const char *extent_of(const Inquiry *inquiry, const Case *each)
+static const char *extent_of(const JobReview *job_review, const SharedFinding *each)
 {
-    Arena *arena = inquiry->arena;
-    size_t examined = inquiry->examined;
+    Arena *arena = job_review->arena;
+    size_t examined = job_review->examined;
     RankNumbers ranks = {0};
     ARRAY_EACH (occurrence, &each->occurrences)
         *ARRAY_PUSH(arena, &ranks) = occurrence->rank->number;
-    if (ranks.count > 1 && examined < inquiry->job->ranks.count)
+    if (ranks.count > 1 && examined < job_review->job->ranks.count)
         return ranks.count == examined
                    ? arena_printf(arena, "all %zu ranks examined", examined)
                    : arena_printf(arena, "%zu of the %zu ranks examined", ranks.count, examined);
@@ -84,26 +85,27 @@ static const char *extent_of(const Inquiry *inquiry, const Case *each)
                : job_rank_words(arena, &ranks);
 }
 
-static const Finding *finding_on(Inquiry *inquiry, const Rank *rank, const char *key)
+static const Finding *finding_on(JobReview *job_review, const Rank *rank, const char *key)
 {
-    const Findings *own = &findings_of(inquiry, rank)->own;
+    const Findings *own = &findings_of(job_review, rank)->own;
     ARRAY_EACH (finding, own)
-        if (text_equal(rank_finding_key(inquiry->arena, own, finding), key))
+        if (text_equal(rank_finding_key(job_review->arena, own, finding), key))
             return finding;
     return NULL;
 }
 
-/* The job's own wait speaks for all ranks that have the finding, so that its figures are those of
- * the tables. Where that wait has none, the rank with the median cost speaks. */
-static void add_case(Inquiry *inquiry, Case *each, Findings *findings)
+/* Adds one finding for all the ranks that have it. Its text and figures come from the pace-setting
+ * rank, so that they agree with the report's tables. If that rank lacks the finding, they come from
+ * the rank with the median cost. */
+static void add_shared(JobReview *job_review, SharedFinding *each, Findings *findings)
 {
-    Arena *arena = inquiry->arena;
-    const char *extent = extent_of(inquiry, each);
+    Arena *arena = job_review->arena;
+    const char *extent = extent_of(job_review, each);
     ARRAY_SORT(&each->occurrences, by_occurrence_cost);
-    const Rank *rank = inquiry->job->pace_setter;
-    const Finding *found = finding_on(inquiry, rank, each->key);
+    const Rank *rank = job_review->job->pace_setter;
+    const Finding *found = finding_on(job_review, rank, each->key);
     if (!found)
-        found = finding_on(inquiry,
+        found = finding_on(job_review,
                            rank = each->occurrences.items[(each->occurrences.count - 1) / 2].rank,
                            each->key);
     if (!found)
@@ -111,8 +113,8 @@ static void add_case(Inquiry *inquiry, Case *each, Findings *findings)
     Finding *kept = ARRAY_PUSH(arena, findings);
     *kept = *found;
     bool is_of_launch = kept->id == FINDING_SLOW_WRAPPER && each->occurrences.count == 1;
-    if (inquiry->examined == 1 || kept->others_in ||
-        (is_of_launch && rank == inquiry->job->pace_setter))
+    if (job_review->examined == 1 || kept->others_in ||
+        (is_of_launch && rank == job_review->job->pace_setter))
         return;
     if (each->occurrences.count == 1)
         finding_say(arena, &kept->evidence, "Seen on %s.", extent);
@@ -122,50 +124,50 @@ static void add_case(Inquiry *inquiry, Case *each, Findings *findings)
 }
 
 /* Where a rank's own finding explains why it is behind, that is the cure. */
-static void refer_to_cause(Inquiry *inquiry, const Rank *rank, Finding *finding)
+static void refer_to_cause(JobReview *job_review, const Rank *rank, Finding *finding)
 {
-    const Findings *own = rank ? &findings_of(inquiry, rank)->own : &(Findings){0};
+    const Findings *own = rank ? &findings_of(job_review, rank)->own : &(Findings){0};
     ARRAY_EACH (cause, own) {
         if (cause->shared_with != finding->id || cause->shared_ns < finding->cost_ns / 2 ||
             finding->actor == ACTOR_SITE)
             continue;
         bool is_vague =
             phase_is(rank->slow_phase, TRAIT_OPEN | TRAIT_OTHER_PROGRAM | TRAIT_SAMPLED);
-        const char *activity = is_vague ? behind_activity(inquiry->arena, rank) : NULL;
+        const char *activity = is_vague ? behind_activity(job_review->arena, rank) : NULL;
         if (activity && cause->summary && text_ends_with(finding->summary, activity))
-            finding->summary = arena_printf(inquiry->arena, "%.*s%s",
+            finding->summary = arena_printf(job_review->arena, "%.*s%s",
                                             (int)(strlen(finding->summary) - strlen(activity)),
                                             finding->summary, cause->summary);
         if (!rank->slow_library && !rank->slow_package && finding_owner(cause).kind)
             finding->owner = finding_owner(cause);
         finding->advised = false;
         finding->advice = arena_printf(
-            inquiry->arena,
+            job_review->arena,
             "Cure that rank's own finding, %s. The report with --rank %lld has the detail.",
             finding_name(cause->id), (long long)rank->number);
         return;
     }
 }
 
-static void add_job_findings(Inquiry *inquiry, Findings *findings)
+static void add_job_findings(JobReview *job_review, Findings *findings)
 {
-    const Job *job = inquiry->job;
+    const Job *job = job_review->job;
     const struct {
         FindingId id;
-        const Rank *speaker, *culprit;
+        const Rank *reporter, *culprit;
     } kinds[] = {{FINDING_LATE_RANK, job->lateness.waiter, job->lateness.last},
                  {FINDING_STRAGGLER, job_worst_straggler(job), job_worst_straggler(job)},
                  {FINDING_GPU_SHARING, job_most_queued(job), NULL}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!kinds[i].speaker)
+        if (!kinds[i].reporter)
             continue;
-        const Findings *of_job = &findings_of(inquiry, kinds[i].speaker)->of_job;
+        const Findings *of_job = &findings_of(job_review, kinds[i].reporter)->of_job;
         ARRAY_EACH (finding, of_job) {
             if (finding->id != kinds[i].id)
                 continue;
-            Finding *kept = ARRAY_PUSH(inquiry->arena, findings);
+            Finding *kept = ARRAY_PUSH(job_review->arena, findings);
             *kept = *finding;
-            refer_to_cause(inquiry, kinds[i].culprit, kept);
+            refer_to_cause(job_review, kinds[i].culprit, kept);
         }
     }
 }
@@ -189,11 +191,11 @@ Findings run_findings(Arena *arena, const Run *run, size_t most_ranks)
         return rules_apply(arena, run->wait);
     Findings findings = {0};
     RankList sample = job_sample(arena, job, most_ranks);
-    Inquiry inquiry = {arena, job, run, {.arena = arena}, .examined = sample.count};
-    Cases cases = collect_cases(&inquiry, &sample);
+    JobReview job_review = {arena, job, run, {.arena = arena}, .examined = sample.count};
+    SharedFindings cases = collect_shared(&job_review, &sample);
     ARRAY_EACH (each, &cases)
-        add_case(&inquiry, each, &findings);
-    add_job_findings(&inquiry, &findings);
+        add_shared(&job_review, each, &findings);
+    add_job_findings(&job_review, &findings);
     known_advise(arena, &findings, NULL);
     ARRAY_EACH (finding, &findings)
         command_finish(arena, finding, &(CommandLine){.in_job = true});

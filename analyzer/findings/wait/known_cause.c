@@ -73,7 +73,8 @@ static void say_callers(Review *review, Scene *scene, const KnownCause *cause, F
 {
     const SampledStack *frame = scene_entry_frame(scene, &cause->test);
     const Observation *observation = scene->moment->observation;
-    /* A wait has one place. Computing that no frame defines has many, or an interpreter's. */
+    /* Blocked time has one call site, which is worth naming. CPU time that the entry matched by no
+     * frame is spread over many functions, or lies in an interpreter. */
     if (!frame && observation && observation->target)
         frame = stack_culprit(observation->stack);
     if (frame && frame->line)

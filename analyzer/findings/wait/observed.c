@@ -187,7 +187,7 @@ void observed_say_place(Review *review, Finding *finding, const Heap *heap)
     if (span && moment->process && in_span_ns >= most_ns)
         finding_say(review->arena, &finding->evidence, "That was within %s.",
                     process_span_name(review->arena, moment->process, span));
-    /* others_name() speaks of the rest. */
+    /* others_name() names the programs that have findings of their own. */
     if (moment->program && !programs_has_own_findings(moment->program) && in_node_ns >= most_ns)
         finding_say(review->arena, &finding->evidence, "The process was %s, pid %lld.",
                     moment->node->name, (long long)moment->node->pid);

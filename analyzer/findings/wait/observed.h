@@ -1,5 +1,6 @@
-/* What the rules that read samples share: the wait's observations, gathered into heaps. Heaps live
- * in the review's scratch, and text in its arena. */
+/* What the rules that read samples share. A rule gives a key, such as a function or a file, to each
+ * part of the wait that samples saw (a Glimpse). The parts with the same key form a Heap, which may
+ * become a finding. Heaps live in the review's scratch arena, and text in its main one. */
 #pragma once
 
 #include "base/map.h"

@@ -137,7 +137,7 @@ static void add_finding(Review *review, const Heap *heap)
     advise(finding, &reading);
 }
 
-/* What the loader and constructors page in is slow-storage's. */
+/* Reads by the loader and by constructors are left to the slow-storage rule. */
 static bool may_read(Phase phase)
 {
     return phase_is(phase, TRAIT_RUNS_OTHER_CODE) && !phase_is(phase, TRAIT_LOADING);

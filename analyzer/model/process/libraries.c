@@ -57,7 +57,7 @@ static void add_span(Process *process, const Span *span)
         library->requester = process_library(process, span->caller);
     if (!cost)
         return;
-    /* A span that never ended took an unknown time, which is not none. */
+    /* A span that never ended took an unknown time, not zero. */
     if (!span->open)
         figure_add(&cost->wall_ns, 0);
     if (known(span->cpu_ns)) {
@@ -143,7 +143,7 @@ void build_libraries(Arena *arena, Process *process)
             process->libraries.items[(*kernel)->library->index].kernels_launched++;
     if (trace->mode != MODE_AUDIT || trace->forked)
         infer_requesters(process);
-    /* Who asked for whom must be a tree, whatever the file says. */
+    /* The requesters must form a tree, even if the file is damaged. */
     ARRAY_EACH (library, &process->libraries)
         if (library->requester >= library)
             library->requester = NULL;

@@ -9,8 +9,9 @@ enum {
     AGE_STEP_NS = 10 * MILLISECOND
 };
 
-/* With no witness to the exec, there may be the moment at which ld.so began. Else there is the CPU
- * time so far, and an age that is up to a step too high. */
+/* If no other file records the exec, the origin is the moment at which ld.so began. Failing that,
+ * it is estimated from the CPU time so far, and from the process's age, which may be up to one step
+ * too high. */
 static void find_origin(Process *process, const Origin *origin)
 {
     const Trace *trace = process->trace;
@@ -28,7 +29,7 @@ static void find_origin(Process *process, const Origin *origin)
     process->origin_estimated = waited || !known(trace->loader_ns);
 }
 
-/* All that the launcher saw from outside. */
+/* Builds a process that the shim never entered, from what the launcher saw. */
 static void build_unseen(Arena *arena, Process *process)
 {
     const Outcome *outcome = process->outcome;

@@ -94,7 +94,7 @@ typedef struct {
 /* Eager loading does part of its work inside context creation, where it cannot be timed. */
 typedef struct {
     int64_t hidden_ns; /* the estimate of that part, which the timeline has moved to device code */
-    int64_t most_ns;   /* more than this would not be believable */
+    int64_t most_ns;   /* the upper bound for hidden_ns */
     int64_t weight;
     ARRAY(EagerShare) shares;
 } Eager;
@@ -102,7 +102,7 @@ typedef struct {
 /* With a static runtime there is no span for this, only for the driver calls that it makes. */
 typedef struct {
     const Span *span; /* the call itself, or its first driver call; NULL if CUDA was never called */
-    const Span *last; /* the same, or its last driver call */
+    const Span *last; /* the call itself, or its last driver call */
     bool static_runtime;
     int64_t start_ns, end_ns;
 
@@ -116,7 +116,7 @@ typedef struct Process {
     const char *exe, *host;
     int64_t rank;
     bool complete;        /* it was seen to exit or exec, and its file is whole */
-    const char *stopped;  /* if not: where it was last seen, such as "in cuInit" */
+    const char *stopped;  /* if incomplete: where it was last seen, such as "in cuInit" */
     Strings notes;        /* sentences on what is missing */
     Strings method_notes; /* on how it was recorded, and what is estimated */
 
@@ -174,7 +174,7 @@ static inline const char *process_variable(const Process *process, const char *n
     return pairs_get(&process->trace->variables, name);
 }
 
-/* Whose a piece is, as far as spans tell. */
+/* A piece's owner, as far as spans tell. */
 Owner piece_owner(const Piece *piece);
 /* Sets `moment` to this part of the piece. It has no node or process yet. */
 void piece_moment(const Piece *piece, int64_t start_ns, int64_t end_ns, Moment *moment);

@@ -1,5 +1,5 @@
 /* What a process is for, and what people call it. Whatever a rank starts inherits the rank's
- * variables, so they alone do not tell the program from what surrounds it. */
+ * variables, so the variables alone do not tell the program from its wrappers and helpers. */
 #pragma once
 
 #include "model/process/process.h"

@@ -2,18 +2,18 @@
 #include "model/process/build.h"
 #include "model/process/sorting.h"
 
-/* When threads overlap, the moment goes to the piece with the highest claim. */
+/* When threads overlap, the moment goes to the piece with the highest precedence. */
 typedef enum {
-    CLAIM_NONE,    /* another thread's own code */
-    CLAIM_IDLE,    /* the leading thread's own code, mostly waiting */
-    CLAIM_GENERAL, /* a CUDA call, which may itself be waiting for another thread's set-up */
-    CLAIM_OTHER,   /* another thread's set-up */
-    CLAIM_LEADING  /* the thread that ends start-up is setting up, or computing */
-} Claim;
+    PRECEDENCE_NONE,      /* another thread's own code */
+    PRECEDENCE_IDLE,      /* the leading thread's own code, mostly waiting */
+    PRECEDENCE_CUDA_CALL, /* a CUDA call, which may itself be waiting for another thread's set-up */
+    PRECEDENCE_OTHER_SET_UP, /* another thread's set-up */
+    PRECEDENCE_LEADING       /* the thread that ends start-up is setting up, or computing */
+} Precedence;
 
 typedef struct {
     Piece piece;
-    Claim claim;
+    Precedence precedence;
 } Candidate;
 
 typedef struct {
@@ -24,26 +24,26 @@ typedef struct {
     Pieces *direct; /* the timeline, if one thread fills it and there is nothing to merge */
 } Layout;
 
-static Claim claim_of(const Piece *piece, bool leading)
+static Precedence precedence_of(const Piece *piece, bool leading)
 {
     if (piece->phase == PHASE_PROGRAM) {
         bool busy = piece->cpu_ns > (piece->end_ns - piece->start_ns) / 2;
-        return !leading ? CLAIM_NONE : busy ? CLAIM_LEADING : CLAIM_IDLE;
+        return !leading ? PRECEDENCE_NONE : busy ? PRECEDENCE_LEADING : PRECEDENCE_IDLE;
     }
     if (piece->phase == PHASE_CUDA_CALLS)
-        return CLAIM_GENERAL;
-    return leading ? CLAIM_LEADING : CLAIM_OTHER;
+        return PRECEDENCE_CUDA_CALL;
+    return leading ? PRECEDENCE_LEADING : PRECEDENCE_OTHER_SET_UP;
 }
 
-static void offer(Layout *layout, const Piece *piece, size_t thread)
+static void add_candidate(Layout *layout, const Piece *piece, size_t thread)
 {
-    Claim claim = claim_of(piece, thread == layout->leading_thread);
-    if (piece->end_ns <= piece->start_ns || claim == CLAIM_NONE)
+    Precedence precedence = precedence_of(piece, thread == layout->leading_thread);
+    if (piece->end_ns <= piece->start_ns || precedence == PRECEDENCE_NONE)
         return;
     if (layout->direct)
         *ARRAY_PUSH_HUGE(layout->arena, layout->direct) = *piece;
     else
-        *ARRAY_PUSH_HUGE(layout->arena, &layout->candidates) = (Candidate){*piece, claim};
+        *ARRAY_PUSH_HUGE(layout->arena, &layout->candidates) = (Candidate){*piece, precedence};
 }
 
 /* Outside any span, the first thread is in ld.so until main. */
@@ -91,8 +91,8 @@ static bool take_sorting(const Process *process, Piece *piece, Piece *sorting)
     return true;
 }
 
-/* Where in the slice its asides fell is not known, so they come first. They are taken as CPU time.
- */
+/* A slice's asides (firstcall's own time, and calls too brief for a span) have no known place
+ * within it, so they are put first. They count as CPU time. */
 static void lay_out(Layout *layout, const Slice *slice)
 {
     const Process *process = layout->process;
@@ -122,15 +122,15 @@ static void lay_out(Layout *layout, const Slice *slice)
                                      : NULL,
                       .span = span,
                       .package = aside == ASIDE_OWN ? NULL : rest.package};
-        offer(layout, &part, slice->thread);
+        add_candidate(layout, &part, slice->thread);
         rest.start_ns += ns;
         rest.cpu_ns -= or_zero(part.cpu_ns);
     }
     rest.cpu_ns = smaller(rest.cpu_ns, rest.end_ns - rest.start_ns);
     Piece sorting;
     if (take_sorting(process, &rest, &sorting))
-        offer(layout, &sorting, slice->thread);
-    offer(layout, &rest, slice->thread);
+        add_candidate(layout, &sorting, slice->thread);
+    add_candidate(layout, &rest, slice->thread);
 }
 
 static int by_start(const void *left, const void *right)
@@ -156,7 +156,7 @@ static void append(Arena *arena, Pieces *timeline, const Piece *piece, int64_t s
 
 static void merge(Arena *arena, Layout *layout, Pieces *timeline)
 {
-    static const Piece nobody = {.cpu_ns = UNKNOWN, .phase = PHASE_PROGRAM};
+    static const Piece no_thread = {.cpu_ns = UNKNOWN, .phase = PHASE_PROGRAM};
     const Trace *trace = layout->process->trace;
     ARRAY(const Candidate *) active = {0};
     ARRAY_SORT(&layout->candidates, by_start);
@@ -171,19 +171,20 @@ static void merge(Arena *arena, Layout *layout, Pieces *timeline)
         ARRAY_EACH (each, &active) {
             if ((*each)->piece.end_ns <= now_ns)
                 continue;
-            best = !best || (*each)->claim > best->claim ? *each : best;
+            best = !best || (*each)->precedence > best->precedence ? *each : best;
             active.items[kept++] = *each;
         }
         active.count = kept;
         int64_t until_ns = smaller(next < count ? items[next].piece.start_ns : trace->last_ns,
                                    best ? best->piece.end_ns : trace->last_ns);
-        append(arena, timeline, best ? &best->piece : &nobody, now_ns, until_ns);
+        append(arena, timeline, best ? &best->piece : &no_thread, now_ns, until_ns);
         now_ns = until_ns;
     }
 }
 
 /* Before a preloaded shim first runs, ld.so has found, mapped and relocated the libraries. If the
- * process had an earlier life of unknown length, that must not be blamed on ld.so. */
+ * process ran another program before, for an unknown time, that time must not be blamed on
+ * ld.so. */
 static void add_before_the_shim(Arena *arena, Process *process)
 {
     const Trace *trace = process->trace;

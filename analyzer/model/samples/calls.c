@@ -9,11 +9,11 @@ enum {
     MANY_TURNS = 4,
     LEAST_MEMBER_PERCENT = 2,  /* of a loop, besides its longest turn; less may be stale frames */
     MAJOR_MEMBER_PERCENT = 10, /* the first pass ends when such a callee comes again */
-    /* A callee has left its loop when it stays away for both this long and so many times as long as
-     * usual. That sets apart a stale frame, and a helper that several stages call. */
+    /* A callee has left its loop once it has been absent for both this long and ABSENCE_TIMES its
+     * usual absence. That excludes a stale frame, and a helper that several stages call. */
     LEAST_ABSENCE_NS = 100 * MILLISECOND,
     ABSENCE_TIMES = 8,
-    /* A thread that waits this long for another is known by what that one does. */
+    /* A wait for another thread that lasts this long is replaced by that thread's stacks. */
     LEAST_FOLLOWED_NS = 250 * MILLISECOND
 };
 
@@ -24,11 +24,11 @@ typedef struct {
     const Callees *callees; /* from the root; empty if the stack is not known */
 } Point;
 
-/* Points that follow one another with the same callee. Those with none are passed over. */
+/* A turn: consecutive points with the same callee. Points with no callee are skipped. */
 typedef struct {
     const Point *first, *end;
     int64_t ns;
-    int64_t before_ns; /* of all the turns before it */
+    int64_t before_ns; /* the sum of all earlier turns */
     size_t callee;     /* its index in Division.callees */
     size_t reach;      /* the last turn of the cluster that this one opens, or else itself */
 } Turn;

@@ -14,7 +14,7 @@ enum {
     LAST_PERIOD_NS = 10 * MILLISECOND,
     /* Samples place time to within a period, which matters for a span that is shorter than this. */
     SHORT_SPAN_NS = 20 * MILLISECOND,
-    /* Less than one part in so many of a span is within the error of the samples. */
+    /* Queueing for less than a span's length divided by this is within the error of the samples. */
     LEAST_QUEUE_PART = 10
 };
 
@@ -22,15 +22,15 @@ enum {
 typedef struct {
     Observer *observer;
     const SampledProgram *program;
-} Life;
+} PidProgram;
 
-typedef ARRAY(Life) Lives;
+typedef ARRAY(PidProgram) PidPrograms;
 
 struct Sampled {
     Arena *arena;
     const ProcessTree *tree;
     SeenPrograms programs;
-    Map lives; /* by host and pid */
+    Map by_pid; /* by host and pid */
     bool any;
 };
 
@@ -52,14 +52,14 @@ static void add_launcher(Sampled *sampled, const Trace *launcher)
     sampled->any = true;
     ARRAY_EACH (program, &samples->programs) {
         char key[320];
-        void **slot = map_at(arena, &sampled->lives, key_of(key, host, (*program)->pid));
-        Lives *lives = *slot = *slot ? *slot : ARENA_NEW(arena, Lives);
+        void **slot = map_at(arena, &sampled->by_pid, key_of(key, host, (*program)->pid));
+        PidPrograms *by_pid = *slot = *slot ? *slot : ARENA_NEW(arena, PidPrograms);
         /* A launcher within the command sees the same processes again. */
-        const Life *last = lives->count ? &lives->items[lives->count - 1] : NULL;
+        const PidProgram *last = by_pid->count ? &by_pid->items[by_pid->count - 1] : NULL;
         if (last && last->observer != observer && last->program->end_ns > (*program)->start_ns &&
-            lives->items->program->start_ns < (*program)->end_ns)
+            by_pid->items->program->start_ns < (*program)->end_ns)
             continue;
-        *ARRAY_PUSH(arena, lives) = (Life){observer, *program};
+        *ARRAY_PUSH(arena, by_pid) = (PidProgram){observer, *program};
         *ARRAY_PUSH(arena, &sampled->programs) = (SeenProgram){host, *program};
     }
 }
@@ -94,17 +94,18 @@ static Observations look_up(Arena *arena, const Sampled *sampled, const char *ho
                             int64_t tid, int64_t now_ns, int64_t end_ns, bool followed)
 {
     char key[320];
-    const Lives *lives = sampled->any ? map_get(&sampled->lives, key_of(key, host, pid)) : NULL;
+    const PidPrograms *by_pid =
+        sampled->any ? map_get(&sampled->by_pid, key_of(key, host, pid)) : NULL;
     Observations found = {0};
-    for (size_t i = 0; lives && i < lives->count; i++) {
-        const Life *life = &lives->items[i];
-        ARRAY_EACH (thread, &life->program->threads) {
-            bool is_last = i + 1 == lives->count;
+    for (size_t i = 0; by_pid && i < by_pid->count; i++) {
+        const PidProgram *entry = &by_pid->items[i];
+        ARRAY_EACH (thread, &entry->program->threads) {
+            bool is_last = i + 1 == by_pid->count;
             int64_t last_ns = (*thread)->end_ns + (is_last ? LAST_PERIOD_NS : 0);
             if ((*thread)->tid != tid || last_ns <= now_ns || (*thread)->start_ns >= end_ns)
                 continue;
             const Observations *all =
-                (followed ? observations_followed : observations_own)(life->observer, *thread);
+                (followed ? observations_followed : observations_own)(entry->observer, *thread);
             OBSERVATIONS_BETWEEN(each, all, smaller(now_ns, (*thread)->end_ns - 1), end_ns)
             {
                 Observation part = observation_cut(each, now_ns, end_ns);
@@ -174,8 +175,8 @@ static int64_t time_off_cpu(const Observations *observations, bool only_queued)
     return ns;
 }
 
-/* A short span knows its own time off the CPU. Samples around it say how much was in the run queue.
- */
+/* A short span has its own measurement of time off the CPU. The samples around it say how much of
+ * that was spent in the run queue. */
 static int64_t queued_in_span_ns(Arena *arena, const Sampled *sampled, const Moment *moment)
 {
     const Piece *piece = moment->piece;
@@ -191,8 +192,8 @@ static int64_t queued_in_span_ns(Arena *arena, const Sampled *sampled, const Mom
     return queued_ns > ns / LEAST_QUEUE_PART ? smaller(queued_ns, ns) : 0;
 }
 
-/* The span of a sleep is exact, so all of it is that sleep. If no
- * sample fell in it, they have nothing to add. */
+/* A sleep's span is exact, so every observation in it becomes that sleep. If no sample saw the
+ * sleep, the observations are dropped. */
 static void fit_to_sleep(Observations *observations)
 {
     Observation sleep = {0};
@@ -218,8 +219,8 @@ static void add_rest(Arena *arena, Moments *moments, Moment moment, int64_t star
         *ARRAY_PUSH_HUGE(arena, moments) = moment;
 }
 
-/* The shim ran, and its file is damaged. Samples alone would blame a function for what the lost
- * spans knew better, such as a wait for a child. */
+/* Whether the moment lies in the lost part of a damaged file. Samples alone would blame a function
+ * for time that the lost spans explained better, such as a wait for a child. */
 static bool is_lost(const Moment *moment)
 {
     return moment->phase == PHASE_UNSEEN && moment->process &&

@@ -1,5 +1,5 @@
 /* The kernel's counters say how much of the time between two samples went to computing, to waiting
- * for a CPU and to being blocked. The samples only say whose each part is. */
+ * for a CPU and to being blocked. The samples only give each part its owner. */
 #include "model/samples/thread.h"
 
 #include "model/samples/intervals.h"
@@ -20,7 +20,8 @@ typedef struct {
     size_t last_read; /* in `observations`, plus one */
 } Builder;
 
-/* From a quick disk, a thread pages in a great deal and is seldom seen blocked. */
+/* Paging counts as blocking too: from a fast disk, a thread pages in a great deal and is seldom
+ * seen blocked. */
 static bool shows_a_block(const Sample *sample)
 {
     return sample->target && sample->target->cause != CAUSE_RUNNING;
@@ -39,8 +40,8 @@ static const SampledStack *running_stack(const Interval *interval)
                                                                 : interval->sample->stack;
 }
 
-/* The block that an interval's time off the CPU went to. Between two samples that were both
- * running, it takes blocks on both sides to believe in one. */
+/* The blocked sample that explains an interval's time off the CPU, or NULL. Between two running
+ * samples, there must be a blocked sample nearby on both sides. */
 static const Sample *nearest_blocked(const Builder *builder, size_t index)
 {
     const Sample *nearest = NULL;

@@ -46,7 +46,7 @@ static void keep_events(Arena *arena, const Trace *trace, Node *node)
     }
 }
 
-/* Most nodes repeat the texts of the one before. */
+/* Copies the text, unless the previous node has the same one, as most do. */
 static const char *keep_text(Arena *arena, const char *text, const char *previous)
 {
     if (text_equal(text, previous))

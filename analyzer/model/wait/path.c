@@ -7,7 +7,7 @@
 #include "model/wait/window.h"
 
 enum {
-    DEEPEST = 64, /* generations that are opened up */
+    DEEPEST = 64, /* generations of children that are followed */
     /* The launcher looks for a port or a file only now and then. */
     SIGHTING_SLACK_NS = 50 * MILLISECOND
 };
@@ -34,8 +34,9 @@ static bool is_tool(const Node *node)
     return node->kind == KIND_MODULES || node->kind == KIND_CONDA || node->kind == KIND_COMPILER;
 }
 
-/* What conda or a compiler runs is part of it, unless that leads to the subject. */
-static void book(const Walk *walk, Moment *moment)
+/* Sets the program that the moment counts towards. What conda or a compiler runs counts as that
+ * tool, unless it leads to the subject. */
+static void assign_program(const Walk *walk, Moment *moment)
 {
     const Node *node = moment->node;
     if (node == walk->subject)
@@ -55,7 +56,7 @@ static void add_part(Walk *walk, const Moment *whole, int64_t start_ns, int64_t 
     *moment = *whole;
     moment->start_ns = start_ns;
     moment->end_ns = end_ns;
-    book(walk, moment);
+    assign_program(walk, moment);
 }
 
 static void find_alive(Walk *walk, Family *family, const Moment *moment)
@@ -157,7 +158,7 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
         if (node->children.count)
             add(walk, &family, own);
         else
-            book(walk, moment);
+            assign_program(walk, moment);
     }
 
     if (now_ns >= to_ns)
@@ -165,7 +166,7 @@ static void walk_node(Walk *walk, const Node *node, int64_t from_ns, int64_t to_
     Moment rest = after_last_stamp(node);
     rest.start_ns = now_ns;
     rest.end_ns = to_ns;
-    /* Which child it then waited for is lost with the rest of its file. */
+    /* The damaged part of the file would have said which child the process waited for. */
     if (process->trace->mode != MODE_LAUNCHER && damage_hides_end(node))
         add_part(walk, &rest, now_ns, to_ns);
     else
@@ -197,8 +198,8 @@ static const Node *daemon_below(const ProcessTree *tree, const Node *node, int64
     return found;
 }
 
-/* A subject that ends before the awaited output, port or file appears has left that to a daemon.
- * Returns the time that the walk has come to. */
+/* A subject that ends before the awaited output, port or file appears has left that work to a
+ * daemon, which the path follows. Returns the time that the walk has reached. */
 static int64_t walk_daemon(Walk *walk, const ProcessTree *tree, int64_t now_ns)
 {
     int64_t sighted_ns = tree_launcher_time(tree->subject, WINDOW_FACT_SIGHTED);

@@ -1,4 +1,4 @@
-/* Lays the window over the path. */
+/* Builds a wait: finds the path, chooses its end, and adds up both sides of that end. */
 
 #include "base/text.h"
 #include "model/samples/losses.h"
@@ -7,7 +7,7 @@
 #include "model/wait/path.h"
 #include "model/wait/ranks.h"
 
-/* What was not given now is what `run` was given. */
+/* Fills in whichever of --from and --until was not given from what `run` was given. */
 static bool complete_window(const ProcessTree *tree, Window *window, Error *error)
 {
     Window recorded = {0};

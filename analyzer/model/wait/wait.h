@@ -28,8 +28,8 @@ typedef struct {
     int64_t set_up_end_ns; /* of the last import, load, compile or first launch */
     int64_t stopped_ns;    /* when --stop-after-startup ended the command; or UNKNOWN */
     WindowEnd end;
-    Steady steady;           /* it has a sign only if the wait ends where that work begins */
-    Moments run;             /* they touch, never overlap, and fill the run */
+    Steady steady;           /* has a sign only if the wait ends where steady work begins */
+    Moments run;             /* the moments touch, never overlap, and fill the run */
     Tally tally, later;      /* of the wait, and of the rest of the run */
     LibraryTally *libraries; /* the part of `tally` of each of the subject's, by index */
     Strings notes;
