@@ -76,7 +76,7 @@ static Cause cause_of(const Moment *seen)
 static const char *by_cause_and_owner(Arena *scratch, const Moment *seen)
 {
     return seen->phase == PHASE_BLOCKED && words[cause_of(seen)].activity
-               ? arena_printf(scratch, "%d %s", cause_of(seen), heap_owner_key(scratch, seen))
+               ? arena_printf(scratch, "%d %s", cause_of(seen), bucket_owner_key(scratch, seen))
                : NULL;
 }
 
@@ -98,10 +98,10 @@ static void describe_target(Review *review, Finding *finding, const SampledTarge
         finding_say(arena, &finding->evidence, "The file system is %s.", target->detail);
 }
 
-static void describe(Review *review, Finding *finding, const Heap *heap)
+static void describe(Review *review, Finding *finding, const Bucket *bucket)
 {
     Arena *arena = review->arena;
-    const Moment *seen = heap->longest;
+    const Moment *seen = bucket->longest;
     const Observation *observation = seen->observation;
     const Owner *owner = &finding->owner;
     Cause cause = cause_of(seen);
@@ -121,7 +121,7 @@ static void describe(Review *review, Finding *finding, const Heap *heap)
     observed_say_callers(review, finding, frame);
     if (observation)
         describe_target(review, finding, observation->target);
-    observed_say_place(review, finding, heap);
+    observed_say_place(review, finding, bucket);
     finding->advice = words[cause].advice;
     finding->actor = words[cause].actor;
 }
@@ -134,10 +134,10 @@ static bool may_block(Phase phase)
 
 void rule_blocked(Review *review)
 {
-    Heaps heaps = heaps_gather(review, by_cause_and_owner, may_block);
-    for (size_t i = 0; i < heaps.count && i < MOST_FINDINGS; i++) {
-        Finding *finding = heap_finding(review, heaps.items[i], FINDING_BLOCKED);
+    Buckets buckets = buckets_gather(review, by_cause_and_owner, may_block);
+    for (size_t i = 0; i < buckets.count && i < MOST_FINDINGS; i++) {
+        Finding *finding = bucket_finding(review, buckets.items[i], FINDING_BLOCKED);
         if (finding)
-            describe(review, finding, heaps.items[i]);
+            describe(review, finding, buckets.items[i]);
     }
 }

@@ -13,7 +13,7 @@
 typedef struct {
     const KnownCause *cause;
     const char *owner; /* NULL for the samples' own */
-    Heap heap;
+    Bucket bucket;
 } Case;
 
 typedef struct {
@@ -42,17 +42,17 @@ static Case *case_of(Gatherer *gatherer, const Moment *seen)
     return NULL;
 }
 
-static void add_glimpse(Gatherer *gatherer, const Moment *moment, const Moment *seen, int64_t ns)
+static void add_seen_part(Gatherer *gatherer, const Moment *moment, const Moment *seen, int64_t ns)
 {
     ns = claim_moment_part(gatherer->review, &(Claim){0}, moment, ns);
     Case *found = ns > 0 ? case_of(gatherer, seen) : NULL;
     if (!found)
         return;
-    Heap *heap = &found->heap;
-    *ARRAY_PUSH(gatherer->review->scratch, &heap->glimpses) = (Glimpse){moment, seen, ns};
-    heap->ns += ns;
-    if (!heap->longest || moment_ns(seen) > moment_ns(heap->longest))
-        heap->longest = seen;
+    Bucket *bucket = &found->bucket;
+    *ARRAY_PUSH(gatherer->review->scratch, &bucket->seen_parts) = (SeenPart){moment, seen, ns};
+    bucket->ns += ns;
+    if (!bucket->longest || moment_ns(seen) > moment_ns(bucket->longest))
+        bucket->longest = seen;
 }
 
 /* What no sample covers is tested as it is: an entry may need only its process. */
@@ -63,10 +63,10 @@ static void gather(Gatherer *gatherer, const Moment *moment)
     if (!phase_is_sampled(moment->phase))
         sampled_within(gatherer->review->wait->sampled, moment, &seen);
     ARRAY_EACH (part, &seen) {
-        add_glimpse(gatherer, moment, part, moment_ns(part));
+        add_seen_part(gatherer, moment, part, moment_ns(part));
         unseen_ns -= moment_ns(part);
     }
-    add_glimpse(gatherer, moment, moment, unseen_ns);
+    add_seen_part(gatherer, moment, moment, unseen_ns);
 }
 
 static void say_callers(Review *review, Scene *scene, const KnownCause *cause, Finding *finding)
@@ -84,11 +84,11 @@ static void say_callers(Review *review, Scene *scene, const KnownCause *cause, F
 }
 
 /* A launcher that pays the cost itself needs the variable too, and passes it on. */
-static void finish_for_launcher(Review *review, const Heap *heap, Findings one)
+static void finish_for_launcher(Review *review, const Bucket *bucket, Findings one)
 {
     bool in_wrapper = false;
-    ARRAY_EACH (glimpse, &heap->glimpses)
-        in_wrapper |= glimpse->moment->program && glimpse->moment->relation == PHASE_WRAPPER;
+    ARRAY_EACH (seen_part, &bucket->seen_parts)
+        in_wrapper |= seen_part->moment->program && seen_part->moment->relation == PHASE_WRAPPER;
     CommandLine line = command_of(review->wait->subject, review->wait);
     if (!in_wrapper || !line.typed.count)
         return;
@@ -103,11 +103,11 @@ static void add_finding(Gatherer *gatherer, const Case *found)
     Review *review = gatherer->review;
     Arena *arena = review->arena;
     const KnownCause *cause = found->cause;
-    Finding *finding = heap_finding(review, &found->heap, FINDING_KNOWN_CAUSE);
+    Finding *finding = bucket_finding(review, &found->bucket, FINDING_KNOWN_CAUSE);
     if (!finding)
         return;
     Scene scene = {
-        .matcher = &gatherer->matcher, .moment = found->heap.longest, .finding = finding};
+        .matcher = &gatherer->matcher, .moment = found->bucket.longest, .finding = finding};
     finding->cause = cause->id;
     if (found->owner) {
         finding->owner = (Owner){*found->owner == '/' ? OWNER_FILE : OWNER_PACKAGE,
@@ -124,7 +124,7 @@ static void add_finding(Gatherer *gatherer, const Case *found)
             break;
         }
     say_callers(review, &scene, cause, finding);
-    finish_for_launcher(review, &found->heap, (Findings){finding, 1, 0});
+    finish_for_launcher(review, &found->bucket, (Findings){finding, 1, 0});
 }
 
 void rule_known_cause(Review *review)

@@ -34,12 +34,12 @@ void rule_large_tls(Review *review)
     if (!any_has_much(review->wait))
         return;
     Arena *arena = review->arena;
-    Heaps heaps = heaps_gather(review, by_library, may_start_threads);
-    ARRAY_EACH (heap, &heaps) {
-        Finding *finding = heap_finding(review, *heap, FINDING_LARGE_TLS);
+    Buckets buckets = buckets_gather(review, by_library, may_start_threads);
+    ARRAY_EACH (bucket, &buckets) {
+        Finding *finding = bucket_finding(review, *bucket, FINDING_LARGE_TLS);
         if (!finding)
             continue;
-        const Pairs *facts = &(*heap)->longest->process->trace->facts;
+        const Pairs *facts = &(*bucket)->longest->process->trace->facts;
         finding->library = pairs_get(facts, "largest_tls");
         finding->owner = owner_library(finding->library);
         const char *name = text_basename(finding->library);
@@ -50,7 +50,7 @@ void rule_large_tls(Review *review)
             "%s has %s of thread-local variables, which pthread_create clears for every new "
             "thread, whether it uses them or not.",
             name, text_bytes(arena, pairs_number(facts, "largest_tls_bytes")));
-        observed_say_place(review, finding, *heap);
+        observed_say_place(review, finding, *bucket);
         finding->actor = ACTOR_BUILDER;
         finding->advice = "Put the large arrays on the heap, and keep only a pointer to them in "
                           "thread-local storage. Until then, start fewer threads.";

@@ -7,17 +7,17 @@
 
 enum {
     MOST_CALLERS = 3,
-    MOST_PERCENT = 75 /* of a heap, which is "most" of it */
+    MOST_PERCENT = 75 /* of a bucket, which is "most" of it */
 };
 
 typedef struct {
     Review *review;
-    HeapKey *key;
+    BucketKey *key;
     Map by_key;
-    Heaps heaps;
+    Buckets buckets;
 } Gatherer;
 
-static void add_glimpse(Gatherer *gatherer, const Moment *moment, const Moment *seen)
+static void add_seen_part(Gatherer *gatherer, const Moment *moment, const Moment *seen)
 {
     Arena *scratch = gatherer->review->scratch;
     const char *key = gatherer->key(scratch, seen);
@@ -27,93 +27,94 @@ static void add_glimpse(Gatherer *gatherer, const Moment *moment, const Moment *
         return;
     void **slot = map_at(scratch, &gatherer->by_key, key);
     if (!*slot)
-        *slot = *ARRAY_PUSH(scratch, &gatherer->heaps) = ARENA_NEW(scratch, Heap);
-    Heap *heap = *slot;
-    *ARRAY_PUSH(scratch, &heap->glimpses) = (Glimpse){moment, seen, ns};
-    heap->ns += ns;
-    if (!heap->longest || moment_ns(seen) > moment_ns(heap->longest))
-        heap->longest = seen;
+        *slot = *ARRAY_PUSH(scratch, &gatherer->buckets) = ARENA_NEW(scratch, Bucket);
+    Bucket *bucket = *slot;
+    *ARRAY_PUSH(scratch, &bucket->seen_parts) = (SeenPart){moment, seen, ns};
+    bucket->ns += ns;
+    if (!bucket->longest || moment_ns(seen) > moment_ns(bucket->longest))
+        bucket->longest = seen;
 }
 
 static int by_time(const void *left, const void *right)
 {
-    const Heap *a = *(Heap *const *)left, *b = *(Heap *const *)right;
+    const Bucket *a = *(Bucket *const *)left, *b = *(Bucket *const *)right;
     return a->ns != b->ns ? ORDER(b->ns, a->ns) : ORDER(a->longest->start_ns, b->longest->start_ns);
 }
 
-static Heaps gather(Review *review, const Moments *moments, HeapKey *key, bool (*is_opened)(Phase))
+static Buckets gather(Review *review, const Moments *moments, BucketKey *key,
+                      bool (*is_opened)(Phase))
 {
     Gatherer gatherer = {review, .key = key};
     ARRAY_EACH (moment, moments) {
         Phase phase = moment->phase;
         Moments seen = {0};
         if (phase_is_sampled(phase))
-            add_glimpse(&gatherer, moment, moment);
+            add_seen_part(&gatherer, moment, moment);
         else if (is_opened && is_opened(phase))
             sampled_within(review->wait->sampled, moment, &seen);
         ARRAY_EACH (part, &seen)
-            add_glimpse(&gatherer, moment, part);
+            add_seen_part(&gatherer, moment, part);
     }
-    ARRAY_SORT(&gatherer.heaps, by_time);
-    return gatherer.heaps;
+    ARRAY_SORT(&gatherer.buckets, by_time);
+    return gatherer.buckets;
 }
 
-Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase))
+Buckets buckets_gather(Review *review, BucketKey *key, bool (*is_opened)(Phase))
 {
     return gather(review, &review->wait->moments, key, is_opened);
 }
 
-Heaps heaps_of_stage(Review *review, HeapKey *key, const Stage *stage)
+Buckets buckets_of_stage(Review *review, BucketKey *key, const Stage *stage)
 {
     Moments moments = moments_between(&review->wait->moments, stage->start_ns, stage->end_ns);
     return gather(review, &moments, key, NULL);
 }
 
-Finding *heap_finding(Review *review, const Heap *heap, FindingId id)
+Finding *bucket_finding(Review *review, const Bucket *bucket, FindingId id)
 {
     Claim claim = {0};
-    ARRAY_EACH (glimpse, &heap->glimpses) {
-        claim_moment_part(review, &claim, glimpse->moment, glimpse->ns);
-        claim.estimated |= glimpse->seen->estimated;
+    ARRAY_EACH (seen_part, &bucket->seen_parts) {
+        claim_moment_part(review, &claim, seen_part->moment, seen_part->ns);
+        claim.estimated |= seen_part->seen->estimated;
     }
     Finding *finding = claim.ns >= LEAST_SAMPLED_NS ? review_add(review, id, NULL, &claim) : NULL;
     if (!finding)
         return NULL;
-    finding->owner = heap->longest->owner;
+    finding->owner = bucket->longest->owner;
     if (finding->owner.library && *finding->owner.library == '/')
         finding->library = finding->owner.library;
     return finding;
 }
 
-bool heap_is_most_of(const Heap *part, const Heap *whole)
+bool bucket_is_most_of(const Bucket *part, const Bucket *whole)
 {
     return part->ns >= figure_share(whole->ns, MOST_PERCENT, 100);
 }
 
-const char *heap_owner_key(Arena *scratch, const Moment *seen)
+const char *bucket_owner_key(Arena *scratch, const Moment *seen)
 {
     const Owner *owner = &seen->owner;
     return arena_printf(scratch, "%d %s %s", owner->kind, owner->name ? owner->name : "",
                         owner->library ? owner->library : "");
 }
 
-const SampledStack *heap_stack(Review *review, const Heap *heap)
+const SampledStack *bucket_stack(Review *review, const Bucket *bucket)
 {
     Map times = {0};
     const SampledStack *best = NULL;
     int64_t stacked_ns = 0;
-    ARRAY_EACH (glimpse, &heap->glimpses)
+    ARRAY_EACH (seen_part, &bucket->seen_parts)
         stacked_ns +=
-            glimpse->seen->observation && glimpse->seen->observation->stack ? glimpse->ns : 0;
-    ARRAY_EACH (glimpse, &heap->glimpses) {
-        const Observation *observation = glimpse->seen->observation;
+            seen_part->seen->observation && seen_part->seen->observation->stack ? seen_part->ns : 0;
+    ARRAY_EACH (seen_part, &bucket->seen_parts) {
+        const Observation *observation = seen_part->seen->observation;
         for (const SampledStack *frame = observation ? observation->stack : NULL;
              frame && (!best || frame->depth > best->depth); frame = frame->caller) {
             char key[32];
             snprintf(key, sizeof key, "%p", (const void *)frame);
             void **slot = map_at(review->scratch, &times, key);
             int64_t *ns = *slot = *slot ? *slot : ARENA_NEW(review->scratch, int64_t);
-            *ns += glimpse->ns;
+            *ns += seen_part->ns;
             best = *ns >= figure_share(stacked_ns, MOST_PERCENT, 100) ? frame : best;
         }
     }
@@ -175,14 +176,14 @@ static const Span *span_around(const Moment *moment)
     return span;
 }
 
-void observed_say_place(Review *review, Finding *finding, const Heap *heap)
+void observed_say_place(Review *review, Finding *finding, const Bucket *bucket)
 {
-    const Moment *moment = heap->longest;
+    const Moment *moment = bucket->longest;
     const Span *span = span_around(moment);
-    int64_t in_span_ns = 0, in_node_ns = 0, most_ns = figure_share(heap->ns, MOST_PERCENT, 100);
-    ARRAY_EACH (glimpse, &heap->glimpses) {
-        in_span_ns += span_around(glimpse->seen) == span ? glimpse->ns : 0;
-        in_node_ns += glimpse->seen->node == moment->node ? glimpse->ns : 0;
+    int64_t in_span_ns = 0, in_node_ns = 0, most_ns = figure_share(bucket->ns, MOST_PERCENT, 100);
+    ARRAY_EACH (seen_part, &bucket->seen_parts) {
+        in_span_ns += span_around(seen_part->seen) == span ? seen_part->ns : 0;
+        in_node_ns += seen_part->seen->node == moment->node ? seen_part->ns : 0;
     }
     if (span && moment->process && in_span_ns >= most_ns)
         finding_say(review->arena, &finding->evidence, "That was within %s.",

@@ -1,6 +1,6 @@
 /* What the rules that read samples share. A rule gives a key, such as a function or a file, to each
- * part of the wait that samples saw (a Glimpse). The parts with the same key form a Heap, which may
- * become a finding. Heaps live in the review's scratch arena, and text in its main one. */
+ * part of the wait that samples saw (a SeenPart). The parts with the same key form a Bucket, which
+ * may become a finding. Buckets live in the review's scratch arena, and text in its main one. */
 #pragma once
 
 #include "base/map.h"
@@ -11,33 +11,33 @@
 typedef struct {
     const Moment *moment, *seen;
     int64_t ns;
-} Glimpse;
+} SeenPart;
 
 typedef struct {
-    ARRAY(Glimpse) glimpses;
+    ARRAY(SeenPart) seen_parts;
     const Moment *longest; /* of those seen */
     int64_t ns;
-} Heap;
+} Bucket;
 
-typedef ARRAY(Heap *) Heaps;
+typedef ARRAY(Bucket *) Buckets;
 
-/* What the heap of a seen moment is called; NULL to leave it out. */
-typedef const char *HeapKey(Arena *scratch, const Moment *seen);
+/* What the bucket of a seen moment is called; NULL to leave it out. */
+typedef const char *BucketKey(Arena *scratch, const Moment *seen);
 
-/* What no finding has taken yet, largest heap first. It looks into the spans of the phases that
+/* What no finding has taken yet, largest bucket first. It looks into the spans of the phases that
  * `is_opened` accepts, which may be NULL. */
-Heaps heaps_gather(Review *review, HeapKey *key, bool (*is_opened)(Phase));
+Buckets buckets_gather(Review *review, BucketKey *key, bool (*is_opened)(Phase));
 /* The same within one stage of the wait, without looking into spans. */
-Heaps heaps_of_stage(Review *review, HeapKey *key, const Stage *stage);
-/* NULL if the heap is too small for a finding. */
-Finding *heap_finding(Review *review, const Heap *heap, FindingId id);
-bool heap_is_most_of(const Heap *part, const Heap *whole);
-const char *heap_owner_key(Arena *scratch, const Moment *seen);
-/* The innermost frame that most of the heap's time lies under, or NULL. */
-const SampledStack *heap_stack(Review *review, const Heap *heap);
+Buckets buckets_of_stage(Review *review, BucketKey *key, const Stage *stage);
+/* NULL if the bucket is too small for a finding. */
+Finding *bucket_finding(Review *review, const Bucket *bucket, FindingId id);
+bool bucket_is_most_of(const Bucket *part, const Bucket *whole);
+const char *bucket_owner_key(Arena *scratch, const Moment *seen);
+/* The innermost frame that most of the bucket's time lies under, or NULL. */
+const SampledStack *bucket_stack(Review *review, const Bucket *bucket);
 /* "fill (libtables.so)", "Model.load (transformers)" */
 const char *observed_frame(Review *review, const SampledStack *frame);
 /* Adds a sentence on the calls that led to the frame, and the line of the user's script. */
 void observed_say_callers(Review *review, Finding *finding, const SampledStack *frame);
-/* Adds a sentence on the span or the other program that the heap lay in, if it did. */
-void observed_say_place(Review *review, Finding *finding, const Heap *heap);
+/* Adds a sentence on the span or the other program that the bucket lay in, if it did. */
+void observed_say_place(Review *review, Finding *finding, const Bucket *bucket);

@@ -29,32 +29,32 @@ static const char *by_file(Arena *scratch, const Moment *seen)
 }
 
 /* The deepest directory that three quarters of the time was spent under. */
-static const char *usual_directory(Review *review, const Heap *heap)
+static const char *usual_directory(Review *review, const Bucket *bucket)
 {
     Map times = {0};
     const char *best = "/";
-    ARRAY_EACH (glimpse, &heap->glimpses) {
-        char *path = arena_strdup(review->scratch, glimpse->seen->observation->target->path);
+    ARRAY_EACH (seen_part, &bucket->seen_parts) {
+        char *path = arena_strdup(review->scratch, seen_part->seen->observation->target->path);
         for (char *slash; (slash = strrchr(path, '/')) && (size_t)(slash - path) > strlen(best);) {
             *slash = '\0';
             void **slot = map_at(review->scratch, &times, path);
             int64_t *ns = *slot = *slot ? *slot : ARENA_NEW(review->scratch, int64_t);
-            *ns += glimpse->ns;
-            best = *ns >= heap->ns / 4 * 3 ? arena_strdup(review->arena, path) : best;
+            *ns += seen_part->ns;
+            best = *ns >= bucket->ns / 4 * 3 ? arena_strdup(review->arena, path) : best;
         }
     }
     return best;
 }
 
-static Reading add_up(Review *review, const Heap *heap)
+static Reading add_up(Review *review, const Bucket *bucket)
 {
     Reading reading = {.most = CAUSE_READ};
     Map paths = {0};
-    ARRAY_EACH (glimpse, &heap->glimpses) {
-        const Observation *observation = glimpse->seen->observation;
+    ARRAY_EACH (seen_part, &bucket->seen_parts) {
+        const Observation *observation = seen_part->seen->observation;
         const char *path = observation->target->path;
         Cause cause = observation->target->cause;
-        reading.by_cause[cause == CAUSE_PAGING ? CAUSE_PAGE_FAULT : cause] += glimpse->ns;
+        reading.by_cause[cause == CAUSE_PAGING ? CAUSE_PAGE_FAULT : cause] += seen_part->ns;
         figure_add(&reading.bytes, observation->bytes);
         if (*path)
             map_at(review->scratch, &paths, path);
@@ -66,7 +66,7 @@ static Reading add_up(Review *review, const Heap *heap)
     return reading;
 }
 
-static void describe(Review *review, Finding *finding, const Heap *heap, const Reading *reading,
+static void describe(Review *review, Finding *finding, const Bucket *bucket, const Reading *reading,
                      const char *what)
 {
     static const char *const verbs[] = {[CAUSE_RUNNING] = "Reading",
@@ -74,10 +74,10 @@ static void describe(Review *review, Finding *finding, const Heap *heap, const R
                                         [CAUSE_PAGE_FAULT] = "Paging in",
                                         [CAUSE_METADATA] = "Opening or looking up"};
     Arena *arena = review->arena;
-    const char *file_system = heap->longest->observation->target->detail, *rate = "";
+    const char *file_system = bucket->longest->observation->target->detail, *rate = "";
     if (reading->bytes && reading->most != CAUSE_METADATA)
         rate = arena_printf(arena, ": about %s, at %s/s", text_bytes(arena, reading->bytes),
-                            text_bytes(arena, figure_share(reading->bytes, SECOND, heap->ns)));
+                            text_bytes(arena, figure_share(reading->bytes, SECOND, bucket->ns)));
     finding->summary = arena_printf(arena, "reading %s", what);
     finding_say(arena, &finding->evidence, "%s %s%s%s%s took %s%s.", verbs[reading->most], what,
                 *file_system ? " (on " : "", file_system, *file_system ? ")" : "",
@@ -85,7 +85,7 @@ static void describe(Review *review, Finding *finding, const Heap *heap, const R
     if (reading->most == CAUSE_RUNNING)
         finding_say(arena, &finding->evidence,
                     "Most of that was the kernel's copying, and no wait for storage.");
-    const SampledStack *frame = stack_culprit(heap_stack(review, heap));
+    const SampledStack *frame = stack_culprit(bucket_stack(review, bucket));
     if (frame)
         finding_say(arena, &finding->evidence, "The reader was %s.", observed_frame(review, frame));
     /* All ranks may read one file, so it is the function that tells this rank's work apart. */
@@ -93,7 +93,7 @@ static void describe(Review *review, Finding *finding, const Heap *heap, const R
         finding->summary =
             arena_printf(arena, "%s in %s", finding->summary, observed_frame(review, frame));
     observed_say_callers(review, finding, frame);
-    observed_say_place(review, finding, heap);
+    observed_say_place(review, finding, bucket);
 }
 
 static void advise(Finding *finding, const Reading *reading)
@@ -118,22 +118,22 @@ static void advise(Finding *finding, const Reading *reading)
             : advice[reading->most];
 }
 
-static void add_finding(Review *review, const Heap *heap)
+static void add_finding(Review *review, const Bucket *bucket)
 {
     Arena *arena = review->arena;
-    Finding *finding = heap_finding(review, heap, FINDING_SLOW_READ);
+    Finding *finding = bucket_finding(review, bucket, FINDING_SLOW_READ);
     if (!finding)
         return;
-    Reading reading = add_up(review, heap);
+    Reading reading = add_up(review, bucket);
     const char *what = finding->owner.kind == OWNER_FILE ? finding->owner.name : "files";
     if (reading.files > 1) {
-        finding->owner = (Owner){OWNER_FILE, usual_directory(review, heap), NULL};
+        finding->owner = (Owner){OWNER_FILE, usual_directory(review, bucket), NULL};
         what = arena_printf(arena, "at least %s files, mostly under %s",
                             text_count(arena, reading.files), finding->owner.name);
     } else if (finding->owner.kind == OWNER_FILE && reading.most == CAUSE_PAGE_FAULT) {
         *ARRAY_PUSH(arena, &finding->remedy.preread) = what;
     }
-    describe(review, finding, heap, &reading, what);
+    describe(review, finding, bucket, &reading, what);
     advise(finding, &reading);
 }
 
@@ -145,10 +145,10 @@ static bool may_read(Phase phase)
 
 void rule_slow_read(Review *review)
 {
-    Heaps files = heaps_gather(review, by_file, may_read);
+    Buckets files = buckets_gather(review, by_file, may_read);
     for (size_t i = 0; i < files.count && i < MOST_FILES; i++)
         add_finding(review, files.items[i]);
-    Heaps file_systems = heaps_gather(review, by_file_system, may_read);
-    ARRAY_EACH (heap, &file_systems)
-        add_finding(review, *heap);
+    Buckets file_systems = buckets_gather(review, by_file_system, may_read);
+    ARRAY_EACH (bucket, &file_systems)
+        add_finding(review, *bucket);
 }
