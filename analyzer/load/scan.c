@@ -164,12 +164,7 @@ Scan scan_within(Arena *arena, const Source *source, const Window *window)
 
 Process *scan_reload(Arena *arena, const Source *source, const Summary *summary)
 {
-    Strings problems = {0};
-    Processes processes = lineage_read(arena, source, summary->node.first_file, &problems);
-    ARRAY_EACH (process, &processes)
-        if ((*process)->trace->file == summary->node.file)
-            return *process;
-    return NULL;
+    return lineage_read_one(arena, source, summary->node.first_file, summary->node.file);
 }
 
 size_t scan_each_process(const Source *source, ScanVisitor *visit, void *context)

@@ -155,7 +155,7 @@ static void weigh_samples(Review *review, const Moments *moments, Plugins *plugi
             sampled_within(review->wait->sampled, moment, &seen);
         ARRAY_EACH (part, &seen) {
             const char *name = open_mpi_component_in(review->scratch, part->observation->stack);
-            if (!name || part->phase == PHASE_NO_CPU)
+            if (!name)
                 continue;
             Plugin *plugin = NULL;
             ARRAY_EACH (other, plugins)

@@ -89,7 +89,7 @@ static bool is_in_compiler(const Moment *seen)
 {
     for (const SampledStack *frame = seen->observation->stack; frame; frame = frame->caller)
         if (text_starts_with(text_basename(frame->function->file->path), COMPILER))
-            return seen->phase != PHASE_NO_CPU;
+            return true;
     return false;
 }
 

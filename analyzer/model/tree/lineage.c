@@ -91,6 +91,16 @@ Processes lineage_read(Arena *arena, const Source *source, size_t first_file, St
     return read_pid(arena, source, first_file, problems, false);
 }
 
+Process *lineage_read_one(Arena *arena, const Source *source, size_t first_file, const char *file)
+{
+    Strings problems = {0};
+    Processes processes = lineage_read(arena, source, first_file, &problems);
+    ARRAY_EACH (process, &processes)
+        if ((*process)->trace->file == file)
+            return *process;
+    return NULL;
+}
+
 Processes lineage_skim(Arena *arena, const Source *source, size_t first_file, Strings *problems)
 {
     return read_pid(arena, source, first_file, problems, true);

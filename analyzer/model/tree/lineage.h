@@ -15,5 +15,8 @@ Processes lineage_build(Arena *arena, const Source *source, Trace **traces, size
 Processes lineage_read(Arena *arena, const Source *source, size_t first_file, Strings *problems);
 /* The same without Process.startup, which takes a quarter of the time. */
 Processes lineage_skim(Arena *arena, const Source *source, size_t first_file, Strings *problems);
+/* Reads the same pid, and returns only the process of `file`, which must be the source's own
+ * pointer to that name. NULL if the file cannot be read. */
+Process *lineage_read_one(Arena *arena, const Source *source, size_t first_file, const char *file);
 /* Whether `before` handed its pid on to `after` by exec. */
 bool lineage_follows(const Process *before, const Process *after);

@@ -150,12 +150,7 @@ Process *tree_open(Arena *arena, const ProcessTree *tree, const Node *node)
 {
     if (node->process || !node->file)
         return node->process;
-    Strings problems = {0};
-    Processes processes = lineage_read(arena, tree->source, node->first_file, &problems);
-    ARRAY_EACH (process, &processes)
-        if ((*process)->trace->file == node->file)
-            return *process;
-    return NULL;
+    return lineage_read_one(arena, tree->source, node->first_file, node->file);
 }
 
 const Node *tree_find(const ProcessTree *tree, const char *host, int64_t pid, int64_t at_ns)
