@@ -9,15 +9,11 @@ enum {
 
 const char *words_interpreted(const char *path)
 {
-    static const char *const interpreters[][2] = {{"libR.so", "R code"},
-                                                  {"libjulia", "Julia code"},
-                                                  {"libjvm.so", "Java code"},
-                                                  {"liboctinterp", "Octave code"},
-                                                  {"libpython", "Python code"},
-                                                  {"python3", "Python code"},
-                                                  {"<frozen ", "Python's own code"},
-                                                  {"libperl.so", "Perl code"},
-                                                  {"libruby", "Ruby code"}};
+    static const char *const interpreters[][2] = {
+        {"libR.so", "R code"},      {"libjulia", "Julia code"},        {"sys.so", "Julia code"},
+        {"libjvm.so", "Java code"}, {"liboctinterp", "Octave code"},   {"libpython", "Python code"},
+        {"python3", "Python code"}, {"<frozen ", "Python's own code"}, {"libperl.so", "Perl code"},
+        {"libruby", "Ruby code"}};
     for (size_t i = 0; path && i < COUNT_OF(interpreters); i++)
         if (text_starts_with(text_basename(path), interpreters[i][0]))
             return interpreters[i][1];
