@@ -78,7 +78,13 @@ static bool follow_frames(Reader *reader, uint64_t state)
     if (frame && (minor == 11 || minor == 12))
         frame = memory_word(memory, frame + layout->cframe_frame);
     reader->count = 0;
+    uint64_t earlier = 0;
     for (int depth = 0; frame && depth < MOST_DEPTH; depth++) {
+        /* The stale link of a frame that is being set up can close a loop. Brent's test finds it.
+         */
+        if (frame == earlier)
+            return false;
+        earlier = depth & (depth - 1) ? earlier : frame;
         uint8_t owner = 0;
         if (minor >= 11 && !memory_read(memory, frame + layout->frame_owner, &owner, 1))
             return false;

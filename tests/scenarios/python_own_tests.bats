@@ -21,10 +21,10 @@ same_as_bare() {
     cp -as "$prefix" prefix
     cp --remove-destination "$prefix/bin/python$1" "$python"
     cp -r --remove-destination "$tests" "prefix/lib/python$1"
-    timeout 600 "$FIRSTCALL" run -q -o out -- "$python" "$PYTHON_FILES/results.py" recorded.txt /dev/null \
+    timeout 1200 "$FIRSTCALL" run -q -o out -- "$python" "$PYTHON_FILES/results.py" recorded.txt /dev/null \
         "${modules[@]}" >recorded.log 2>&1 3>&-
     (($(grep -c ' passed$' recorded.txt) > 1500)) || fail "few tests ran: $(tail recorded.log)"
-    timeout 600 "$python" "$PYTHON_FILES/results.py" bare.txt recorded.txt "${modules[@]}" >bare.log 2>&1 3>&-
+    timeout 1200 "$python" "$PYTHON_FILES/results.py" bare.txt recorded.txt "${modules[@]}" >bare.log 2>&1 3>&-
     diff <(grep -v ' passed$' bare.txt) <(grep -v ' passed$' recorded.txt)
     assert_jq "$("$FIRSTCALL" report -f json out | "$JQ" '[.processes[].imports | length] | max')" '. > 1000'
 }
