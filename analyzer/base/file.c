@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -55,6 +56,21 @@ bool file_make_directories(Arena *arena, const char *path, Error *error)
     }
     return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
            FAIL(error, "'%s' is not a directory", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void file_remove_tree(const char *path)
+{
+    enum {
+        OPEN_DIRECTORIES = 16
+    };
+    nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
 }
 
 bool file_check_writable(Arena *arena, const char *path, Error *error)

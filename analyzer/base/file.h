@@ -16,6 +16,8 @@ typedef struct {
 bool file_read(Arena *arena, const char *path, size_t limit, Bytes *bytes, Error *error);
 /* Like mkdir -p. New directories are private to the user. */
 bool file_make_directories(Arena *arena, const char *path, Error *error);
+/* Removes a directory of firstcall's own, and all that is in it. */
+void file_remove_tree(const char *path);
 bool file_check_writable(Arena *arena, const char *path, Error *error);
 bool file_disk_is_full(const char *path);
 

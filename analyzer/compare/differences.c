@@ -100,7 +100,7 @@ static void remove_auditors_tunable(Arena *arena, const Process *process, String
     const char *tunables = environment_get(variables, "GLIBC_TUNABLES");
     const char *colon = tunables ? strrchr(tunables, ':') : NULL;
     if (tunables && process->trace->mode == MODE_AUDIT &&
-        text_starts_with(colon ? colon + 1 : tunables, "glibc.rtld.optional_static_tls="))
+        text_starts_with(colon ? colon + 1 : tunables, STATIC_TLS_TUNABLE))
         environment_set(arena, variables, "GLIBC_TUNABLES",
                         colon ? arena_strndup(arena, tunables, (size_t)(colon - tunables)) : NULL);
 }

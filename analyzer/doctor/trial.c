@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,16 +41,10 @@ bool probe_files_open(Arena *arena, ProbeFiles *probe_files, Error *error)
     return file_commit(&file, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 void probe_files_close(ProbeFiles *probe_files)
 {
     if (probe_files->directory)
-        nftw(probe_files->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        file_remove_tree(probe_files->directory);
     probe_files->directory = NULL;
 }
 

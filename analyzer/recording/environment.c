@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls="
-
 enum {
     DEFAULT_STATIC_TLS = 512,
     /* Static TLS for libraries such as jemalloc. It comes out of every thread's stack, so it is

@@ -4,6 +4,9 @@
 #include "base/array.h"
 #include "format.h"
 
+/* What the launcher appends to GLIBC_TUNABLES in audit mode, before a number. */
+#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls="
+
 Strings environment_copy(Arena *arena);
 const char *environment_get(const Strings *environment, const char *name);
 /* A NULL value removes the variable. */

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "repeat/page_cache.h"
 #include "store/source.h"
@@ -41,7 +42,7 @@ static void give_empty_cache(const Session *session, Arena *arena, const char *v
                              Strings *environment)
 {
     const char *cache = arena_printf(arena, "%s/fresh-%s", session->scratch, variable);
-    session_remove(cache);
+    file_remove_tree(cache);
     mkdir(cache, 0700);
     environment_set(arena, environment, variable, cache);
 }
@@ -108,7 +109,7 @@ static Attempt attempt(const Session *session, Benchmark *benchmark, Arena *aren
         reaped->until == RAN_TO_INTERRUPT)
         return ATTEMPT_ABORTED;
     if (reaped->until == RAN_TO_DEADLINE) {
-        session_remove(directory);
+        file_remove_tree(directory);
         return ATTEMPT_OUT_OF_TIME;
     }
     if (!side_read(arena, &benchmark->side, directory, run, error))

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -17,7 +16,6 @@
 #define MINUTE (60 * SECOND)
 
 enum {
-    OPEN_DIRECTORIES = 16,
     USUAL_COLUMNS = 80
 };
 
@@ -132,23 +130,11 @@ bool session_begin(Arena *arena, const RepeatOptions *options, Session *session,
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
-void session_remove(const char *path)
-{
-    nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
-}
-
 void session_end(Session *session)
 {
     session_progress(session, "%s", "");
-    session_remove(session->warm_ups);
-    session_remove(session->scratch);
+    file_remove_tree(session->warm_ups);
+    file_remove_tree(session->scratch);
     session_restore_signals();
     if (!interruption)
         return;

@@ -48,5 +48,3 @@ __attribute__((format(printf, 2, 3))) void session_progress(const Session *sessi
 /* The same, beginning with the longest time that may be left. Where stderr is no terminal, only
  * that time is printed, once a minute, and only if it is long. */
 void session_progress_left(const Session *session, int64_t left_ns, const char *text);
-/* Removes a directory of firstcall's own, and all that is in it. */
-void session_remove(const char *path);

@@ -1,5 +1,6 @@
 #include "try/trial.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "compare/differences.h"
 #include "findings/baselines.h"
@@ -236,7 +237,7 @@ bool trial_of_cures(const Session *session, Benchmark *command, Trial *trial, Er
     bool measured = measure_all(session, command, trial, error);
     ARRAY_EACH (cure, &trial->cures)
         if (cure->outside_scratch)
-            session_remove(cure->outside_scratch);
+            file_remove_tree(cure->outside_scratch);
     if (!measured)
         return false;
     bound_prediction(trial, &trial->together);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "findings/rules.h"
 #include "model/process/sorting.h"
+#include "recording/environment.h"
 
 #define SORTER "glibc.rtld.dynamic_sort="
 
@@ -12,7 +13,7 @@ static const char *with_new_sorter(Arena *arena, const char *tunables)
     for (char *rest = tunables ? arena_strdup(arena, tunables) : NULL; rest;) {
         const char *setting = strsep(&rest, ":");
         if (*setting && !text_starts_with(setting, SORTER) &&
-            (rest || !text_starts_with(setting, "glibc.rtld.optional_static_tls=")))
+            (rest || !text_starts_with(setting, STATIC_TLS_TUNABLE)))
             *ARRAY_PUSH(arena, &kept) = setting;
     }
     *ARRAY_PUSH(arena, &kept) = SORTER "2";
