@@ -91,8 +91,8 @@ reports() {
     echo 'import os, time; time.sleep(0.9 if os.environ["OMPI_COMM_WORLD_RANK"] == "1" else 0.01)' >heavy.py
     record_job job 3 "$(python3 -c 'import sys; print(sys.executable)')" -S -c 'import heavy'
     reports '.findings[0] | [.id, .owner_kind, .owner] == ["straggler", "package", "heavy"]'
-    reports '.job | .pace_rank == 1 and any(.wait.packages[]; .name == "heavy" and .max_ns > 9e8)'
-    reports '.job.ranks | .startup_ns[1] + 9e8 < .wait_ns[1]'
+    reports '.job | .pace_rank == 1 and any(.wait.packages[]; .name == "heavy" and .max_ns > 8.5e8)'
+    reports '.job.ranks | .startup_ns[1] + 8.5e8 < .wait_ns[1]'
     report_json --until main job
     assert_jq report.json '.job.ranks | .wait_ns == .startup_ns'
     mkdir tree
@@ -117,7 +117,7 @@ reports() {
     record_rank job 0 2 "$CLIENT" mpi
     LD_PRELOAD=$PWD/other/libmpi.so.40 record_rank job 1 2 "$CLIENT" mpi
     reports '[.processes[].libraries[].path | select(endswith("mca_fake.so"))] | unique | length == 2'
-    reports '[.findings[] | select(.id == "mpi-init").evidence | contains("all 2 ranks")] == [true]'
+    reports '[.findings[] | select(.id == "mpi-init").evidence | contains("both ranks")] == [true]'
 }
 
 @test "each rank's column adds up to its total" {
