@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `firstcall compare --exec`: runs, verdicts, limits and failures.
 # shellcheck disable=SC2016,SC2154 # lines for other shells; `capture` sets $stderr
-# bats file_tags=timed
+# bats file_tags=slow,timed
 
 load helpers
 load repeat

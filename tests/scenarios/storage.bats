@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A slow file server is one finding, and its load is counted as the server sees it.
+# bats file_tags=sleeps
 load helpers
 load image
 load mount
