@@ -1,4 +1,4 @@
-/* The one choice of the program that a command is about. docs/wait.md gives the rules. */
+/* The one choice of the program that a command is about. subject.c gives the rules. */
 #pragma once
 
 #include "model/tree/tree.h"

@@ -1,5 +1,5 @@
 /* A recording and what its ELF files tell, as one gzipped tar file to attach to a ticket.
- * docs/bundle.md gives the layout. Bundles must open in every later release: only add members and
+ * docs/format.md gives the layout. Bundles must open in every later release: only add members and
  * keys, which readers skip. A bundle is held in memory, in the arena, and never unpacked to disk.
  */
 #pragma once
