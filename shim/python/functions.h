@@ -22,12 +22,15 @@ typedef enum {
     STEP_BUILD,
     STEP_STAGE, /* a further part of a build */
     STEP_TUNE,
-    STEP_KEEP
+    STEP_KEEP,
+    /* The rest are hooked only in Python 3.11. */
+    STEP_GATE,
+    STEP_LOCKED_IMPORT /* the inner part of an import, whose outer part may have been inlined */
 } Step;
 
 typedef struct {
     Entry entry; /* the function's name, and its Step as the kind */
-    char module[44], class[20];
+    char module[44], class[40];
     Framework framework;
 } Function;
 

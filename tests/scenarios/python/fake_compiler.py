@@ -1,6 +1,7 @@
 """Stands in for cupy.cuda.compiler: the same function and variables, and a sleep for the work."""
 
 import contextlib
+import functools
 import os
 import time
 from pathlib import Path
@@ -11,7 +12,7 @@ def compile_using_nvrtc(name):
     return name
 
 
-def load(name):
+def _compile_module_with_cache(name):
     folder = Path(os.environ.get("CUPY_CACHE_DIR") or Path.home() / ".cupy/kernel_cache")
     if os.environ.get("CUPY_CACHE_IN_MEMORY") == "1":
         compile_using_nvrtc(name)
@@ -20,3 +21,6 @@ def load(name):
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(code)
+
+
+load = functools.partial(_compile_module_with_cache)  # CuPy too calls it from C
