@@ -161,6 +161,32 @@ static inline bool allowed_is_subcommand(const char *word)
                          word, allowed_span(word, ""));
 }
 
+static inline size_t allowed_option(ArgumentScan *scan, const char *word)
+{
+    size_t length = allowed_span(word, "");
+    scan->after_option = !word[allowed_span(word, "=")];
+    if (word[1] != '-')
+        return scan->interpreter ? allowed_interpreter_options(scan, word)
+                                 : allowed_short_name(word);
+    scan->options_ended = !word[2];
+    if (allowed_among("--args --eval --print", word, allowed_span(word, "=")))
+        scan->interpreter = NULL;
+    scan->wants_value =
+        scan->interpreter && allowed_among(scan->interpreter->long_value_options, word, length);
+    scan->is_certain &= scan->options_ended || !scan->after_option || scan->wants_value;
+    return allowed_long_name(word);
+}
+
+/* In "--token --abc", nothing tells a value from a second option. Such a word keeps its dashes, and
+ * its name only if that is too short for a secret, or is one that the analyzer needs. */
+static inline size_t allowed_of_possible_value(const char *word, size_t as_option)
+{
+    size_t length = allowed_span(word, ""), dashes = word[1] == '-' ? 2 : 1;
+    bool is_kept = (length == as_option && length <= 3) ||
+                   allowed_among("--multiprocessing-fork", word, length);
+    return is_kept || as_option < dashes ? as_option : dashes;
+}
+
 /* How many bytes of the next argument are allowed. Start with the one after the program's name. */
 static inline size_t allowed_bytes(ArgumentScan *scan, const char *word)
 {
@@ -172,17 +198,10 @@ static inline size_t allowed_bytes(ArgumentScan *scan, const char *word)
     if (before.wants_value)
         return 0;
     if (*word == '-' && !scan->options_ended) {
-        scan->after_option = !word[allowed_span(word, "=")];
-        if (word[1] != '-')
-            return scan->interpreter ? allowed_interpreter_options(scan, word)
-                                     : allowed_short_name(word);
-        scan->options_ended = !word[2];
-        if (allowed_among("--args --eval --print", word, allowed_span(word, "=")))
-            scan->interpreter = NULL;
-        scan->wants_value =
-            scan->interpreter && allowed_among(scan->interpreter->long_value_options, word, length);
-        scan->is_certain &= scan->options_ended || !scan->after_option || scan->wants_value;
-        return allowed_long_name(word);
+        size_t as_option = allowed_option(scan, word);
+        /* While an interpreter's options are all known, so is which of them take a value. */
+        bool may_be_value = before.after_option && !(before.interpreter && before.is_certain);
+        return may_be_value ? allowed_of_possible_value(word, as_option) : as_option;
     }
     bool is_script = scan->interpreter && scan->is_script(word, scan->is_certain);
     /* Only the value of an unknown option can stand between the options and the script. */

@@ -43,7 +43,7 @@ draw_command() {
 
 # leaks FILE...: prints the places where the mark is.
 leaks() {
-    gzip -dcf "$@" | grep -aoE '.{0,30}s3cr37.{0,10}' || true
+    gzip -dcf "$@" | grep -aoE '.{0,30}(s3cr37|hush-hush).{0,10}' || true
 }
 
 # pass_on RECORDING [OPTION]...: writes all that is made to be passed on into out/.
@@ -76,6 +76,7 @@ bash -euo pipefail -c ': s3cr37' s3cr37
 (exec './tool --token s3cr37')
 env s3cr37
 env KEY=s3cr37 tool
+timeout 5 tool --token --hush-hush -p --hush-hush=x --verbose --token --hush-hush
 timeout 5 'tool s3cr37'
 true
 SCRIPT
@@ -107,6 +108,8 @@ SCRIPT
         assert_equal "$(commands_in run)" "$expected"
     done <<CASES
 tool --epochs 3 --lr=0.1 -j8 -np 2 data|tool --epochs ... --lr=... -j... -np ... ...
+tool --token --abc --key -xyz -v --key=1 x --last|tool --token --... --... -... -v --... ... --last
+python3 -u --version|python3 -u --version
 python3 -u -X dev job.py --fp16 job.py|python3 -u -X ... job.py --fp16 ...
 python3 -um torch.distributed.run job.py|python3 -um torch.distributed.run ...
 python3 -mjson.tool|python3 -mjson.tool
