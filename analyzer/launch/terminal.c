@@ -1,11 +1,22 @@
 #include "launch/terminal.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "base/error.h"
+#include "base/figure.h"
+
+enum {
+    ESCAPE = 27,
+    LINE_BYTES = 4096,
+    FOR_KEYS = O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC
+};
 
 /* True if the size has changed. */
 static bool copy_size(const Terminal *terminal)
@@ -55,9 +66,55 @@ static void copy_modes(Terminal *terminal)
     terminal->modes_are_due = false;
 }
 
+static bool has_input(int descriptor)
+{
+    return poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0) != 0;
+}
+
+/* A terminal has one reader at a time, so even an empty read fails while another one is blocked.
+ * The stand-in is opened only for this moment, or the relay would never see its end. */
+static bool has_hungry_reader(const Terminal *terminal)
+{
+    char none;
+    int own = open(ptsname(terminal->master), FOR_KEYS);
+    if (own < 0)
+        return false;
+    bool found = !has_input(own) && read(own, &none, 0) < 0 && errno == EAGAIN;
+    close(own);
+    return found;
+}
+
+/* After su, the terminal's own name belongs to another user. */
+static int open_keys(const Terminal *terminal)
+{
+    const char *name = ttyname(terminal->real);
+    int keys = name ? open(name, FOR_KEYS) : -1;
+    return keys < 0 && tcgetsid(terminal->real) >= 0 ? open("/dev/tty", FOR_KEYS) : keys;
+}
+
+/* A pager reads its keys from its own output. While it is blocked there, it gets one key or one
+ * line at a time, so that what was typed ahead stays for the shell. */
+static void pass_key(const Terminal *terminal)
+{
+    int keys = has_input(terminal->real) && has_hungry_reader(terminal) ? open_keys(terminal) : -1;
+    if (keys < 0)
+        return;
+    char bytes[LINE_BYTES];
+    bool is_line = terminal->modes.c_lflag & ICANON;
+    ssize_t size = read(keys, bytes, is_line ? sizeof bytes : 1);
+    if (size == 1 && !is_line && *bytes == ESCAPE)
+        size += larger(read(keys, bytes + 1, sizeof bytes - 1), 0);
+    if (size == 0 && is_line)
+        bytes[size++] = (char)terminal->modes.c_cc[VEOF];
+    close(keys);
+    if (size > 0 && write(terminal->master, bytes, (size_t)size) < 0)
+        notice("a key could not be passed on to the program: %s", strerror(errno));
+}
+
 void terminal_synchronize(Terminal *terminal)
 {
     copy_modes(terminal);
+    pass_key(terminal);
     /* The program may have asked for the size before the stand-in had it. */
     if (copy_size(terminal) && tcgetpgrp(terminal->real) == getpgrp())
         kill(0, SIGWINCH);

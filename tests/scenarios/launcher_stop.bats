@@ -117,6 +117,36 @@ PYTHON
     timeout 60 "$FIRSTCALL" run -q -o out --until output:ready --stop-after-startup -- sh -c 'echo ready; sleep 100' >/dev/null
 }
 
+@test "under --until output:, a program that reads keys from its own output gets them, and no more" {
+    need_python
+    cat >pager.py <<'PYTHON'
+import os, termios, tty
+modes = termios.tcgetattr(2)
+tty.setcbreak(2)
+os.write(2, b"more?")
+keys = [os.read(2, 9), os.read(2, 9)]
+os.write(2, b"and?")
+keys.append(os.read(0, 1))
+termios.tcsetattr(2, termios.TCSANOW, modes)
+print("got", *keys, "end")
+PYTHON
+    cat >user.py <<'PYTHON'
+import os, pty, sys
+pid, terminal = pty.fork()
+if not pid:
+    os.execvp(sys.argv[1], sys.argv[1:])
+seen = b""
+for prompt, keys in (b"more?", b"q\x1b[B"), (b"and?", b"x"), (b"end", b""):
+    while prompt not in seen:
+        seen += os.read(terminal, 999)
+    os.write(terminal, keys)
+os.waitpid(pid, 0)
+print(seen[seen.index(b"got"):].decode().strip())
+PYTHON
+    assert_equal "$(timeout 60 "$PYTHON" user.py "$FIRSTCALL" run -q -o out --until output:got -- "$PYTHON" pager.py)" \
+        "got b'q' b'\x1b[B' b'x' end"
+}
+
 @test "under --until output:, curses gets its key and its new size, and the terminal is left as it was" {
     need_python
     cat >screen.py <<'PYTHON'
