@@ -44,6 +44,7 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
     Mode mode = launch->mode ? launch->mode : program->no_audit ? MODE_PRELOAD : MODE_AUDIT;
     environment_add_shim(arena, environment, shim, mode);
     environment_set(arena, environment, "FIRSTCALL_OUT", directory);
+    environment_set(arena, environment, FORMAT_SECCOMP_VARIABLE, "000");
     environment_set(arena, environment, TYPED_VARIABLE,
                     arguments_fingerprint(arena, &launch->arguments));
     environment_set(arena, environment, "FIRSTCALL_PRELOAD_REASON",

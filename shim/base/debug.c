@@ -9,12 +9,13 @@
 static bool enabled;
 static LARGE char path[PATH_BYTES];
 
-void debug_start(void)
+bool debug_start(void)
 {
     const char *value = process_variable("FIRSTCALL_DEBUG");
     enabled = value && *value && !text_equal(value, "0");
     if (enabled && text_find(value, "/"))
         text_add_absolute(&(Text){path, sizeof path, 0}, value);
+    return enabled;
 }
 
 /* Only a regular file, and within the limit on size: any other write could raise a signal. */

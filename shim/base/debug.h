@@ -2,7 +2,9 @@
  * file to append to, and any other but 0 means stderr. */
 #pragma once
 
-/* Reads the variable. Not in a privileged program. */
-void debug_start(void);
+#include <stdbool.h>
+
+/* Reads the variable. Not in a privileged program. Returns whether the log is on. */
+bool debug_start(void);
 /* Logs the parts, up to a NULL, as one line. */
 __attribute__((sentinel)) void debug_log(const char *part, ...);

@@ -34,4 +34,6 @@ extern const Handler wait_handler, wait_id_handler, shell_wait_handler, sleep_ha
     listen_handler;
 /* Whether the process has started a child, so that a wait may block. */
 extern bool spawns_seen;
+/* Whether it has installed a seccomp filter under which recording goes on. */
+extern bool harmless_filter_seen;
 #pragma GCC visibility pop

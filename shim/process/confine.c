@@ -11,8 +11,12 @@
 #include "record/context.h"
 #include "record/ending.h"
 #include "record/file.h"
+#include "record/filters.h"
+#include "record/library.h"
 #include "record/namespaces.h"
 #include "record/recorder.h"
+
+bool harmless_filter_seen;
 
 static void keep_file_open(void)
 {
@@ -34,14 +38,26 @@ static void withdraw(const Call *call, const char *why)
         recorder_leave(thread);
         file_forget();
     }
-    exec_switch_off(exec_environment());
+    filters_switch_off(exec_environment());
     system_calls_forbidden = true;
 }
 
 static void note_seccomp(const Call *call, bool is_strict, uintptr_t filter)
 {
-    if (is_strict || seccomp_punishes_shim(filter))
+    if (is_strict || seccomp_punishes_shim(filter)) {
         withdraw(call, "the program's seccomp filter forbids system calls that recording needs");
+        return;
+    }
+    harmless_filter_seen |= filter != 0;
+    keep_file_open();
+}
+
+/* A seccomp filter or a Landlock rule may follow. */
+static void note_no_new_privileges(const Call *call)
+{
+    const Library *caller = call->hook->in_one_slot ? call->hook->owner : NULL;
+    if (caller && seccomp_is_called_inline(&caller->image))
+        withdraw(call, "the program installs a seccomp filter in a way that the shim cannot see");
     else
         keep_file_open();
 }
@@ -53,8 +69,8 @@ static void note_control(const Call *call, const uintptr_t *arguments)
         note_seccomp(call, arguments[1] == SECCOMP_MODE_STRICT, arguments[2]);
     else if (option == PR_SET_TSC && arguments[1] == PR_TSC_SIGSEGV)
         withdraw(call, "the program forbade reading the CPU's clock");
-    else if (option == PR_SET_NO_NEW_PRIVS) /* a Landlock rule may follow */
-        keep_file_open();
+    else if (option == PR_SET_NO_NEW_PRIVS)
+        note_no_new_privileges(call);
 }
 
 static void note_signal_stack(uintptr_t address)

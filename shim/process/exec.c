@@ -9,6 +9,7 @@
 #include "record/brief.h"
 #include "record/context.h"
 #include "record/ending.h"
+#include "record/filters.h"
 #include "record/library.h"
 #include "record/recorder.h"
 
@@ -127,14 +128,6 @@ bool exec_environment_drops_shim(char *const *environment)
     return first_settings & ~settings_in(environment);
 }
 
-void exec_switch_off(char *const *environment)
-{
-    static const char off[] = "FIRSTCALL_OFF=";
-    for (; environment && *environment; environment++)
-        if (names_directory(*environment))
-            memcpy(*environment, off, sizeof off - 1);
-}
-
 static char *const *next_environment(const Call *call)
 {
     if (is_named(call, "execveat"))
@@ -154,7 +147,9 @@ static bool exec_drops_shim(const Call *call)
 static Action enter_exec(Call *call)
 {
     if (system_calls_forbidden)
-        exec_switch_off(next_environment(call));
+        filters_switch_off(next_environment(call));
+    else if (harmless_filter_seen)
+        filters_vouch(next_environment(call));
     if (recorder.stopped)
         return JUMP_TO_TARGET;
     char room[EXEC_PATH_BYTES];

@@ -8,9 +8,6 @@
 void exec_find_environment(Thread *thread, Library *library);
 /* The program's present environment. */
 char *const *exec_environment(void);
-/* Turns the variables that name a directory into FIRSTCALL_OFF, in place, since there may be no
- * way left to get memory. The shim then does nothing in a program that gets this environment. */
-void exec_switch_off(char *const *environment);
 /* Whether a program that gets this environment goes unrecorded, for want of the shim or of a
  * directory. */
 bool exec_environment_drops_shim(char *const *environment);

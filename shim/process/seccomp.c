@@ -117,3 +117,18 @@ bool seccomp_punishes_shim(uintptr_t program)
             return true;
     return false;
 }
+
+bool seccomp_is_called_inline(const Image *image)
+{
+#ifdef ARCH_FINDS_SYSTEM_CALLS
+    for (const Elf64_Phdr *part = image->segments; part < image->segments + image->segment_count;
+         part++) {
+        const uint8_t *code = (const uint8_t *)(image->base + part->p_vaddr);
+        if (part->p_type == PT_LOAD && part->p_flags == (PF_R | PF_X) &&
+            arch_makes_system_call(code, part->p_filesz, SYS_seccomp, SYS_prctl))
+            return true;
+    }
+#endif
+    (void)image;
+    return false;
+}

@@ -2,6 +2,7 @@
 #include "process/children.h"
 #include "process/exec.h"
 #include "process/spans.h"
+#include "record/filters.h"
 #include "record/recorder.h"
 
 bool spawns_seen;
@@ -44,7 +45,7 @@ static Action enter_spawn(Call *call)
 static Action enter_posix_spawn(Call *call)
 {
     if (system_calls_forbidden)
-        exec_switch_off((char *const *)call->arguments[5]);
+        filters_switch_off((char *const *)call->arguments[5]);
     Action action = enter_spawn(call);
     if (action == CALL_TARGET)
         spans_ask_for_result(call, 0);

@@ -17,6 +17,7 @@
 #define FORMAT_CUT_SHORT "cut_short" /* a last fact: why the recording stopped early */
 /* See namespaces.h: a variable, and a fact. */
 #define FORMAT_NAMESPACES_VARIABLE "FIRSTCALL_NAMESPACES"
+#define FORMAT_SECCOMP_VARIABLE "FIRSTCALL_SECCOMP" /* see filters.h */
 #define FORMAT_PID_NAMESPACE "pid_namespace"
 
 enum {

@@ -1,7 +1,11 @@
 #include "record/held.h"
 
+#include <sys/mman.h>
+
 #include "base/clock.h"
 #include "base/debug.h"
+#include "base/process.h"
+#include "base/system.h"
 #include "record/choice.h"
 #include "record/context.h"
 #include "record/recorder.h"
@@ -19,22 +23,27 @@ static struct {
     uint32_t open_count;  /* of spans that the start lasts through */
     int64_t end_ns;       /* of the start, so far */
     int64_t launched_ns;  /* the end of the latest burst of launches, or 0 */
+    /* Set-up work that came too late to extend the start. */
+    uint32_t late_open_count;
+    int64_t late_since_ns, late_total_ns;
+    int64_t inherited_origin_ns; /* of the parent whose start this child carries on, or 0 */
+    bool *family_is_slow;        /* in memory that they share, or NULL */
 } held;
+
+static int64_t origin_ns(void)
+{
+    return held.inherited_origin_ns ? held.inherited_origin_ns : context_origin_ns();
+}
 
 void held_start(void)
 {
     least_ns = choice_least_ns();
-    held_restart();
-}
-
-void held_restart(void)
-{
-    held = (__typeof__(held)){.waiting = least_ns > 0};
+    held.waiting = least_ns > 0;
 }
 
 static int64_t lasted_ns(void)
 {
-    return held.end_ns ? held.end_ns - context_origin_ns() : 0;
+    return held.end_ns ? held.end_ns - origin_ns() : 0;
 }
 
 static void extend_to(int64_t end_ns)
@@ -55,35 +64,66 @@ static bool sets_up(const Span *span, Role role)
 }
 
 /* Without CUDA or MPI, nothing shows the shim where steady work begins. A load or an import then
- * counts only if it follows closely on the start so far, or every long run would be kept. */
+ * counts only if it follows closely on the start so far, or every long run would be kept. Later
+ * ones count only with their own length. */
 static bool is_within_reach(int64_t at_ns)
 {
     int64_t reach_ns = lasted_ns() / 2 > LEAST_REACH_NS ? lasted_ns() / 2 : LEAST_REACH_NS;
-    return held.called || !recorder.in_main ||
-           at_ns - context_origin_ns() <= lasted_ns() + reach_ns;
+    return held.called || !recorder.in_main || at_ns - origin_ns() <= lasted_ns() + reach_ns;
 }
 
-static bool is_part_of_start(const Span *span)
+void held_before_fork(void)
+{
+    if (!held.waiting || held.family_is_slow || !is_within_reach(clock_now_ns()))
+        return;
+    long page = SYSTEM_CALL(SYS_mmap, NULL, process.page_size, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    held.family_is_slow = page < 0 ? NULL : (bool *)page;
+}
+
+void held_restart(void)
+{
+    __typeof__(held) child = {.waiting = least_ns > 0};
+    if (held.waiting && held.family_is_slow && !held.launched_ns &&
+        is_within_reach(clock_now_ns())) {
+        child.inherited_origin_ns = origin_ns();
+        child.end_ns = held.end_ns;
+        child.family_is_slow = held.family_is_slow;
+    }
+    held = child;
+}
+
+static bool is_set_up_work(const Span *span)
 {
     Role role = span->usage ? span->usage->role : ROLE_OTHER;
     Api api = span->usage ? span->usage->entry->api : 0;
     bool is_cuda = (api == API_DRIVER || api == API_RUNTIME) && role != ROLE_LOOKUP;
     held.called |= role == ROLE_MPI || (is_cuda && recorder.in_main);
-    return sets_up(span, role) && is_within_reach(span->start.time_ns);
+    return sets_up(span, role);
 }
 
 void held_note_beginning(Span *span)
 {
-    span->extends_start = held.waiting && is_part_of_start(span);
+    bool counts = held.waiting && is_set_up_work(span);
+    span->extends_start = counts && is_within_reach(span->start.time_ns);
+    span->sets_up_late = counts && !span->extends_start;
     held.open_count += span->extends_start;
+    if (span->sets_up_late && !held.late_open_count++)
+        held.late_since_ns = span->start.time_ns;
 }
 
 void held_note_end(Thread *thread, const Span *span, int64_t end_ns)
 {
-    if (!held.waiting || !span->extends_start)
+    if (!held.waiting)
         return;
-    held.open_count--;
-    extend_to(end_ns);
+    if (span->extends_start) {
+        held.open_count--;
+        extend_to(end_ns);
+    } else if (span->sets_up_late && held.late_open_count && !--held.late_open_count) {
+        held.late_total_ns += end_ns - held.late_since_ns;
+        if (lasted_ns() + held.late_total_ns >= least_ns)
+            extend_to(end_ns);
+    }
     thread->wants_flush |= lasted_ns() >= least_ns;
 }
 
@@ -109,7 +149,10 @@ HeldVerdict held_verdict(void)
     bool is_steady = held.launched_ns - held.end_ns >= STEADY_NS;
     bool going_on = !recorder.in_main || held.open_count ||
                     (held.called && !is_steady && now_ns - held.launched_ns > PAUSE_NS);
-    if ((going_on ? now_ns - context_origin_ns() : lasted_ns()) >= least_ns) {
+    bool is_slow = (going_on ? now_ns - origin_ns() : lasted_ns()) >= least_ns;
+    if (is_slow && held.inherited_origin_ns)
+        *held.family_is_slow = true;
+    if (is_slow || (held.family_is_slow && !held.inherited_origin_ns && *held.family_is_slow)) {
         debug_log("kept: start-up has lasted FIRSTCALL_MIN_MS", NULL);
         held.waiting = false;
         return HELD_RELEASED;

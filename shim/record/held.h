@@ -16,7 +16,9 @@ typedef enum {
 
 /* Reads the variable. */
 void held_start(void);
-/* A forked child is judged anew. */
+/* A child that is forked during the start, as a pool's worker is, carries that start on. If the two
+ * together last long enough, the parent is kept too. Any other child is judged anew. */
+void held_before_fork(void);
 void held_restart(void);
 HeldVerdict held_verdict(void);
 

@@ -8,6 +8,7 @@
 #include "record/brief.h"
 #include "record/context.h"
 #include "record/file.h"
+#include "record/filters.h"
 #include "record/handover.h"
 #include "record/held.h"
 #include "record/library.h"
@@ -64,18 +65,33 @@ static void unlock(void)
         SYSTEM_CALL(SYS_futex, &lock_state, FUTEX_WAKE_PRIVATE, 1);
 }
 
+/* Even the log takes system calls, so it is written only for one who asks for it. */
+static void refuse(const char *danger)
+{
+    if (debug_start()) {
+        system_note_stderr();
+        debug_log(process_executable(), " is not recorded: ", danger, NULL);
+    }
+    system_calls_forbidden = true;
+}
+
 Thread *recorder_start(Mode mode)
 {
     system_calls_forbidden = process_variable("FIRSTCALL_OFF") != NULL;
     if (system_calls_forbidden || brief_take_mark())
         return NULL;
+    /* A privileged program must not write where its caller says. */
+    if (process_auxiliary(AT_SECURE))
+        return NULL;
+    const char *danger = filters_danger();
+    if (danger) {
+        refuse(danger);
+        return NULL;
+    }
     int64_t now_ns = clock_now_ns();
     namespaces_start();
     now_ns -= clock_offset_ns;
     system_note_stderr();
-    /* A privileged program must not write where its caller says. */
-    if (process_auxiliary(AT_SECURE))
-        return NULL;
     debug_start();
     handover_if_wanted(mode);
     if (!file_choose_directory())
@@ -113,7 +129,9 @@ void recorder_before_fork(void)
         return;
     signals_before_fork = system_hold_signals();
     inside = locked_for_fork = lock(2 * (int64_t)LOCK_WAIT_NS);
-    if (!locked_for_fork)
+    if (locked_for_fork)
+        held_before_fork();
+    else
         system_release_signals(signals_before_fork);
 }
 

@@ -26,8 +26,8 @@ typedef struct Span {
     uint64_t amount;
     const char *text; /* for its beginning, if that may be written later; or NULL */
     uint8_t kind, flags;
-    bool extends_start; /* see held.h */
-    bool quiet;         /* ld.so's steps within it are not written */
+    bool extends_start, sets_up_late; /* see held.h */
+    bool quiet;                       /* ld.so's steps within it are not written */
 } Span;
 
 /* See sampling.h. */

@@ -3,12 +3,15 @@
 
 #include <elf.h>
 #include <linux/audit.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define ARCH_AUDIT AUDIT_ARCH_X86_64 /* as seccomp names it */
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
 #define ARCH_TIMES_BINDING /* it has a binding.S */
 #define ARCH_HAS_QUICK_PATHS
+#define ARCH_FINDS_SYSTEM_CALLS
 
 enum {
     ARCH_STUB_BYTES = 16,
@@ -42,6 +45,27 @@ static inline long arch_system_call(long number, long a, long b, long c, long d,
                      : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
     return number;
+}
+
+/* Whether the code has "mov $NUMBER, %eax" shortly before a "syscall", for one of two numbers. */
+static inline bool arch_makes_system_call(const uint8_t *code, size_t size, uint32_t one,
+                                          uint32_t other)
+{
+    enum {
+        MOVE_BYTES = 5,
+        REACH_BYTES = 96
+    };
+    for (size_t at = 0; at + 1 < size; at++) {
+        if (code[at] != 0x0f || code[at + 1] != 0x05)
+            continue;
+        for (size_t back = MOVE_BYTES; back <= REACH_BYTES && back <= at; back++) {
+            uint32_t number;
+            __builtin_memcpy(&number, code + at - back + 1, sizeof number);
+            if (code[at - back] == 0xb8 && (number == one || number == other))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* The counter that ld.so times itself with. */

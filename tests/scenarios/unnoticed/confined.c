@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -69,6 +70,50 @@ static void forbid(char **arguments)
     CHECK(execv(arguments[1], arguments + 1) == 0);
 }
 
+/* sandbox CALL [fork] COMMAND...: for a static build, which has no shim. It kills for CALL: uname,
+ * clone (and uname too) or perf. With `fork` it stays as the command's parent. */
+static void sandbox(char **arguments)
+{
+    unsigned number = strcmp(arguments[0], "perf") == 0 ? SYS_perf_event_open : SYS_uname;
+    struct sock_filter rules[] = {
+        LOAD(nr), ON(number, SECCOMP_RET_KILL),
+        ON(strcmp(arguments[0], "clone") == 0 ? SYS_clone : number, SECCOMP_RET_KILL),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    INSTALL("seccomp", rules);
+    bool forks = strcmp(arguments[1], "fork") == 0;
+    char **command = arguments + 1 + forks;
+    int status = 0;
+    if (forks && fork()) {
+        CHECK(wait(&status) > 0 && status == 0);
+        _exit(0);
+    }
+    CHECK(execv(*command, command) == 0);
+}
+
+static void nothing(char **arguments)
+{
+    (void)arguments;
+}
+
+#ifdef INLINE_FILTER
+static void inline_filter(char **arguments)
+{
+    (void)arguments;
+    struct sock_filter rules[] = {LOAD(nr), ON(SYS_getpid, SECCOMP_RET_KILL),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    long result = SYS_seccomp;
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(SECCOMP_SET_MODE_FILTER), "S"(0), "d"(&filter)
+                     : "rcx", "r11", "memory");
+    CHECK(result == 0);
+}
+#else
+#define inline_filter NULL
+#endif
+
 static void reap(int number)
 {
     (void)number;
@@ -100,6 +145,9 @@ int main(int count, char **arguments)
     static const Case cases[] = {{"allow-few", allow_few},
                                  {"strict", strict},
                                  {"forbid", forbid},
+                                 {"sandbox", sandbox},
+                                 {"nothing", nothing},
+                                 {"inline-filter", inline_filter},
                                  {"signal-stack", signal_stack},
                                  {0}};
     return run_case(cases, arguments);
