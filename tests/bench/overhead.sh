@@ -76,7 +76,7 @@ printf '\n%-16s %-21s %-13s %10s %10s %8s  %-17s %s\n' \
 measure empty 300 'wall_ms peak_kib' 'preload audit strace:50 ltrace:50' "$bench/host_calls"
 # A thousand children, so its milliseconds are each child's microseconds.
 # shellcheck disable=SC2016 # for the inner shell
-measure short-children 9 wall_ms 'preload audit strace:3' \
+measure short-children 9 wall_ms 'preload audit audit+report strace:3' \
     sh -c 'i=0; while [ $((i += 1)) -le 1000 ]; do "$0"; done' "$bench/host_calls"
 measure library-calls 15 library_call_ns 'preload audit' "$bench/host_calls" 20000000
 measure loader-sample 15 wall_ms 'preload audit strace:5 ltrace:5' "$build/samples/loader-dynamic"
@@ -84,7 +84,8 @@ measure all-cores 15 'wall_ms recording_kib' 'no-sample audit perf:5 strace:3' "
 measure python-calls 15 'wall_ms recording_kib' 'no-sample audit py-spy:5 perf:5 strace:3' \
     "$python" "$here/sampling/deep_calls.py"
 [[ ! -x $bench/petsc ]] ||
-    measure petsc 150 'wall_ms peak_kib recording_kib' 'preload audit strace:10 ltrace:10' "$bench/petsc"
+    measure petsc 150 'wall_ms peak_kib recording_kib' 'preload audit audit+report strace:10 ltrace:10' \
+        "$bench/petsc"
 # PyTorch, or else SciPy. The first run saves the bytecode.
 for module in torch scipy.stats; do
     "$python" -c "import importlib.util as u; exit(not u.find_spec('${module%.*}'))" 2>/dev/null && break
@@ -92,7 +93,8 @@ for module in torch scipy.stats; do
 done
 [[ $module ]] || echo "No PyTorch or SciPy in $python: their import is left out."
 [[ ! $module ]] || PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$work/bytecode \
-    measure "import-${module%.*}" 40 wall_ms 'preload audit importtime' "$python" -c "import $module"
+    measure "import-${module%.*}" 40 wall_ms 'preload audit audit+report importtime py-spy:5' \
+    "$python" -c "import $module"
 [[ $gpu && -x $bench/cuda_calls ]] || exit 0
 calls='first_call_ms early_launch_ns launch_ns'
 measure static-runtime 20 "$calls" 'preload audit cupti:3 nsys:2' "$bench/cuda_calls"
