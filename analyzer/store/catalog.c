@@ -6,14 +6,16 @@
 
 typedef char AddressKey[2 * sizeof(uint64_t) + 1];
 
-static bool is_available(Arena *scratch, const TraceLibrary *library)
+static ElfFacts *headers_if_same(Arena *arena, const TraceLibrary *library)
 {
-    ElfFacts facts;
+    ElfFacts *facts = ARENA_NEW(arena, ElfFacts);
     Error ignored;
-    if (!facts_read_headers(scratch, library->path, &facts, &ignored))
-        return false;
-    return *library->build_id ? text_equal(facts.build_id, library->build_id)
-                              : !facts.build_id && facts.file_bytes == library->file_bytes;
+    if (!facts_read_headers(arena, library->path, facts, &ignored))
+        return NULL;
+    bool is_same = *library->build_id
+                       ? text_equal(facts->build_id, library->build_id)
+                       : !facts->build_id && facts->file_bytes == library->file_bytes;
+    return is_same ? facts : NULL;
 }
 
 CatalogFile *catalog_file(Catalog *catalog, const TraceLibrary *library)
@@ -27,7 +29,7 @@ CatalogFile *catalog_file(Catalog *catalog, const TraceLibrary *library)
         *file =
             (CatalogFile){arena_strdup(arena, library->path),
                           arena_strdup(arena, library->build_id), library->file_bytes,
-                          .is_available = !catalog->from_bundle && is_available(&scratch, library)};
+                          .headers = catalog->from_bundle ? NULL : headers_if_same(arena, library)};
         *ARRAY_PUSH(arena, &catalog->files) = file;
     }
     arena_free(&scratch);
@@ -55,7 +57,7 @@ CatalogAddress *catalog_address(Catalog *catalog, CatalogFile *file, uint64_t ad
 const ElfFacts *catalog_facts(Catalog *catalog, const TraceLibrary *library)
 {
     CatalogFile *file = catalog_file(catalog, library);
-    if (file->is_available && !file->facts_sought) {
+    if (file->headers && !file->facts_sought) {
         Error ignored;
         ElfFacts *facts = ARENA_NEW(catalog->arena, ElfFacts);
         file->facts = facts_read(catalog->arena, file->path, facts, &ignored) ? facts : NULL;
@@ -66,7 +68,7 @@ const ElfFacts *catalog_facts(Catalog *catalog, const TraceLibrary *library)
 
 static bool open_symbols(Catalog *catalog, CatalogFile *file)
 {
-    if (file->is_available && !file->symbols) {
+    if (file->headers && !file->symbols) {
         Symbols *symbols = ARENA_NEW(catalog->arena, Symbols);
         file->symbols = symbols_open(file->path, file->build_id, symbols) ? symbols : NULL;
     }

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     const char *path, *build_id; /* as recorded */
     int64_t file_bytes;
-    bool is_available, facts_sought;
+    ElfFacts *headers; /* NULL unless the file on this machine is the one that was recorded */
+    bool facts_sought;
     const ElfFacts *facts;
     ARRAY(CatalogAddress *) addresses;
     Map by_address;

@@ -83,9 +83,7 @@ static bool build_tree(Arena *arena, const Process *process, Catalog *catalog, T
             file->path = NULL;
             continue;
         }
-        Error ignored;
-        if (!catalog_file(catalog, library->traced)->is_available ||
-            !facts_read_headers(arena, library->path, file->facts, &ignored))
+        if (!(file->facts = catalog_file(catalog, library->traced)->headers))
             return false;
     }
     return true;
