@@ -41,6 +41,8 @@ const Term recording_variables[] = {
     {"`FIRSTCALL_PYTHON`", "`0` leaves Python's imports untimed."},
     {"`FIRSTCALL_DEBUG`",
      "`1` logs the shim's decisions on stderr; a path appends them to that file."},
+    {"`FIRSTCALL_SECCOMP`", "With `LD_PRELOAD` alone, set it to `000` to record programs that a "
+                            "sandbox starts under a harmless seccomp filter."},
     {"`FIRSTCALL_OFF`", "If it is set, the shim does nothing."},
     {0},
 };
@@ -51,7 +53,7 @@ const char internal_variables[] =
     "`FIRSTCALL_AUDIT_IF_SAFE`, `FIRSTCALL_CONTAINER`, `FIRSTCALL_HELD`, `FIRSTCALL_LAUNCHER`,\n"
     "`FIRSTCALL_NAMESPACES`, `FIRSTCALL_OUTER`, `FIRSTCALL_PRELOAD_REASON`,\n"
     "`FIRSTCALL_PROBE_CUDA`, `FIRSTCALL_PROBE_LONG`, `FIRSTCALL_RUN`, `FIRSTCALL_SAMPLED_HOST`,\n"
-    "`FIRSTCALL_SECCOMP`, `FIRSTCALL_TASK_LAUNCHER`, `FIRSTCALL_TOOLS`, `FIRSTCALL_TUNABLES`,\n"
+    "`FIRSTCALL_TASK_LAUNCHER`, `FIRSTCALL_TOOLS`, `FIRSTCALL_TUNABLES`,\n"
     "`FIRSTCALL_TYPED`, `FIRSTCALL_UNSAMPLED`, `FIRSTCALL_WILL_STOP`.";
 
 const Term command_variables[] = {
