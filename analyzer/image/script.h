@@ -5,7 +5,11 @@
 
 extern const unsigned char script_template[];
 
-/* `directory` is absolute, and `path` lies in it. The fingerprint is of the software, as the
- * script works it out. */
+/* Of the software, as the script's two checks work them out. */
+typedef struct {
+    const char *whole, *quick;
+} Fingerprints;
+
+/* `directory` is absolute, and `path` lies in it. */
 bool script_write(Arena *arena, const char *directory, const char *path, SoftwareImage *image,
-                  const char *fingerprint, Error *error);
+                  Fingerprints fingerprints, Error *error);

@@ -5,7 +5,8 @@
 #
 #   CASES='petsc sklearn torch' SERVERS='idle saturated' RUNS=3 tests/bench/image.sh
 #
-# An idle server takes 0.5 ms a request. A saturated one takes 2 ms, and serves one at a time.
+# An idle server takes 0.5 ms a request. A saturated one takes 2 ms, serves one at a time, and is
+# run once. WORK=DIR keeps the installed software there for the next time.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -77,27 +78,35 @@ model(torch.ones(8)).sum().backward(); optimizer.step(); print("stepped")' ;;
     esac
 }
 
-# measure CASE SERVER FOLDER [WRAPPER]...: the median seconds, and the last run's metadata requests.
+# measure CASE SERVER FOLDER [WRAPPER]...: the median seconds, which it leaves in `seconds`, and the
+# metadata requests until the last run's end. A * says that the check went on beside the command.
 measure() {
-    local run began times=()
+    local run began times=() count
     for ((run = 0; run < ${RUNS:-3}; run++)); do
         cold "$2"
         [[ ! ${VERDICT-} ]] || echo fresh >"real/$1.image/verdict.1.0.0"
         began=$EPOCHREALTIME
-        start "$1" "${@:3}" >output
-        times+=("$(awk "BEGIN { printf \"%.2f\", $EPOCHREALTIME - $began }")")
+        # The pipe ends when the check does.
+        {
+            start "$1" "${@:3}" >output
+            awk "BEGIN { printf \"%.2f\", $EPOCHREALTIME - $began }" >took
+            grep -cvE '^(read|write) ' requests >count || true
+        } 2>&1 | cat >errors || true
+        if grep -v 'the check is slow' errors >&2; then exit 1; fi
         cmp output "$1.expected" >&2
+        times+=("$(<took)") count=$(<count)
         [[ $2 != saturated ]] || break
     done
     rm -f "real/$1.image/verdict.1.0.0"
-    printf '%s s (%s) | ' "$(printf '%s\n' "${times[@]}" | sort -n | sed -n "$(((${#times[@]} + 1) / 2))p")" \
-        "$(grep -cvE '^(read|write) ' requests || true)"
+    seconds=$(printf '%s\n' "${times[@]}" | sort -n | sed -n "$(((${#times[@]} + 1) / 2))p")
+    printf '%s s (%s)%s | ' "$seconds" "$count" "$([[ ! -s errors ]] || echo ' *')"
 }
 
 echo "Seconds, and in brackets the metadata requests. Load at the start: $(cut -d ' ' -f 1 /proc/loadavg)"
+echo "With a *, files that the start does not load were checked while it ran."
 echo
-echo '| start | server | as it is | local disk | image, with its check | image, on the other nodes |'
-echo '|---|---|---|---|---|---|'
+echo '| start | server | as it is | local disk | image, with its check | image, on the other nodes | with the check, of as it is |'
+echo '|---|---|---|---|---|---|---|'
 for name in ${CASES:-petsc sklearn torch}; do
     [[ -d real/$name ]] || "install_$name"
     start "$name" real >"$name.expected" # which also writes any missing bytecode
@@ -108,11 +117,13 @@ for name in ${CASES:-petsc sklearn torch}; do
     for server in ${SERVERS:-idle saturated}; do
         printf '| %s | %s | ' "$name" "$server"
         measure "$name" "$server" net
+        bare=$seconds
         measure "$name" "$server" real
         measure "$name" "$server" net "$work/net/$name.image/run"
+        checked=$seconds
         # The second node of a job, whose first has done the check.
         VERDICT=1 SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_GTIDS=1 SLURM_STEP_NUM_TASKS=2 \
             measure "$name" "$server" net "$work/net/$name.image/run"
-        echo
+        awk "BEGIN { printf \"%.0f%% |\\n\", 100 * $checked / $bare }"
     done
 done
