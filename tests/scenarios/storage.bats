@@ -60,6 +60,18 @@ STORAGE_FINDINGS='[.findings[] | select(.id | IN("slow-storage", "library-search
     assert_jq out.json '.file_systems[0].wait_ns >= 0.6 * 2e6 * $server.metadata' --argjson server "$(served net)"
 }
 
+@test "a module that reads a file and computes as it is imported gives no second finding" {
+    install_packages
+    head -c 4M /dev/zero >real/table
+    put "real/$PACKAGES/early/__init__.py" 'import time
+file = open("net/table", "rb", buffering=0)
+while file.read(65536): pass
+while time.process_time() < 0.6: pass'
+    mount_cold real net -d 30000
+    record out -- "$PYTHON" -Bc 'import early'
+    assert_jq out.json "$STORAGE_FINDINGS"' | map(.id) == ["slow-storage"]'
+}
+
 @test "paging through mmap names its file" {
     mkdir real && head -c 16M /dev/zero >real/model.weights
     mount_cold real net -d 5000

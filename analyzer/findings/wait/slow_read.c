@@ -1,4 +1,5 @@
 /* slow-read: much of the wait is reading one file, or many on one file system. */
+#include "base/mounts.h"
 #include "base/text.h"
 #include "findings/rules.h"
 #include "findings/wait/observed.h"
@@ -118,10 +119,26 @@ static void advise(Finding *finding, const Reading *reading)
             : advice[reading->most];
 }
 
+/* slow-storage takes every wait for a file server or an image. It may leave other time in the same
+ * span, from which these samples must not be paid a second time. */
+static bool is_in_slow_storage(const Review *review, const Bucket *bucket)
+{
+    const SampledTarget *target = bucket->longest->observation->target;
+    if (target->cause == CAUSE_RUNNING ||
+        !(mount_type_is_shared(target->detail) || mount_type_is_image(target->detail)))
+        return false;
+    ARRAY_EACH (finding, &review->findings)
+        if (finding->id == FINDING_SLOW_STORAGE)
+            return true;
+    return false;
+}
+
 static void add_finding(Review *review, const Bucket *bucket)
 {
     Arena *arena = review->arena;
-    Finding *finding = bucket_finding(review, bucket, FINDING_SLOW_READ);
+    Finding *finding = is_in_slow_storage(review, bucket)
+                           ? NULL
+                           : bucket_finding(review, bucket, FINDING_SLOW_READ);
     if (!finding)
         return;
     Reading reading = add_up(review, bucket);
