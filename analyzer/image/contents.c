@@ -173,8 +173,7 @@ static void add(Arena *arena, Contents *contents, const Entry *entry)
 {
     bool is_folder = S_ISDIR(entry->status.st_mode);
     if (is_folder && !is_named(entry->path, BYTECODE_FOLDER))
-        *ARRAY_PUSH(arena, &contents->essentials) = *ARRAY_PUSH(arena, &contents->folders) =
-            entry->path;
+        *ARRAY_PUSH(arena, &contents->folders) = entry->path;
     if (is_folder)
         return;
     if (is_read_first(arena, entry))
@@ -185,8 +184,6 @@ static void add(Arena *arena, Contents *contents, const Entry *entry)
     if (strstr(entry->path, "/" BYTECODE_FOLDER "/"))
         return;
     contents->checked_count++;
-    if (entry->is_loaded)
-        *ARRAY_PUSH(arena, &contents->essentials) = entry->path;
     for (const char *letter = entry->path; *letter; letter++)
         contents->checksum = contents->checksum * 31 + (unsigned char)*letter;
     contents->checksum += (uint64_t)time_of(&entry->status) + (uint64_t)entry->bytes;

@@ -19,11 +19,10 @@ typedef struct {
 typedef struct {
     Strings trees; /* less any that stays real as a whole */
     ARRAY(RealFolder) real_folders;
-    Strings gaps;       /* those of them that lie within a tree: the image has them empty */
-    Strings omitted;    /* what an image cannot hold: devices, sockets, and unreadable files */
-    Strings folders;    /* those whose contents are checked before a job */
-    Strings essentials; /* those folders and the loaded files, which are checked first */
-    Strings first;      /* the files that the start reads, which come first and are read ahead */
+    Strings gaps;    /* those of them that lie within a tree: the image has them empty */
+    Strings omitted; /* what an image cannot hold: devices, sockets, and unreadable files */
+    Strings folders; /* those whose contents are checked before a job */
+    Strings first;   /* the files that the start reads, which come first and are read ahead */
     int64_t file_count, bytes, loaded_count, checked_count;
     uint64_t checksum; /* of each path, size and time */
 } Contents;

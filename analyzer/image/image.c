@@ -59,7 +59,7 @@ static bool check_directory(Arena *arena, const char *directory, Error *error)
                   &ignored) &&
         strstr((const char *)script.data, SCRIPT_MARK))
         return true;
-    static const char *const names[] = {"run", "ld.so", "folders", "essentials", "image.sqsh"};
+    static const char *const names[] = {"run", "ld.so", "folders", "image.sqsh"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (faccessat(AT_FDCWD, path_join(arena, directory, names[i]), F_OK, AT_SYMLINK_NOFOLLOW) ==
             0)
@@ -69,13 +69,13 @@ static bool check_directory(Arena *arena, const char *directory, Error *error)
     return true;
 }
 
-static bool write_list(const Maker *maker, const Strings *list, const char *path)
+static bool write_folders(const Maker *maker, const char *path)
 {
     NewFile file;
     if (!file_begin(maker->arena, path, &file, maker->error))
         return false;
-    ARRAY_EACH (each, list)
-        fprintf(file.stream, "%s%c", *each, '\0');
+    ARRAY_EACH (folder, &maker->image->contents.folders)
+        fprintf(file.stream, "%s%c", *folder, '\0');
     return file_commit(&file, maker->error);
 }
 
@@ -94,36 +94,23 @@ static bool put_in_place(const Maker *maker, const char *path, const char *name)
            FAIL(maker->error, "cannot write %s: %s", place, strerror(errno));
 }
 
-/* A first script, without fingerprints, works them out for the second. */
-static bool write_script(const Maker *maker, const char *script, const char *folders,
-                         const char *essentials)
-{
-    Arena *arena = maker->arena;
-    const char *const words[] = {"bash", script, "--fingerprints", folders, essentials, NULL};
-    const char *line = NULL;
-    if (!script_write(arena, maker->directory, script, maker->image, (Fingerprints){"", ""},
-                      maker->error) ||
-        !(line = tool_run(arena, words, maker->error)))
-        return false;
-    size_t length = strcspn(line, " ");
-    Fingerprints fingerprints = {arena_strndup(arena, line, length),
-                                 line + length + strspn(line + length, " ")};
-    return script_write(arena, maker->directory, script, maker->image, fingerprints, maker->error);
-}
-
 static bool build(Maker *maker, const Used *used)
 {
+    Arena *arena = maker->arena;
     SoftwareImage *image = maker->image;
     const Contents *contents = &image->contents;
     const char *order = temporary(maker, "order"), *packed = temporary(maker, "image"),
-               *folders = temporary(maker, "folders"), *script = temporary(maker, "run"),
-               *essentials = temporary(maker, "essentials");
-    return write_list(maker, &contents->folders, folders) &&
-           write_list(maker, &contents->essentials, essentials) &&
-           squash_make(maker->arena, contents, order, packed, &image->layout, maker->error) &&
-           write_script(maker, script, folders, essentials) && is_unchanged(maker, used) &&
+               *folders = temporary(maker, "folders"), *script = temporary(maker, "run");
+    if (!write_folders(maker, folders) ||
+        !squash_make(arena, contents, order, packed, &image->layout, maker->error))
+        return false;
+    const char *fingerprint = "";
+    const char *const words[] = {"bash", script, "--fingerprint", folders, NULL};
+    return script_write(arena, maker->directory, script, image, fingerprint, maker->error) &&
+           (fingerprint = tool_run(arena, words, maker->error)) && is_unchanged(maker, used) &&
+           script_write(arena, maker->directory, script, image, fingerprint, maker->error) &&
            put_in_place(maker, packed, "image.sqsh") && put_in_place(maker, folders, "folders") &&
-           put_in_place(maker, essentials, "essentials") && put_in_place(maker, script, "run");
+           put_in_place(maker, script, "run");
 }
 
 static void survey_machine(Arena *arena, SoftwareImage *image)

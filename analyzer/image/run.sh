@@ -8,47 +8,11 @@ say() {
     echo "$here/run: $*" >&2
 }
 
-# sum_batches LIST BATCH AT_ONCE COMMAND: a checksum of what the command prints for the listed paths.
-sum_batches() {
-    xargs -0 -P "$3" -n "$2" sh -c "$4 | cksum" - <"$1" | sort | cksum | tr ' ' -
-}
-
-# Covers the kind, size and time of each folder, and of each file that the recorded run loaded. To
-# add, remove or replace any file changes a folder's time, so only an edit in place can escape it.
-quick_fingerprint() {
-    sum_batches "$1" "$quick_batch" 16 'stat -c "%n %f %s %.9Y" -- "$@" 2>&1'
-}
-
-# fingerprint LIST AT_ONCE: covers the name, kind, size and time of every file in the listed folders.
+# A checksum of the name, kind, size and time of each file in the folders that the image holds.
 fingerprint() {
-    sum_batches "$1" "$batch" "$2" 'find "$@" -mindepth 1 -maxdepth 1 -name __pycache__ -o \
-        -type d -printf "%p\n" -o -printf "%p %y %m %s %T@\n" 2>&1 | sort'
-}
-
-# It asks for one path at a time, to leave the server to the command. An empty list of essentials
-# makes later jobs wait for the whole check.
-check_the_rest() {
-    [[ $(fingerprint "$here/folders" 1) != "$recorded" ]] || return
-    { : >"$here/essentials"; } 2>/dev/null
-    say "the software has changed since the image was made, and THIS JOB HAS THE OLD VERSION." \
-        "Run 'firstcall image' again, and then repeat the job."
-}
-
-# The whole check decides. The command starts before it only if the quick one finds no change, and
-# its pace shows a server on which the whole would take over two seconds.
-is_unchanged() {
-    local began_ns quick took_ms
-    if [[ ! $FIRSTCALL_IMAGE_WHOLE_CHECK ]] && ((rest_percent)); then
-        began_ns=$(date +%s%N) quick=$(quick_fingerprint "$here/essentials")
-        took_ms=$((($(date +%s%N) - began_ns) / 1000000))
-        if [[ $quick == "$quick_recorded" ]] && ((took_ms > 500 && took_ms * rest_percent / 100 > 2000)); then
-            say "the check is slow, so files that the recorded run did not load are checked" \
-                "for edits while the command runs."
-            (check_the_rest &) </dev/null >/dev/null {lock}<&-
-            return 0
-        fi
-    fi
-    [[ $(fingerprint "$here/folders" 16) == "$recorded" ]]
+    xargs -0 -P 16 -n "$batch" sh -c 'find "$@" -mindepth 1 -maxdepth 1 -name __pycache__ -o \
+        -type d -printf "%p\n" -o -printf "%p %y %m %s %T@\n" 2>&1 | sort | cksum' - <"$1" |
+        sort | cksum | tr ' ' -
 }
 
 # The first node of a job to get here checks the software, and the others read its verdict.
@@ -67,7 +31,7 @@ is_fresh() {
         [[ ! -O $verdict ]] || own_verdict=$verdict
     fi
     result=fresh
-    is_unchanged || result=stale
+    [[ $(fingerprint "$here/folders") == "$recorded" ]] || result=stale
     if [[ $result == stale ]]; then
         say "the software has changed since the image was made, so the real files are used." \
             "Run 'firstcall image' again."
@@ -216,7 +180,7 @@ prepare() {
     # Looking for its own tools along the job's paths would be load on the server too.
     local -x PATH=/usr/bin:/bin:/usr/sbin:/sbin:$tools:$PATH LD_LIBRARY_PATH='' BASH_ENV='' LC_ALL=C
     here=$(dirname "$(realpath "$0")") image=$here/image.sqsh
-    [[ $1 != --fingerprints ]] || { echo "$(fingerprint "$2" 16) $(quick_fingerprint "$3")"; exit; }
+    [[ $1 != --fingerprint ]] || { fingerprint "$2"; exit; }
     (($#)) || { say "usage: run COMMAND..."; exit 2; }
     [[ $FIRSTCALL_IMAGE != "$recorded $(readlink /proc/self/ns/mnt)" ]] || return
     find_launch

@@ -14,9 +14,7 @@
 enum {
     MEBIBYTE = 1 << 20,
     AHEAD_PIECES = 4, /* which are read side by side */
-    CHECK_BATCHES = 32,
-    QUICK_BATCHES = 16,
-    FEW_REQUESTS = 300, /* which are worth waiting for on any server */
+    CHECK_BATCHES = 48,
     /* With so many shared directories in LD_LIBRARY_PATH, bash's own search there is a load. */
     LONG_LIBRARY_PATH = 4,
     LONGEST_FIRST_LINE = 127
@@ -84,17 +82,8 @@ static const char *ahead_ranges(Arena *arena, const ImageLayout *layout)
     return text_join(arena, &ranges, " ");
 }
 
-/* The requests that the whole check adds to the quick one: it lists each folder, and asks for the
- * other files. 0 if they are few. */
-static int64_t rest_percent(const Contents *contents)
-{
-    int64_t quick = (int64_t)contents->essentials.count, folders = (int64_t)contents->folders.count;
-    int64_t rest = folders + contents->checked_count - (quick - folders);
-    return rest < FEW_REQUESTS ? 0 : figure_share(rest, 100, quick);
-}
-
 bool script_write(Arena *arena, const char *directory, const char *path, SoftwareImage *image,
-                  Fingerprints fingerprints, Error *error)
+                  const char *fingerprint, Error *error)
 {
     const Contents *contents = &image->contents;
     const char *body = strchr((const char *)script_template, '\n');
@@ -105,16 +94,13 @@ bool script_write(Arena *arena, const char *directory, const char *path, Softwar
         "%s%.*s"
         "    local trees=%s\n"
         "    local gaps=%s\n"
-        "    local recorded=%s batch=%zu\n"
-        "    local quick_recorded=%s quick_batch=%zu rest_percent=%" PRId64 "\n"
-        "    local unpacked_mb=%" PRId64 " tools=%s\n"
+        "    local recorded=%s batch=%zu unpacked_mb=%" PRId64 " tools=%s\n"
         "    local ahead_mb=(%s)\n"
         "%s",
         first_line(arena, directory, image), (int)(place - body), body,
         shell_array(arena, &contents->trees), shell_array(arena, &contents->gaps),
-        text_shell_word(arena, fingerprints.whole), contents->folders.count / CHECK_BATCHES + 1,
-        text_shell_word(arena, fingerprints.quick), contents->essentials.count / QUICK_BATCHES + 1,
-        rest_percent(contents), contents->bytes / MEBIBYTE + 1,
+        text_shell_word(arena, fingerprint), contents->folders.count / CHECK_BATCHES + 1,
+        contents->bytes / MEBIBYTE + 1,
         text_shell_word(arena, squashfuse ? path_parent(arena, squashfuse) : "/usr/bin"),
         ahead_ranges(arena, &image->layout), place + strlen(SETTINGS_PLACE));
     return write_program(arena, path, text, error);

@@ -5,11 +5,7 @@
 
 extern const unsigned char script_template[];
 
-/* Of the software, as the script's two checks work them out. */
-typedef struct {
-    const char *whole, *quick;
-} Fingerprints;
-
-/* `directory` is absolute, and `path` lies in it. */
+/* `directory` is absolute, and `path` lies in it. The fingerprint is of the software, as the
+ * script works it out. */
 bool script_write(Arena *arena, const char *directory, const char *path, SoftwareImage *image,
-                  Fingerprints fingerprints, Error *error);
+                  const char *fingerprint, Error *error);

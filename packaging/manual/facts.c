@@ -65,9 +65,6 @@ const Term command_variables[] = {
     {"`FIRSTCALL_IMAGE_WAYS`",
      "For an image's `run` script: which of `fuse`, `apptainer` and `copy` "
      "it may use. The default is all three."},
-    {"`FIRSTCALL_IMAGE_WHOLE_CHECK`",
-     "If not empty, that script checks every file before it starts the command, however slow the "
-     "file server is."},
     {"`FIRSTCALL_IMAGE`", "Set by that script for a command that runs from the image."},
     {"`TMPDIR`", "Where commands keep their scratch files. The default is `/tmp`."},
     {"`COLUMNS`", "The width of text output. The default is the terminal's, or else 100."},

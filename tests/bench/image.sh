@@ -79,31 +79,27 @@ model(torch.ones(8)).sum().backward(); optimizer.step(); print("stepped")' ;;
 }
 
 # measure CASE SERVER FOLDER [WRAPPER]...: the median seconds, which it leaves in `seconds`, and the
-# metadata requests until the last run's end. A * says that the check went on beside the command.
+# last run's metadata requests.
 measure() {
     local run began times=() count
     for ((run = 0; run < ${RUNS:-3}; run++)); do
         cold "$2"
         [[ ! ${VERDICT-} ]] || echo fresh >"real/$1.image/verdict.1.0.0"
         began=$EPOCHREALTIME
-        # The pipe ends when the check does.
-        {
-            start "$1" "${@:3}" >output
-            awk "BEGIN { printf \"%.2f\", $EPOCHREALTIME - $began }" >took
-            grep -cvE '^(read|write) ' requests >count || true
-        } 2>&1 | cat >errors || true
-        if grep -v 'the check is slow' errors >&2; then exit 1; fi
+                start "$1" "${@:3}" >output 2>errors
+        times+=("$(awk "BEGIN { printf \"%.2f\", $EPOCHREALTIME - $began }")")
+        count=$(grep -cvE '^(read|write) ' requests) || true
+        if grep . errors >&2; then exit 1; fi
         cmp output "$1.expected" >&2
-        times+=("$(<took)") count=$(<count)
+
         [[ $2 != saturated ]] || break
     done
     rm -f "real/$1.image/verdict.1.0.0"
     seconds=$(printf '%s\n' "${times[@]}" | sort -n | sed -n "$(((${#times[@]} + 1) / 2))p")
-    printf '%s s (%s)%s | ' "$seconds" "$count" "$([[ ! -s errors ]] || echo ' *')"
+    printf '%s s (%s) | ' "$seconds" "$count"
 }
 
 echo "Seconds, and in brackets the metadata requests. Load at the start: $(cut -d ' ' -f 1 /proc/loadavg)"
-echo "With a *, files that the start does not load were checked while it ran."
 echo
 echo '| start | server | as it is | local disk | image, with its check | image, on the other nodes | with the check, of as it is |'
 echo '|---|---|---|---|---|---|---|'

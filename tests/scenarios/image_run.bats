@@ -65,49 +65,6 @@ as_rank() {
     assert_tidy
 }
 
-# A start that loads 100 modules of 600, and a server on which the whole check takes 3 s.
-make_large_image() {
-    mkdir "real/$PACKAGES/wide"
-    touch "real/$PACKAGES/wide/"{__init__,part{1..600}}.py
-    make_image -- "$PYTHON" -B -c 'for number in range(1, 101): __import__(f"wide.part{number}")'
-}
-
-# Prints "image" or "real". `errors` is whole only when the check has ended too.
-run_on_slow_server() {
-    mount_cold real net -d 5000 -s
-    { net/packed/run sh -c '[ "$FIRSTCALL_IMAGE" ] && echo image || echo real' >used; } 2>&1 3>&- | cat >errors
-    cat used
-}
-
-@test "on a slow server the command starts after the quick check, and the rest follows" {
-    make_large_image
-    assert_equal "$(run_on_slow_server)" image
-    assert_matches "$(cat errors)" "^[^"$'\n'"]*checked for edits while the command runs.$"
-    assert_equal "$(grep -c '^lookup .*/part[0-9]*.py$' net.log)" 600
-    assert_equal "$(FIRSTCALL_IMAGE_WHOLE_CHECK=1 run_on_slow_server)$(cat errors)" image
-    assert_tidy
-}
-
-@test "on a slow server, a loaded file that is edited or any that is replaced stops the image's use" {
-    make_large_image
-    local wide=real/$PACKAGES/wide
-    cp -p "$wide/part7.py" saved && echo edited >"$wide/part7.py"
-    assert_equal "$(run_on_slow_server)" real
-    assert_contains "$(cat errors)" "the software has changed since the image was made, so the real"
-    cp -p saved "$wide/part7.py"
-    put replacement && mv replacement "$wide/part500.py"
-    assert_equal "$(run_on_slow_server)" real
-}
-
-@test "on a slow server, an edit to another file is told, and the next job uses the real files" {
-    make_large_image
-    echo edited >"real/$PACKAGES/wide/part500.py"
-    assert_equal "$(run_on_slow_server)" image
-    assert_contains "$(cat errors)" "THIS JOB HAS THE OLD VERSION"
-    assert_equal "$(run_on_slow_server)" real
-    assert_tidy
-}
-
 @test "new bytecode is no change, and neither is a script within the script" {
     make_image -- "$PYTHON" net/work/job.py
     "$PYTHON" -c 'import late'
