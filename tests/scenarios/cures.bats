@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Cures, pasted under the conditions in which a careless one would do harm.
 # shellcheck disable=SC2016,SC2154 # lines for other shells; `capture` sets $stderr
+# bats file_tags=slow
 load helpers
 load findings
 load python
