@@ -9,29 +9,36 @@
 typedef struct PyObject PyObject;
 
 /* name, result, parameters, the first minor version that needs it, the last */
-#define PYTHON_FUNCTIONS(X)                                                  \
-    X(PyCapsule_GetPointer, void *, (PyObject *, const char *), 8, 99)       \
-    X(PyDict_GetItemString, PyObject *, (PyObject *, const char *), 8, 99)   \
-    X(PyErr_Clear, void, (void), 8, 99)                                      \
-    X(PyEval_GetGlobals, PyObject *, (void), 11, 11)                         \
-    X(PyFunction_SetVectorcall, void, (PyObject *, uintptr_t), 12, 99)       \
-    X(PyGILState_GetThisThreadState, void *, (void), 8, 99)                  \
-    X(PyInterpreterState_Get, void *, (void), 11, 11)                        \
-    X(PyList_Size, long, (PyObject *), 8, 99)                                \
-    X(PyLong_AsLong, long, (PyObject *), 8, 99)                              \
-    X(PyModule_GetDict, PyObject *, (PyObject *), 8, 99)                     \
-    X(PyObject_GetAttrString, PyObject *, (PyObject *, const char *), 8, 99) \
-    X(PyObject_Type, PyObject *, (PyObject *), 8, 99)                        \
-    X(PySys_GetObject, PyObject *, (const char *), 8, 99)                    \
-    X(PyUnicode_AsUTF8, const char *, (PyObject *), 8, 99)                   \
-    X(PyVectorcall_Function, uintptr_t, (PyObject *), 12, 99)                \
-    X(Py_BuildValue, PyObject *, (const char *, ...), 8, 99)                 \
-    X(Py_DecRef, void, (PyObject *), 8, 99)                                  \
-    X(Py_IsInitialized, int, (void), 8, 99)                                  \
-    X(_PyEval_EvalFrameDefault, void, (void), 11, 11)                        \
-    X(_PyFunction_Vectorcall, void, (void), 8, 11)                           \
-    X(_PyInterpreterState_GetEvalFrameFunc, uintptr_t, (void *), 11, 11)     \
-    X(_PyInterpreterState_SetEvalFrameFunc, void, (void *, uintptr_t), 11, 11)
+#define PYTHON_FUNCTIONS(X)                                                                 \
+    X(PyCapsule_GetPointer, void *, (PyObject *, const char *), 8, 99)                      \
+    X(PyDict_GetItemString, PyObject *, (PyObject *, const char *), 8, 99)                  \
+    X(PyErr_Clear, void, (void), 8, 99)                                                     \
+    X(PyFunction_GetClosure, PyObject *, (PyObject *), 11, 11)                              \
+    X(PyFunction_GetCode, PyObject *, (PyObject *), 11, 11)                                 \
+    X(PyFunction_GetDefaults, PyObject *, (PyObject *), 11, 11)                             \
+    X(PyFunction_GetGlobals, PyObject *, (PyObject *), 11, 11)                              \
+    X(PyFunction_GetKwDefaults, PyObject *, (PyObject *), 11, 11)                           \
+    X(PyFunction_NewWithQualName, PyObject *, (PyObject *, PyObject *, PyObject *), 11, 11) \
+    X(PyFunction_SetClosure, int, (PyObject *, PyObject *), 11, 11)                         \
+    X(PyFunction_SetDefaults, int, (PyObject *, PyObject *), 11, 11)                        \
+    X(PyFunction_SetKwDefaults, int, (PyObject *, PyObject *), 11, 11)                      \
+    X(PyFunction_SetVectorcall, void, (PyObject *, uintptr_t), 12, 99)                      \
+    X(PyGILState_GetThisThreadState, void *, (void), 8, 99)                                 \
+    X(PyList_Size, long, (PyObject *), 8, 99)                                               \
+    X(PyLong_AsLong, long, (PyObject *), 8, 99)                                             \
+    X(PyModule_GetDict, PyObject *, (PyObject *), 8, 99)                                    \
+    X(PyObject_GenericGetAttr, PyObject *, (PyObject *, PyObject *), 11, 11)                \
+    X(PyObject_GetAttrString, PyObject *, (PyObject *, const char *), 8, 99)                \
+    X(PyObject_Hash, long, (PyObject *), 11, 11)                                            \
+    X(PyObject_RichCompare, PyObject *, (PyObject *, PyObject *, int), 11, 11)              \
+    X(PyObject_Type, PyObject *, (PyObject *), 8, 99)                                       \
+    X(PySys_GetObject, PyObject *, (const char *), 8, 99)                                   \
+    X(PyUnicode_AsUTF8, const char *, (PyObject *), 8, 99)                                  \
+    X(PyVectorcall_Function, uintptr_t, (PyObject *), 12, 99)                               \
+    X(Py_BuildValue, PyObject *, (const char *, ...), 8, 99)                                \
+    X(Py_DecRef, void, (PyObject *), 8, 99)                                                 \
+    X(Py_IsInitialized, int, (void), 8, 99)                                                 \
+    X(_PyFunction_Vectorcall, void, (void), 8, 11)
 
 enum {
     PYTHON_THAT_INLINES = 11 /* see inlining.h */

@@ -42,28 +42,17 @@ static bool replace_vectorcall(const Function *row, const Handler *handler, PyOb
     return stub;
 }
 
-/* The row's class, which may be an attribute of a global: "module.Class". */
-static PyObject *class_of(const Function *row, PyObject *globals)
-{
-    const char *dot = text_find(row->class, ".");
-    if (!dot)
-        return api_item(globals, row->class);
-    char global[sizeof row->class];
-    Text text = TEXT_OVER(global);
-    text_add_bytes(&text, row->class, (size_t)(dot - row->class));
-    return api_attribute(api_item(globals, global), dot + 1);
-}
-
 static bool hook_function(const Function *row, PyObject *globals, const Handler *handler)
 {
     const char *name = row->entry.name;
-    if (row->entry.kind >= STEP_GATE && py.minor != PYTHON_THAT_INLINES)
-        return false;
-    if (row->entry.kind != STEP_FINISH) /* which CPython calls from C */
-        inlining_watch(globals);
     PyObject *function =
-        *row->class ? api_attribute(class_of(row, globals), name) : api_item(globals, name);
-    return api_type(function) == py.function_type && replace_vectorcall(row, handler, function);
+        *row->class ? api_attribute(api_item(globals, row->class), name) : api_item(globals, name);
+    if (api_type(function) != py.function_type || !replace_vectorcall(row, handler, function))
+        return false;
+    /* CPython calls the last step from C. */
+    if (py.minor == PYTHON_THAT_INLINES && row->entry.kind != STEP_FINISH)
+        inlining_prevent(function);
+    return true;
 }
 
 bool functions_hook(const char *module, PyObject *globals, const Handler *handler)

@@ -22,15 +22,12 @@ typedef enum {
     STEP_BUILD,
     STEP_STAGE, /* a further part of a build */
     STEP_TUNE,
-    STEP_KEEP,
-    /* The rest are hooked only in Python 3.11. */
-    STEP_GATE,
-    STEP_LOCKED_IMPORT /* the inner part of an import, whose outer part may have been inlined */
+    STEP_KEEP
 } Step;
 
 typedef struct {
     Entry entry; /* the function's name, and its Step as the kind */
-    char module[44], class[40];
+    char module[44], class[20];
     Framework framework;
 } Function;
 

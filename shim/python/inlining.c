@@ -1,72 +1,117 @@
 #include "python/inlining.h"
 
-#include "python/natives.h"
-#include "record/recorder.h"
+#include "base/text.h"
 
 enum {
-    GLOBALS_WORD = 1, /* of 3.11's _PyInterpreterFrame, whose layout no longer changes */
-    MOST_WATCHED = 64
+    TYPE_WORDS = 51,
+    /* Words of PyTypeObject. Every object begins with the first two. */
+    REFERENCES = 0,
+    TYPE = 1,
+    HASH = 15,
+    GET_ATTRIBUTE = 18,
+    COMPARE = 25,
+    SUBCLASSES = 45,
+    WEAK_REFERENCES = 46,
+    NEVER_FREED = 1 << 30
 };
 
-static uintptr_t evaluator;
-static PyObject *watched[MOST_WATCHED]; /* only compared, so a stale one does no harm */
-static size_t watched_count;
+typedef uintptr_t Words[TYPE_WORDS];
 
-static bool is_watched(const PyObject *globals)
+static LARGE Words function_copy, type_copy;
+
+static uintptr_t *words_of(PyObject *object)
 {
-    for (size_t i = 0; i < watched_count; i++)
-        if (watched[i] == globals)
-            return true;
-    return false;
+    return (uintptr_t *)object;
 }
 
-static void install(bool wanted)
+static PyObject *original(PyObject *type)
 {
-    void *interpreter = py.PyInterpreterState_Get();
-    uintptr_t usual = (uintptr_t)py._PyEval_EvalFrameDefault;
-    wanted &= !recorder.stopped;
-    if (py._PyInterpreterState_GetEvalFrameFunc(interpreter) == (wanted ? usual : evaluator))
-        py._PyInterpreterState_SetEvalFrameFunc(interpreter, wanted ? evaluator : usual);
+    return words_of(type) == function_copy ? py.function_type : type;
 }
 
-static bool caller_is_watched(void)
+static long hash_as_original(PyObject *type)
 {
-    return is_watched(py.PyEval_GetGlobals());
+    return py.PyObject_Hash(original(type));
 }
 
-/* (thread state, frame, whether to throw). Where the frame and its caller are alike, the frame
- * leaves the evaluator as the caller needs it. */
-static Action enter_frame(Call *call)
+static PyObject *compare_as_original(PyObject *type, PyObject *other, int operation)
 {
-    bool wanted = is_watched(((PyObject *const *)call->arguments[1])[GLOBALS_WORD]);
-    install(wanted);
-    return wanted == caller_is_watched() ? JUMP_TO_TARGET : CALL_TARGET;
+    return py.PyObject_RichCompare(original(type), original(other), operation);
 }
 
-static Action leave_frame(Call *call)
+/* The C pickler knows a function by its type's address, and asks any other object to reduce itself.
+ * A name for an answer is saved as a function is. `name.format(protocol)` gives that name. */
+static PyObject *get_attribute(PyObject *function, PyObject *attribute)
 {
-    (void)call;
-    install(caller_is_watched());
-    return RETURN_TO_CALLER;
+    const char *name = api_text(attribute);
+    if (name && text_equal(name, "__class__"))
+        return py.Py_BuildValue("O", py.function_type);
+    if (name && text_equal(name, "__reduce_ex__"))
+        return py.PyObject_GetAttrString(api_attribute(function, "__qualname__"), "format");
+    return py.PyObject_GenericGetAttr(function, attribute);
+}
+
+static void copy_type(Words copy, PyObject *type)
+{
+    memcpy(copy, type, sizeof(Words));
+    copy[REFERENCES] = NEVER_FREED;
+    copy[SUBCLASSES] = copy[WEAK_REFERENCES] = 0;
 }
 
 void inlining_start(void)
 {
-    static const Entry entry = {"_PyEval_EvalFrameDefault", 0, 0};
-    static const Handler handler = {enter_frame, leave_frame};
-    watched_count = 0;
-    if (py.minor == PYTHON_THAT_INLINES)
-        evaluator = natives_stub((uintptr_t)py._PyEval_EvalFrameDefault, &handler, &entry);
+    copy_type(type_copy, api_type(py.function_type));
+    type_copy[HASH] = (uintptr_t)hash_as_original;
+    type_copy[COMPARE] = (uintptr_t)compare_as_original;
+    copy_type(function_copy, py.function_type);
+    function_copy[TYPE] = (uintptr_t)type_copy;
+    function_copy[GET_ATTRIBUTE] = (uintptr_t)get_attribute;
 }
 
-void inlining_watch(PyObject *globals)
+void inlining_prevent(PyObject *function)
 {
-    if (evaluator && globals && !is_watched(globals) && watched_count < MOST_WATCHED)
-        watched[watched_count++] = globals;
+    words_of(function)[TYPE] = (uintptr_t)function_copy;
 }
 
-void inlining_prevent(void)
+static PyObject *or_none(PyObject *object)
 {
-    if (evaluator)
-        install(true);
+    return object ? object : py.none;
+}
+
+/* NULL if memory has run out. */
+static PyObject *plain_copy(PyObject *function)
+{
+    PyObject *copy = py.PyFunction_NewWithQualName(py.PyFunction_GetCode(function),
+                                                   py.PyFunction_GetGlobals(function),
+                                                   api_attribute(function, "__qualname__"));
+    if (!copy) {
+        py.PyErr_Clear();
+        return NULL;
+    }
+    py.PyFunction_SetDefaults(copy, or_none(py.PyFunction_GetDefaults(function)));
+    py.PyFunction_SetKwDefaults(copy, or_none(py.PyFunction_GetKwDefaults(function)));
+    py.PyFunction_SetClosure(copy, or_none(py.PyFunction_GetClosure(function)));
+    return copy;
+}
+
+bool inlining_substitute(Call *call)
+{
+    PyObject *function = (PyObject *)call->arguments[0];
+    call->library = NULL;
+    if (py.minor != PYTHON_THAT_INLINES || words_of(function)[TYPE] != (uintptr_t)function_copy)
+        return false;
+    words_of(function)[TYPE] = (uintptr_t)py.function_type; /* as the getters demand */
+    PyObject *copy = plain_copy(function);
+    if (!copy)
+        return false;
+    inlining_prevent(function);
+    call->arguments[0] = (uintptr_t)copy;
+    call->library = py.library; /* marks the call for inlining_release() */
+    return true;
+}
+
+void inlining_release(const Call *call)
+{
+    if (call->library)
+        py.Py_DecRef((PyObject *)call->arguments[0]);
 }

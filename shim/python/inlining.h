@@ -1,20 +1,19 @@
-/* Keeps Python 3.11 from inlining the calls to hooked functions, without changing those functions.
+/* Keeps Python 3.11 from inlining the calls to a hooked function.
  *
- * That version runs a call from Python code without looking at the function's vectorcall, unless a
- * frame evaluator (PEP 523) is installed. An evaluator slows every call and makes recursion use the
- * C stack, so the shim installs one only while a watched module's code runs: importlib's, or a
- * framework's compiler. The evaluator removes itself for the frames of any other module.
- *
- * It cannot see an inlined call into a watched module. So functions.def lists gates: functions that
- * C code calls shortly before a timed function is reached. Another tool's evaluator is left in
- * place. Every function here needs the GIL, and does nothing in other versions of Python. */
+ * That version runs an object whose type is at the address of PyFunction_Type without looking at
+ * its vectorcall. So a hooked function points to a copy of that type, with the same methods, name
+ * and bases, which equals the original and hashes as it does. The function keeps its identity and
+ * all its fields: hash, pickle, copy, weakref and inspect treat it as before, and only an `is` on
+ * its type tells. The layout of a type object is that of 3.11, which no longer changes. */
 #pragma once
 
 #include "python/api.h"
 
-/* Call it at each start of the interpreter. */
+/* Copies the types. Call it at each start of the interpreter, which builds its types anew. */
 void inlining_start(void);
-/* `globals` is the dictionary of a module that calls a hooked function. */
-void inlining_watch(PyObject *globals);
-/* For the beginning of a hooked call: installs the evaluator. */
-void inlining_prevent(void);
+void inlining_prevent(PyObject *function);
+/* Before a hooked call: an interpreter built with assertions accepts only the original type, so
+ * this puts a plain function with the same code in the call's first argument. Returns whether it
+ * did; if so, inlining_release() must follow the call. */
+bool inlining_substitute(Call *call);
+void inlining_release(const Call *call);

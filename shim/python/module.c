@@ -49,7 +49,8 @@ static const char *hook_imports(void)
     py.function_type = api_type(api_global(api_module("_frozen_importlib"), "_gcd_import"));
     py.builtin_type = api_type(api_global(api_module("builtins"), "len"));
     py.method_type = api_type(api_attribute(api_global(api_module("builtins"), "str"), "join"));
-    inlining_start();
+    if (py.function_type && py.minor == PYTHON_THAT_INLINES)
+        inlining_start();
     if (!py.function_type || !functions_hook("_frozen_importlib", NULL, &steps_handler))
         return "Imports were not timed: this build of Python is laid out in an unknown way.";
     functions_hook("_frozen_importlib_external", NULL, &steps_handler);

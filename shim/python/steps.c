@@ -19,9 +19,7 @@ static uint32_t outermost_count;
 static void begin_import(Call *call, const Span *importer)
 {
     const char *name = api_text(api_argument(call, 0));
-    bool is_begun = function_called(call)->entry.kind == STEP_LOCKED_IMPORT && importer &&
-                    importer->text == name;
-    if (!name || is_begun || api_module(name))
+    if (!name || api_module(name))
         return;
     if (!text_find(name, "."))
         facts_note_path_length();
@@ -63,10 +61,7 @@ static void begin(Call *call, Step step)
 {
     Span *top = span_top(call->thread), *import = top && top->kind == SPAN_IMPORT ? top : NULL;
     switch (step) {
-    case STEP_GATE:
-        break;
     case STEP_IMPORT:
-    case STEP_LOCKED_IMPORT:
         begin_import(call, import);
         break;
     case STEP_FIND:
@@ -119,8 +114,8 @@ static Action enter(Call *call)
     call->note = call->amount = 0;
     if (!recorder.stopped && (call->thread = timing_thread(call)))
         begin(call, function_called(call)->entry.kind);
-    inlining_prevent();
-    return call->span || call->subject || call->amount ? CALL_TARGET : JUMP_TO_TARGET;
+    bool wants_return = call->span || call->subject || call->amount;
+    return inlining_substitute(call) || wants_return ? CALL_TARGET : JUMP_TO_TARGET;
 }
 
 static void after_import(const char *name, bool written)
@@ -137,6 +132,7 @@ static void after_import(const char *name, bool written)
 static Action leave(Call *call)
 {
     Step step = function_called(call)->entry.kind;
+    inlining_release(call);
     if (step == STEP_READ && call->result && call->span && current_thread &&
         span_is_open(current_thread, call))
         call->span[-1].amount++;

@@ -131,8 +131,7 @@ fake_framework() {
     mkdir -p "${file%/*}"
     touch "${file%%/*}/__init__.py" "${file%/*}/__init__.py"
     printf 'import time\ndef %s():\n    time.sleep(0.6)\n' "$2" >"$file"
-    # The star keeps Python 3.11 from inlining the call, as the real framework's gate does.
-    printf 'import os, %s\n%s\n%s.%s(*[])\n' "$1" "${3-}" "$1" "$2" >train.py
+    printf 'import os, %s\n%s\n%s.%s()\n' "$1" "${3-}" "$1" "$2" >train.py
 }
 
 @test "Inductor's line gives each host a cache of its own, and one that works under a read-only home" {

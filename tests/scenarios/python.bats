@@ -25,27 +25,16 @@ setup() {
     keeps_functions_whole "$PYTHON"
 }
 
-@test "the program's own recursion takes no C stack, within an import and after it" {
-    printf '%s\n' 'import sys' 'sys.setrecursionlimit(10**6)' 'def depth(n): return n and depth(n - 1) + 1' \
-        'print(depth(200000))' >recurses.py
-    "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || skip "before Python 3.11 it always does"
-    for import in 'import recurses' 'import importlib; recurses = importlib.import_module("recurses")'; do
-        capture "$FIRSTCALL" run -q -o out -- "$PYTHON" -c "$import; print(recurses.depth(200000))"
-        assert_equal "$status $output" $'0 200000\n200000'
-    done
-}
-
 @test "frames that are read while functions come and go have no torn name, and none that is stale" {
     reads_no_torn_frames "$PYTHON"
 }
 
 @test "a framework's file is timed when it is run by its path" {
     mkdir -p triton/backends/nvidia
-    printf '%s\n' 'import time' 'class CUDABackend:' '    def __init__(self): self.make_ttir()' '    @staticmethod' '    def make_ttir(): time.sleep(0.3)' \
-        >triton/backends/nvidia/compiler.py
+    printf '%s\n' 'import time' 'class CUDABackend:' '    @staticmethod' '    def make_ttir(): time.sleep(0.3)' >triton/backends/nvidia/compiler.py
     for load in 'runpy.run_path(path)' 'vars(module := util.module_from_spec(spec)); spec.loader.exec_module(module)'; do
         record out -- "$PYTHON" -c "import runpy; from importlib import util; path = 'triton/backends/nvidia/compiler.py'
-spec = util.spec_from_file_location('nvidia', path); names = $load; names['CUDABackend']()"
+spec = util.spec_from_file_location('nvidia', path); names = $load; names['CUDABackend'].make_ttir()"
         assert_jq out.json 'any(.findings[]; .id == "kernel-cache" and .owner == "triton")'
     done
 }

@@ -10,9 +10,9 @@ class Autotuner:
         time.sleep(0.05)
         return config
 
-    def run(self, *args):
+    def run(self):
         keeps, choice = os.environ.get("TRITON_CACHE_AUTOTUNING") == "1", Path("choice")
         if not (keeps and choice.exists()):
-            best = min(self._bench(*args, config=config) for config in range(4))
+            best = min(self._bench(config) for config in range(4))
             if keeps:
                 choice.write_text(str(best))

@@ -1,7 +1,6 @@
 """Stands in for cupy.cuda.compiler: the same function and variables, and a sleep for the work."""
 
 import contextlib
-import functools
 import os
 import time
 from pathlib import Path
@@ -12,7 +11,7 @@ def compile_using_nvrtc(name):
     return name
 
 
-def _compile_module_with_cache(name):
+def load(name):
     folder = Path(os.environ.get("CUPY_CACHE_DIR") or Path.home() / ".cupy/kernel_cache")
     if os.environ.get("CUPY_CACHE_IN_MEMORY") == "1":
         compile_using_nvrtc(name)
@@ -21,6 +20,3 @@ def _compile_module_with_cache(name):
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(code)
-
-
-load = functools.partial(_compile_module_with_cache)  # CuPy too calls it from C

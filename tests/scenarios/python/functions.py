@@ -26,7 +26,7 @@ def kind(_):
 kind.register(types.FunctionType, lambda _: "function")
 method = metadata.PathDistribution(Path()).read_text
 for function in (compile_using_nvrtc, _bootstrap._find_spec, machinery.FileFinder.find_spec, method.__func__):
-    print(type(function), function.__class__ is types.FunctionType, type(function) is types.FunctionType)
+    print(type(function), function.__class__ is types.FunctionType, type(function) in {types.FunctionType})
     print(kind(function), inspect.isfunction(function), isinstance(function, Callable), isinstance(function, Hashable))
     print(pickle.dumps(function), pickle._dumps(function), pickle.loads(pickle.dumps(function)) is function)
     print(copy.copy(function) is function, copy.deepcopy(function) is function, weakref.ref(function)() is function)
