@@ -314,6 +314,25 @@ static void a_package_that_was_seen_at_work_gets_no_advice_to_drop_it(void **sta
     }
 }
 
+static void what_a_launcher_usually_computes_is_no_finding(void **state)
+{
+    (void)state;
+    SyntheticProcess *launcher = synthetic_command(&recording, "/usr/bin/mpirun", 0);
+    synthetic_mark(launcher, MARK_MAIN);
+    for (int part = 0; part < 4; part++)
+        synthetic_compute(launcher, arena_printf(&arena, "main;topology;libpart%d.so!probe", part),
+                          35);
+    SyntheticProcess *program = synthetic_child(launcher, "/home/app");
+    synthetic_mark(program, MARK_MAIN);
+    synthetic_call(program, "cuInit", API_DRIVER, ROLE_INIT, 20);
+    synthetic_exit(program);
+    synthetic_wait_for(launcher, program);
+    synthetic_exit(launcher);
+    Findings findings = run_findings(&arena, synthetic_load(&recording, NULL, NULL), 0);
+    ARRAY_EACH (finding, &findings)
+        assert_int_not_equal(finding->id, FINDING_HOST_COMPUTE);
+}
+
 static void on_a_busy_machine_the_cause_still_leads(void **state)
 {
     (void)state;
@@ -370,6 +389,7 @@ int main(void)
         TEST(until_moves_the_end_and_the_stages_still_cover_the_run),
         TEST(time_spread_over_functions_is_blamed_on_the_call_that_holds_them),
         TEST(a_package_that_was_seen_at_work_gets_no_advice_to_drop_it),
+        TEST(what_a_launcher_usually_computes_is_no_finding),
         TEST(on_a_busy_machine_the_cause_still_leads),
         TEST(a_start_that_is_all_cudas_floor_has_nothing_to_fix),
     };

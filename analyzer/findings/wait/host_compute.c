@@ -188,7 +188,8 @@ static void add_stage(Review *review, const Stage *stage)
 void rule_host_compute(Review *review)
 {
     ARRAY_EACH (stage, &review->wait->stages)
-        add_stage(review, stage);
+        if (stage->kind == STAGE_PROGRAM)
+            add_stage(review, stage);
     size_t count = 0;
 
     Buckets functions = buckets_gather(review, by_function, NULL);
