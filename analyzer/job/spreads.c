@@ -29,7 +29,7 @@ static void column_add(Columns *all, size_t index, const Rank *rank, int64_t ns,
 {
     Column *column = &all->columns.items[index];
     if (column->last_rank != rank)
-        ARRAY_PUSH(&all->arena, &column->values);
+        ARRAY_PUSH_HUGE(&all->arena, &column->values);
     figure_add(&column->values.items[column->values.count - 1], ns);
     column->last_rank = rank;
     if (ns > column->longest_ns) {

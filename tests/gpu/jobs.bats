@@ -44,5 +44,6 @@ record_case() {
     record_case straggler slow
     assert_straggler slow 2 4
     record_case straggler cured
-    assert_jq report.json '.findings == []'
+    # On a node with GPUs, mpirun's own search for OpenCL devices may be long enough for a finding.
+    assert_jq report.json 'all(.findings[]; .id == "host-compute" and (.evidence | contains("mpirun")))'
 }
