@@ -33,21 +33,40 @@ static bool put(Copy *copy, const void *bytes, size_t size)
     return true;
 }
 
-static bool copy_field(Copy *copy, const char *field, Cursor *cursor, TextPlace *place)
+static bool put_text(Copy *copy, const char *text)
 {
-    const uint8_t *start = cursor->at;
-    if (*field == 'n') {
-        cursor_number(cursor);
-        return put(copy, start, (size_t)(cursor->at - start));
-    }
-    const char *old = cursor_text(cursor, &copy->scratch);
-    place->number_after = field[1] == 'n' ? cursor_number(&(Cursor){cursor->at, cursor->end}) : 0;
-    const char *text = copy->rewrite(copy->context, place, old);
-    place->name = place->index++ ? place->name : old;
     uint8_t length[10];
     size_t size = strnlen(text, FORMAT_TEXT_BYTES);
     return put(copy, length, (size_t)(format_put_number(length, size) - length)) &&
            put(copy, text, size);
+}
+
+static const char *rewrite_text(Copy *copy, const char *field, Cursor *cursor, TextPlace *place)
+{
+    const char *old = cursor_text(cursor, &copy->scratch);
+    place->number_after = field[1] == 'n' ? cursor_number(&(Cursor){cursor->at, cursor->end}) : 0;
+    const char *text = copy->rewrite(copy->context, place, old);
+    place->name = place->index++ ? place->name : old;
+    return text;
+}
+
+/* Puts the record's known fields into the payload. Numbers are copied a run at a time. */
+static void copy_fields(Copy *copy, TextPlace place, Cursor cursor)
+{
+    const uint8_t *run = cursor.at;
+    copy->payload_size = 0;
+    for (const char *field = layouts[place.type]; *field && cursor_has_more(&cursor);
+         field += field[1] != '*') {
+        if (*field == 'n') {
+            cursor_number(&cursor);
+            continue;
+        }
+        if (!put(copy, run, (size_t)(cursor.at - run)) ||
+            !put_text(copy, rewrite_text(copy, field, &cursor, &place)))
+            return;
+        run = cursor.at;
+    }
+    put(copy, run, (size_t)(cursor.at - run));
 }
 
 static void append(Copy *copy, const uint8_t *bytes, size_t size)
@@ -61,17 +80,17 @@ static void append(Copy *copy, const uint8_t *bytes, size_t size)
     copy->file_size += size;
 }
 
-static void copy_record(Copy *copy, TextPlace place, Cursor *cursor)
+/* Most records come out as they were, and then keep their frame and its checksum. */
+static void copy_record(Copy *copy, TextPlace place, Bytes frame, Cursor payload)
 {
     uint8_t record[FORMAT_RECORD_BYTES + FORMAT_FRAME_BYTES];
-    copy->payload_size = 0;
-    for (const char *field = layouts[place.type]; *field && cursor_has_more(cursor);
-         field += field[1] != '*')
-        if (!copy_field(copy, field, cursor, &place))
-            break;
-    append(copy, record,
-           (size_t)(format_put_record(record, place.type, copy->payload, copy->payload_size) -
-                    record));
+    copy_fields(copy, place, payload);
+    if (copy->payload_size != (size_t)(payload.end - payload.at) ||
+        memcmp(copy->payload, payload.at, copy->payload_size) != 0) {
+        uint8_t *end = format_put_record(record, place.type, copy->payload, copy->payload_size);
+        frame = (Bytes){record, (size_t)(end - record)};
+    }
+    append(copy, frame.data, frame.size);
 }
 
 /* A record with a wrong checksum reads as damage, and one that ends early as a cut. */
@@ -99,6 +118,7 @@ Bytes records_rewrite(Arena *arena, Bytes file, TextRewriter *rewrite, void *con
     for (Cursor rest = {file.data + magic_bytes, file.data + file.size}; cursor_has_more(&rest);) {
         uint8_t type;
         Cursor payload;
+        const uint8_t *frame = rest.at;
         const char *problem = decode_frame(&rest, &type, &payload);
         if (problem) {
             mark_damage(&copy, problem);
@@ -106,7 +126,8 @@ Bytes records_rewrite(Arena *arena, Bytes file, TextRewriter *rewrite, void *con
         }
         mode = type == RECORD_PROCESS ? mode_in(payload) : mode;
         if (type < COUNT_OF(layouts) && layouts[type])
-            copy_record(&copy, (TextPlace){type, 0, "", counts[type]++, .mode = mode}, &payload);
+            copy_record(&copy, (TextPlace){type, 0, "", counts[type]++, .mode = mode},
+                        (Bytes){frame, (size_t)(rest.at - frame)}, payload);
     }
     arena_free(&copy.scratch);
     return (Bytes){copy.file, copy.file_size};
