@@ -59,13 +59,13 @@ static uint64_t find_state(const Reader *reader, pid_t tid)
     return tid == memory->pid && oldest && !is_of_another_thread(reader, oldest) ? oldest : 0;
 }
 
-/* A generator that has just yielded has no caller, nor has a frame that is being set up. From 3.11
- * a true outermost frame shows that C called it. */
+/* A frame that is being set up has no caller. From 3.11 a true outermost frame shows that C called
+ * it. */
 static bool may_be_outermost(const Reader *reader, uint64_t frame, uint8_t owner)
 {
     int minor = reader->python->runtime.minor;
     if (minor == 11)
-        return owner != GENERATOR_OWNER && memory_word(reader->memory, frame + ENTRY_FLAG) & 1;
+        return memory_word(reader->memory, frame + ENTRY_FLAG) & 1;
     return minor < 11 || owner >= FIRST_C_OWNER;
 }
 
@@ -79,6 +79,7 @@ static bool follow_frames(Reader *reader, uint64_t state)
         frame = memory_word(memory, frame + layout->cframe_frame);
     reader->count = 0;
     uint64_t earlier = 0;
+    bool ends_in_generator = false; /* which has lost its link to its caller, as when it yields */
     for (int depth = 0; frame && depth < MOST_DEPTH; depth++) {
         /* The stale link of a frame that is being set up can close a loop. Brent's test finds it.
          */
@@ -89,6 +90,7 @@ static bool follow_frames(Reader *reader, uint64_t state)
         if (minor >= 11 && !memory_read(memory, frame + layout->frame_owner, &owner, 1))
             return false;
         if (owner < FIRST_C_OWNER) {
+            ends_in_generator = owner == GENERATOR_OWNER;
             /* From 3.14 the lowest bits are tags. */
             uint64_t code = memory_word(memory, frame + layout->frame_code) & ~UINT64_C(7);
             reader->codes[reader->count] = (struct iovec){(void *)(uintptr_t)code, CODE_BYTES};
@@ -100,7 +102,7 @@ static bool follow_frames(Reader *reader, uint64_t state)
             return false;
         frame = caller;
     }
-    return true;
+    return frame || !ends_in_generator;
 }
 
 static void drop_middle_frames(Reader *reader)

@@ -116,7 +116,7 @@ keeps_functions_whole() {
     assert_jq "$(imports_in out.json)" 'any(.module == "cupy.cuda.compiler")'
 }
 
-# Up to one read in 10,000 is still torn where it skips a level among functions that are all there.
+# Up to one read in 10,000 is still torn, in that it leaves out some of the functions that are there.
 reads_no_torn_frames() {
     local kept deep skipping
     "$BUILD/tests/frames" 15000 "$1" "$PYTHON_FILES/churn.py" >stacks.txt

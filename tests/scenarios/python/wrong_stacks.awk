@@ -1,10 +1,14 @@
 # Prints the stacks, as tests/frames read them, that have what churn.py cannot have had then: a name
-# that is not its own, no root, or a function of a round that was over. The last line counts the
-# reads that were kept, those within a round, and those of them that skip a level.
+# that is not its own, a loop, or a function of a round that was over. The last line counts the
+# reads that were kept, those within a round, and those that skip a level or lack their root.
 # The reader gives only the outer frames where it doubts a call, so a stack may end early.
 function is_sound(    i, round, skips) {
-    if ($0 ~ /secret|trampoline/ || $1 != "<module>" || (NF > 1 && $2 != "main"))
+    if ($0 ~ /secret|trampoline/ || NF > 20 || ($1 == "<module>" && NF > 1 && $2 != "main"))
         return 0
+    if ($1 != "<module>") {
+        skipping++
+        return $0 ~ /^((main|work|source[^ ]*|r[0-9]+_[0-9]+|Random\.[a-z_]+) )+$/
+    }
     if ($0 !~ / r[0-9]/)
         return 1
     round = substr($4, 2) + 0
