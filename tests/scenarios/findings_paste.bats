@@ -48,7 +48,9 @@ paste_case() {
     "$FIRSTCALL" report -f json -o cured.json "$2.cured"
     assert_jq cured.json '.processes[0].exe == $slow[0].processes[0].exe' --slurpfile slow slow.json
     # MPI_Init may still be slow for another reason, as it is on a busy machine.
-    assert_jq "$(findings_in cured.json)" 'all(.[]; .id != $id or (.id == "mpi-init" and .command == null))' --arg id "$3"
+    # The line that reads libraries through, which is the script's third, waits for the disk itself.
+    assert_jq "$(findings_in cured.json)" 'all(.[]; .id != $id or (.id == "mpi-init" and .command == null) or
+        (.id == "slow-storage" and (.where // "" | endswith(".cured.sh:3"))))' --arg id "$3"
     echo pasted
 }
 
