@@ -137,7 +137,7 @@ fake_framework() {
 @test "Inductor's line gives each host a cache of its own, and one that works under a read-only home" {
     need_namespaces
     fake_framework torch._inductor.compile_fx fx_codegen_and_compile \
-        'print(os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", "/tmp/torchinductor_me"))'
+        'os.write(1, os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", "/tmp/torchinductor_me").encode() + b"\n")' # one write a rank
     mkdir bin temporary
     cat >bin/srun <<'SCRIPT'
 #!/bin/sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `firstcall doctor`, on nodes that are healthy and on ones that are broken in each way it knows.
+# bats file_tags=timed
 
 load helpers
 load unnoticed
