@@ -99,7 +99,7 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     if (!directory)
         notice("no recording: %s", unusable.message);
     Strings environment = launch->environment;
-    environment_set(arena, &environment, OWN_FILES_VARIABLE, own_files_new_id(arena));
+    environment_set(arena, &environment, RUN_VARIABLE, own_files_new_id(arena));
     const Strings given = environment;
     environment_remove_shim(arena, &environment);
     if (directory && launch->samples)

@@ -33,8 +33,8 @@ static void *examine(const OwnFiles *own, const Source *source, size_t file)
     Error ignored;
     const Trace *trace = source_decode(&scratch, source, file, &ignored);
     void *verdict = NULL;
-    if (trace && (text_equal(pairs_get(&trace->variables, OWN_FILES_VARIABLE),
-                             environment_get(own->environment, OWN_FILES_VARIABLE)) ||
+    if (trace && (text_equal(pairs_get(&trace->variables, RUN_VARIABLE),
+                             environment_get(own->environment, RUN_VARIABLE)) ||
                   is_of_same_job(&scratch, own->environment, trace)))
         verdict = &is_own;
     else if (trace && (trace->libraries.count || trace->outcome))

@@ -5,8 +5,6 @@
 #include "base/map.h"
 #include "store/source.h"
 
-#define OWN_FILES_VARIABLE "FIRSTCALL_RUN"
-
 typedef struct {
     const char *directory;
     const Strings *environment; /* the command's */

@@ -4,6 +4,8 @@
 #include "base/array.h"
 #include "format.h"
 
+/* A random id that every process of one run has. */
+#define RUN_VARIABLE "FIRSTCALL_RUN"
 /* What the launcher appends to GLIBC_TUNABLES in audit mode, before a number. */
 #define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls="
 

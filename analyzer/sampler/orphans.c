@@ -9,8 +9,6 @@
 #include "recording/placement.h"
 #include "sampler/proc.h"
 
-#define RUN_VARIABLE "FIRSTCALL_RUN"
-
 void orphans_start(Orphans *orphans, const Strings *environment)
 {
     const char *id = environment_get(environment, RUN_VARIABLE);

@@ -92,20 +92,21 @@ static void describe_function(Review *review, Finding *finding, const Bucket *bu
     SampledStack anywhere = {.function = longest->function};
     describe_time(review, finding, bucket,
                   observed_frame(review, has_one_place ? frame : &anywhere));
-    if (has_one_place && usual != frame && *usual->function->name)
-        finding_say(review->arena, &finding->evidence, "Most of that was in %s.",
-                    observed_frame(review, usual));
-    if (!has_one_place && longest->line)
+    if (has_one_place) {
+        if (usual != frame && *usual->function->name)
+            finding_say(review->arena, &finding->evidence, "Most of that was in %s.",
+                        observed_frame(review, usual));
+        observed_say_callers(review, finding, frame);
+    } else if (longest->line) {
         finding_say(review->arena, &finding->evidence, "The longest stretch was at line %lld.",
                     (long long)longest->line);
-    else if (has_one_place)
-        observed_say_callers(review, finding, frame);
-    else if (frame) {
+    } else if (frame) {
         finding_say(review->arena, &finding->evidence, "It has several callers, mostly under %s.",
                     observed_frame(review, frame));
         observed_say_callers(review, finding, frame);
-    } else
+    } else {
         finding_say(review->arena, &finding->evidence, "It has several callers.");
+    }
 }
 
 /* Names the costliest functions: of one library, or of any if `library` is NULL. */
