@@ -31,9 +31,8 @@ void child_survive_failed_writes(void)
 
 static void hold_signals(Child *child)
 {
-    /* Faults are the launcher's own, and job control must stop it along with the program. */
-    static const int own[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGTRAP,
-                              SIGSYS,  SIGTSTP, SIGTTIN, SIGTTOU};
+    /* Faults are the launcher's own. */
+    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     sigfillset(&child->forwarded);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         sigdelset(&child->forwarded, own[i]);
@@ -123,6 +122,7 @@ static bool program_got_signal_too(Child *child, const siginfo_t *signal)
 static void forward(Child *child, const siginfo_t *signal)
 {
     if (signal->si_signo == SIGCHLD || signal->si_pid == getpid() ||
+        (child->witness.pid && signal->si_pid == child->witness.pid) ||
         program_got_signal_too(child, signal) || signal->si_pid == child->pid)
         return;
     if (signal->si_code == SI_QUEUE)
@@ -165,12 +165,16 @@ Outcome child_wait(Child *child)
 {
     int status = 0;
     struct rusage usage = {0};
+    job_control_begin(child->witness.control, child->pid);
     for (pid_t got; (got = wait4(child->pid, &status, WNOHANG, &usage)) >= 0;) {
         if (got && !to_main_handle(&child->trap, child->pid, status))
             break;
         reap_orphans(child);
-        if (!got)
-            await_signal(child);
+        if (got)
+            continue;
+        if (!child->limit_ns)
+            job_control_follow(child->witness.control, child->pid);
+        await_signal(child);
     }
     Outcome outcome = {clock_now_ns(),
                        status,

@@ -1,15 +1,14 @@
 #include "launch/witness.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/figure.h"
+#include "launch/helper.h"
 
 enum {
     SWEEP_NS = 20 * MILLISECOND,
@@ -20,39 +19,25 @@ typedef struct {
     int serial, number, sender, had_it;
 } Question;
 
-/* Renames the witness, so that a signal sent to firstcall by name reaches only the launcher. */
-static void take_another_name(void)
+static bool await_question(const Witness *witness, Question *question)
 {
-    static const char name[] = WITNESS_NAME;
-    char part[4096];
-    size_t length = 0;
-    int file = open("/proc/self/cmdline", O_RDONLY);
-    for (ssize_t got; (got = read(file, part, sizeof part)) > 0;)
-        length += (size_t)got;
-    close(file);
-    /* Under "ld.so firstcall" the line begins before the arguments do. */
-    size_t room = (size_t)(*environ - program_invocation_name);
-    length = length <= room ? length : 0;
-    memset(program_invocation_name, 0, length);
-    if (length >= sizeof name)
-        memcpy(program_invocation_name, name, sizeof name);
-    prctl(PR_SET_NAME, name);
+    while (poll(&(struct pollfd){witness->socket, POLLIN, 0}, 1, JOB_CONTROL_LOOK_MS) <= 0)
+        job_control_look(witness->control);
+    return recv(witness->socket, question, sizeof *question, 0) == sizeof *question;
 }
 
-static _Noreturn void serve(int socket)
+static _Noreturn void serve(const Witness *witness)
 {
-    sigset_t signals;
-    sigfillset(&signals);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    take_another_name();
-    for (Question question; recv(socket, &question, sizeof question, 0) == sizeof question;) {
+    helper_become(WITNESS_NAME);
+    for (Question question; await_question(witness, &question);) {
         siginfo_t signal;
+        sigset_t signals;
         sigemptyset(&signals);
         sigaddset(&signals, question.number);
         while (!question.had_it &&
                sigtimedwait(&signals, &signal, &(struct timespec){0, SWEEP_NS}) > 0)
             question.had_it = signal.si_pid == question.sender;
-        send(socket, &question, sizeof question, MSG_NOSIGNAL);
+        send(witness->socket, &question, sizeof question, MSG_NOSIGNAL);
     }
     _exit(0);
 }
@@ -62,16 +47,18 @@ Witness witness_start(void)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return (Witness){0};
-    pid_t pid = fork();
+    JobControl *control =
+        mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t pid = control == MAP_FAILED ? -1 : fork();
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(ends[0]);
-        serve(ends[1]);
+        serve(&(Witness){getpid(), ends[1], control});
     }
     close(ends[1]);
     if (pid < 0)
         close(ends[0]);
-    return (Witness){pid < 0 ? 0 : pid, ends[0]};
+    return pid < 0 ? (Witness){0} : (Witness){pid, ends[0], control};
 }
 
 bool witness_had_too(const Witness *witness, const siginfo_t *signal)
@@ -96,5 +83,6 @@ void witness_end(Witness *witness)
     kill(witness->pid, SIGKILL);
     waitpid(witness->pid, NULL, 0);
     close(witness->socket);
-    witness->pid = 0;
+    munmap(witness->control, sizeof *witness->control);
+    *witness = (Witness){0};
 }

@@ -48,10 +48,12 @@ load unnoticed
     need_mounts
     cc -O1 -o spin -xc - <<<'__attribute__((noinline)) void crunch(void) { for (volatile long i = 0; i < 100000000; i++); }
         int main(void) { crunch(); return 0; }'
-    # The launcher is held still from before the program's end until after the umount.
+    # The launcher is held still from before the program's end until after the umount. So is its
+    # witness, which would stop the shell too.
     # shellcheck disable=SC2016 # for the inner shell
     capture unshare -rm "$FIRSTCALL" run -q -o run --until exit -- sh -c 'mount -t tmpfs none small && cp spin small &&
-        small/spin && { small/spin & sleep 0.05; kill -STOP $PPID; wait; umount small; echo $?; kill -CONT $PPID; }'
+        small/spin && { small/spin & sleep 0.05; held=$(cut -d " " -f 1 /proc/$PPID/task/$PPID/children)
+        kill -STOP $held $PPID; wait; umount small; echo $?; kill -CONT $PPID $held; }'
     assert_equal "$output" 0
     grep -qa crunch run/*.launch0.fcr
 }
