@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
+#include "sampler/name.h"
 #include "sampler/peer.h"
 
 typedef enum {
@@ -63,6 +64,7 @@ static void take_path(const Blocked *call, int directory, uint64_t address)
     pid_t pid = call->process->pid;
     if (!memory_text(call->memory, address, name, sizeof name))
         return;
+    name_hide_secrets(call->process, name, sizeof name);
     *path = '\0';
     if (*name != '/' && directory == AT_FDCWD)
         proc_link(path, PATH_MAX, "/proc/%d/cwd", pid);

@@ -184,6 +184,8 @@ void watch_forget_program(WatchedProcess *process)
     process->descriptions = (Map){0};
     process->fetched = (Fetched){0};
     memset(&process->mounts, 0, sizeof process->mounts);
+    process->hidden_values = (Strings){0};
+    process->has_read_values = false;
     process->exe = "";
 }
 

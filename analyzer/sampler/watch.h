@@ -58,6 +58,8 @@ typedef struct WatchedProcess {
     Arena arena;
     Map descriptions;           /* of its pipes, sockets and locks */
     ARRAY(const char *) mounts; /* pairs of directory and file system */
+    Strings hidden_values;      /* of its arguments: see name.h */
+    bool has_read_values;
     struct {
         int descriptor;
         int64_t position;

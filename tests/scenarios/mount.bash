@@ -31,3 +31,10 @@ served() {
         END { printf "{\"metadata\": %d, \"paths\": %d, \"failed_lookups\": %d, \"read_bytes\": %d}\n",
             metadata, paths, failed, bytes }' "$1.log"
 }
+
+# server_of MOUNT_POINT: the pid of its server, if it was mounted by this absolute path.
+server_of() {
+    grep -lzxF "$1.log" /proc/[0-9]*/cmdline 2>/dev/null | cut -d / -f 3 | while read -r pid; do
+        [[ ! /proc/$pid/exe -ef $BUILD/tests/slow_mount ]] || echo "$pid"
+    done
+}

@@ -2,6 +2,7 @@
 # A secret in a command line reaches no recording unless it was typed, and nothing that is passed on.
 
 load helpers
+load mount
 
 OLD=$ROOT/tests/fixtures/v2/whole-arguments
 
@@ -16,6 +17,10 @@ setup() {
     done
     PATH=$PWD/bin:$PATH
     touch job.py
+}
+
+teardown() {
+    unmount_all
 }
 
 # Sets SECRET to one in some usual alphabet. All hold the mark that leaks() looks for.
@@ -86,6 +91,18 @@ SCRIPT
     local run=(run/*.fcr) tree=(tree/**/*.fcr)
     ((${#run[@]} > 250 && ${#tree[@]} > 250))
     assert_equal "$(leaks "${run[@]}" "${tree[@]}")" ""
+}
+
+@test "a secret that a program tries as a file's name, on a slow server, is not recorded" {
+    mount_cold disk "$PWD/shared" -d 30000 -n
+    # shellcheck disable=SC2016
+    printf '%s\n' 'cd shared' 'for name in "$1" "${2#*=}" "$PWD/cache-$1" "$URL" plain-name; do' \
+        '[ -e "$name" ] || [ -e "$name" ] || [ -e "$name" ]' 'done' '"curl -H $TOKEN"/x 2>/dev/null' >tries.sh
+    echo 'sh tries.sh hf_Ks3cr37Zq --key=wJal/s3cr37+K7=' >job.sh
+    URL=https://me:s3cr37@host/x TOKEN=s3cr37 "$FIRSTCALL" run -q -o run -- sh job.sh || true
+    assert_equal "$(leaks run/*)" ""
+    grep -qa shared/plain-name run/*
+    grep -qa 'shared/cache-\.\.\.' run/*
 }
 
 @test "no spelling of a secret that was typed is passed on" {
