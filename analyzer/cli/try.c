@@ -29,7 +29,7 @@ static int run_try(Arena *arena, const Arguments *arguments, Error *error)
     const char *most = text_count(arena, 2 * (int64_t)options.most_rounds + 1);
     repeat_announce(arena_printf(arena,
                                  "the command will run twice, and then up to %s times for each "
-                                 "cure and for the cures together",
+                                 "cure and for the cures together, and perhaps once more",
                                  most),
                     &options);
     Trial trial;
@@ -59,8 +59,8 @@ const Command command_try = {
     .description =
         "Records the program, and runs it many more times, with and without each cure for its\n"
         "findings. Prints the predicted and the measured savings, and the command with the cures\n"
-        "that worked. A cure that changes the exit status is rejected. The cures change none of\n"
-        "your files.",
+        "that worked. A cure that changes the exit status is rejected, and so is an empty library\n"
+        "that changes the output. The cures change none of your files.",
     .options = options,
     .takes_program = true,
     .run = run_try,

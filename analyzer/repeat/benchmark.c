@@ -99,6 +99,22 @@ static const char *failure_of(Arena *arena, const Benchmark *benchmark, const Re
                : NULL;
 }
 
+static bool allows_next_run(Arena *arena, const Session *session, const Reaped *reaped,
+                            Error *error)
+{
+    static bool has_told;
+    const char *name = text_printable(arena, reaped->leftover);
+    if (reaped->leftover_is_busy && clock_now_ns() < session->deadline_ns)
+        return FAIL(error,
+                    "the command left %s working in the background, which would disturb the next "
+                    "run; it is still running. Make the command wait for it, or end it",
+                    name);
+    if (*name && !has_told)
+        notice("the command left %s running, and each run may leave another; none is ended", name);
+    has_told |= *name != '\0';
+    return true;
+}
+
 static Attempt attempt(const Session *session, Benchmark *benchmark, Arena *arena,
                        const char *directory, Run *run, Reaped *reaped, Error *error)
 {
@@ -106,7 +122,7 @@ static Attempt attempt(const Session *session, Benchmark *benchmark, Arena *aren
     if (start_ns >= session->deadline_ns)
         return ATTEMPT_OUT_OF_TIME;
     if (!start(session, benchmark, arena, directory, reaped, error) ||
-        reaped->until == RAN_TO_INTERRUPT)
+        reaped->until == RAN_TO_INTERRUPT || !allows_next_run(arena, session, reaped, error))
         return ATTEMPT_ABORTED;
     if (reaped->until == RAN_TO_DEADLINE) {
         file_remove_tree(directory);
@@ -180,6 +196,8 @@ Attempt benchmark_run(const Session *session, Benchmark *benchmark, Error *error
         side_add(session->arena, side, &run);
         add_whole_run(benchmark, &reaped, side->timings.items[side->timings.count - 1].measures);
         *ARRAY_PUSH(session->arena, &benchmark->blocks_read) = reaped.blocks_read;
+        if (benchmark->notes_lines && !reaped.stopped)
+            printed_add_run(session->arena, &benchmark->printed, log_path(&scratch, session));
         benchmark->reference.startup_ns = run.wait->total_ns;
     }
     arena_free(&scratch);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compare/side.h"
+#include "repeat/printed.h"
 #include "repeat/reaper.h"
 
 /* What the first run reached. A later run that falls short of it has failed. */
@@ -21,12 +22,14 @@ typedef struct {
     const char *fresh_cache;  /* another variable that names an empty directory in each run */
     bool any_status;          /* the exit status of its first run is the right one, even if not 0 */
     bool times_whole_run;     /* and not only its start-up */
+    bool notes_lines;         /* in `printed` */
 
     int expected_status;
     Reference reference;
     size_t attempts;
     int64_t attempt_ns; /* how long the latest took, with all that firstcall did for it */
     Series preread_ns, blocks_read;
+    Printed printed;
     Side side;
 } Benchmark;
 

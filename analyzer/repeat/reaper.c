@@ -9,9 +9,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/proc_stat.h"
 #include "launch/descendants.h"
+#include "sampler/proc.h"
 
-#define LEFTOVER_GRACE_NS SECOND
+#define LEFTOVER_LOOK_NS (500 * MILLISECOND)
+#define LEFTOVER_PATIENCE_NS (30 * SECOND)
 
 enum {
     KILL_GAP_NS = 20 * MILLISECOND
@@ -32,6 +35,7 @@ static _Noreturn void run_launcher(Launch launch, const char *log, Report *repor
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     session_restore_signals();
+    unlink(log); /* what an earlier run left running may still write to it */
     int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
     int64_t start_ns = clock_now_ns();
     launch.streams = (const int[]){open("/dev/null", O_RDONLY | O_CLOEXEC), output, output};
@@ -105,6 +109,49 @@ static RanTo wait_for_launcher(const Session *session, pid_t *launcher)
     return RAN_TO_INTERRUPT;
 }
 
+/* The CPU time of what is left, which grows too if one of them waits for a disk. Notes a name. */
+static int64_t leftovers_work_ns(Reaped *reaped)
+{
+    Arena scratch = {0};
+    Descendants processes = descendants_list(&scratch);
+    int64_t ns = 0;
+    ARRAY_EACH (process, &processes) {
+        char text[PROC_STAT_BYTES];
+        ProcStat stat;
+        if (!proc_read(text, sizeof text, "/proc/%d/stat", process->entry) ||
+            !proc_stat_parse(text, &stat))
+            continue;
+        ns += stat.user_ns + stat.system_ns + (stat.state == 'D' ? clock_now_ns() : 0);
+        snprintf(reaped->leftover, sizeof reaped->leftover, "%s", stat.name);
+    }
+    arena_free(&scratch);
+    return ns;
+}
+
+/* What the command left in the background may be writing its results, so it is never ended. While
+ * it works it would disturb the next run, which therefore waits. */
+static RanTo wait_for_leftovers(const Session *session, Reaped *reaped)
+{
+    pid_t none = 0;
+    int64_t end_ns = smaller(clock_now_ns() + LEFTOVER_PATIENCE_NS, session->deadline_ns);
+    int64_t look_ns = 0, work_ns = UNKNOWN;
+    while (reap(&none)) {
+        if (clock_now_ns() >= look_ns) {
+            int64_t before_ns = work_ns;
+            work_ns = leftovers_work_ns(reaped);
+            look_ns = clock_now_ns() + LEFTOVER_LOOK_NS;
+            bool is_idle = known(before_ns) && llabs(work_ns - before_ns) < LEFTOVER_LOOK_NS / 10;
+            reaped->leftover_is_busy = !is_idle && clock_now_ns() >= end_ns;
+            if (is_idle || reaped->leftover_is_busy)
+                return RAN_TO_ITS_END;
+        }
+        if (sleep_until(look_ns) == SIGTERM)
+            return RAN_TO_INTERRUPT;
+    }
+    *reaped->leftover = '\0';
+    return RAN_TO_ITS_END;
+}
+
 static _Noreturn void run_reaper(const Session *session, const Launch *launch, const char *log,
                                  Report *report)
 {
@@ -120,8 +167,9 @@ static _Noreturn void run_reaper(const Session *session, const Launch *launch, c
         _exit(EXIT_FAILURE);
     }
     report->reaped.until = wait_for_launcher(session, &launcher);
-    /* What it left running in the background would disturb the next run. */
-    if (launcher || !all_end_within(&launcher, LEFTOVER_GRACE_NS))
+    if (report->reaped.until == RAN_TO_ITS_END)
+        report->reaped.until = wait_for_leftovers(session, &report->reaped);
+    if (report->reaped.until != RAN_TO_ITS_END)
         end_tree(launcher);
     _exit(EXIT_SUCCESS);
 }

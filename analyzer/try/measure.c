@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "compare/differences.h"
 #include "repeat/experiment.h"
+#include "store/source.h"
 #include "try/server.h"
 
 #define USUAL_ALLOWANCE_NS (30 * SECOND) /* for each cure */
@@ -128,6 +129,10 @@ static bool add_to_group(Measurement *measurement, Group *group, const Cures *pa
     const Session *session = measurement->session;
     Benchmark *cured = copy_of(measurement, cure_name(result), result, 'b');
     cured->evicted = group->as_is->evicted;
+    /* Only a stand-in takes code away. Other cures rightly silence lines, such as "compiling". */
+    cured->notes_lines = parts->count == 1 && parts->items->kind == CURE_STAND_IN;
+    group->as_is->notes_lines |= cured->notes_lines;
+    measurement->has_left_code_out |= cured->notes_lines;
     ARRAY_EACH (part, parts)
         cure_apply(session, part, cured);
     link_baseline(measurement, group->as_is, result);
@@ -142,7 +147,18 @@ static bool add_to_group(Measurement *measurement, Group *group, const Cures *pa
     return true;
 }
 
-static void take_outcome(const Measurement *measurement, const Experiment *experiment, Cure *result)
+/* The line may hold a secret, so output that is to be shared leaves it out. */
+static const char *changed_output(Arena *arena, const Benchmark *as_is, const Benchmark *cured)
+{
+    const char *line = printed_lost_line(&as_is->printed, &cured->printed);
+    return !line ? NULL
+           : source_is_discreet()
+               ? "with it, the command's output changes"
+               : arena_printf(arena, "with it, the command no longer prints '%.200s'", line);
+}
+
+static void take_outcome(const Measurement *measurement, const Benchmark *as_is,
+                         const Experiment *experiment, Cure *result)
 {
     Arena *arena = measurement->session->arena;
     Strings *warnings = &measurement->trial->warnings;
@@ -151,6 +167,8 @@ static void take_outcome(const Measurement *measurement, const Experiment *exper
                                      experiment->failure);
         return;
     }
+    if ((result->rejected = changed_output(arena, as_is, experiment->b)))
+        return;
     const Comparison *comparison = &experiment->comparison;
     Estimate delta = comparison->whole.delta;
     result->verdict = comparison->verdict;
@@ -186,7 +204,8 @@ static bool run_group(Measurement *measurement, Group *group, Error *error)
     if (!experiments_run(measurement->session, &plan, group->as_is, &group->experiments, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        take_outcome(measurement, &group->experiments.items[i], group->cures.items[i]);
+        take_outcome(measurement, group->as_is, &group->experiments.items[i],
+                     group->cures.items[i]);
     return true;
 }
 

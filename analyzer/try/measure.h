@@ -8,8 +8,9 @@ typedef struct {
     const Session *session;
     const Benchmark *command; /* warmed up, with its typical run */
     Trial *trial;
-    size_t done, planned; /* measurements, which share the time that is left */
-    Benchmark *baseline;  /* the latest that ran warm, or NULL */
+    size_t done, planned;   /* measurements, which share the time that is left */
+    Benchmark *baseline;    /* the latest that ran warm, or NULL */
+    bool has_left_code_out; /* some run had a stand-in for a library */
 } Measurement;
 
 /* Each of the trial's cures alone. */

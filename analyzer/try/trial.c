@@ -211,6 +211,21 @@ static void add_caveats(Arena *arena, const Benchmark *command, Trial *trial)
             "nor libraries that are opened then.";
 }
 
+/* A run with an empty library may have written other results over the user's own. */
+static bool run_last_as_it_is(const Session *session, const Benchmark *command, Error *error)
+{
+    Arena scratch = {0};
+    Session unlimited = *session;
+    Benchmark last = *command;
+    Run run;
+    Error problem = {""};
+    unlimited.deadline_ns = INT64_MAX;
+    session_progress(session, "a last run, as it is");
+    Attempt attempt = benchmark_warm_up(&unlimited, &last, &scratch, &run, &problem);
+    arena_free(&scratch);
+    return attempt != ATTEMPT_ABORTED || FAIL(error, "%s", problem.message);
+}
+
 static bool measure_all(const Session *session, Benchmark *command, Trial *trial, Error *error)
 {
     Measurement measurement = {session, command, trial, .planned = 0};
@@ -221,7 +236,8 @@ static bool measure_all(const Session *session, Benchmark *command, Trial *trial
         return false;
     ARRAY_EACH (cure, &trial->cures)
         bound_prediction(trial, cure);
-    return combine(&measurement, trial, error);
+    return combine(&measurement, trial, error) &&
+           (!measurement.has_left_code_out || run_last_as_it_is(session, command, error));
 }
 
 bool trial_of_cures(const Session *session, Benchmark *command, Trial *trial, Error *error)

@@ -73,6 +73,18 @@ setup() {
     await is_gone "$(cat pid)"
 }
 
+@test "what a run leaves in the background is waited for while it works, and never ended" {
+    script work 'timeout 2.5 sh -c "while :; do :; done"' 'echo finished >>order'
+    script job 'echo started >>order' './work &' 'sleep 600 & echo $! >>pids'
+    capture "$FIRSTCALL" compare -n 1 --until exit --exec ./job --exec true
+    local pids
+    mapfile -t pids <pids
+    kill "${pids[@]}"
+    assert_status 0
+    assert_equal "$(xargs <order)" "started finished started finished"
+    assert_equal "$(grep -c 'the command left sleep running' <<<"$stderr")" 1
+}
+
 @test "a process that firstcall merely inherited is left alone" {
     capture bash -c 'sleep 600 >/dev/null 2>&1 & echo $! >pid; exec "$@"' - \
         "$FIRSTCALL" compare -n 1 -s --exec "$LONG" --exec "$LONG"

@@ -101,6 +101,14 @@ after_pasting() {
         .saved_ns == null and (.rejected | test("exited with status 4.*unlicensed")))'
 }
 
+@test "an empty library that changes a result is rejected, and the last run is the command as it is" {
+    script job "$SAMPLES/unused-library" 'date +%N' \
+        'case $LD_PRELOAD in *libtables*) echo "energy 0" ;; *) echo "energy 42" ;; esac | tee result'
+    "$FIRSTCALL" try -o out.json -n 5 -- ./job
+    assert_jq out.json '.rerun == [], (.remedies[0].rejected | test("no longer prints .energy 42."))'
+    assert_equal "$(<result)" "energy 42"
+}
+
 @test "a command that always fails in the same way can still be cured" {
     script job "$SAMPLES/unused-library" 'exit 3'
     "$FIRSTCALL" try -o out.json -n 7 -- ./job
