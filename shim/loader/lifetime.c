@@ -5,6 +5,7 @@
 #include "loader/static_tls.h"
 #include "record/context.h"
 #include "record/ending.h"
+#include "record/module.h"
 #include "record/recorder.h"
 #include "record/span.h"
 #include "record/totals.h"
@@ -76,6 +77,9 @@ static Action on_main(Call *call)
     /* No sooner, since it must run before the destructors, whose handler libc has just added. */
     if (on_exit)
         on_exit(note_exit_status, NULL);
+    EACH_MODULE (module)
+        if (module->main_begins)
+            module->main_begins(call);
     return JUMP_TO_TARGET;
 }
 

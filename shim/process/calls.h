@@ -16,6 +16,7 @@ typedef enum {
     KIND_LISTEN,
     KIND_SPAWN,
     KIND_SPAWN_SHELL,
+    KIND_THREAD,
     KIND_WAIT,
     KIND_WAIT3,
     KIND_WAIT_PID,
@@ -31,9 +32,14 @@ typedef enum {
 extern const Handler confine_handler, exec_handler, fork_handler, vfork_handler,
     posix_spawn_handler, popen_handler;
 extern const Handler wait_handler, wait_id_handler, shell_wait_handler, sleep_handler,
-    listen_handler;
+    listen_handler, thread_handler;
 /* Whether the process has started a child, so that a wait may block. */
 extern bool spawns_seen;
 /* Whether it has installed a seccomp filter under which recording goes on. */
 extern bool harmless_filter_seen;
+/* Whether it may have changed its root, its mounts or its user. */
+extern bool confinement_seen;
 #pragma GCC visibility pop
+
+/* Ends the recording if a small program has code that could install a seccomp filter unseen. */
+void confine_examine_program(const Call *main_call);

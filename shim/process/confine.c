@@ -16,7 +16,12 @@
 #include "record/namespaces.h"
 #include "record/recorder.h"
 
-bool harmless_filter_seen;
+enum {
+    /* Every program pays for reading this much of its code, and a cold one waits for it. */
+    SMALL_CODE_BYTES = 256 * 1024
+};
+
+bool harmless_filter_seen, confinement_seen;
 
 static void keep_file_open(void)
 {
@@ -25,6 +30,12 @@ static void keep_file_open(void)
         file_keep_open();
         recorder_leave(thread);
     }
+}
+
+static void note_confinement(void)
+{
+    confinement_seen = true;
+    keep_file_open();
 }
 
 /* The restriction outlasts fork and exec, so this ends the recording of descendants too. */
@@ -52,14 +63,23 @@ static void note_seccomp(const Call *call, bool is_strict, uintptr_t filter)
     keep_file_open();
 }
 
+static void examine_code(const Call *call, const Library *library, size_t most_bytes)
+{
+    if (library && seccomp_is_called_inline(&library->image, most_bytes))
+        withdraw(call,
+                 "the program can install a seccomp filter in a way that the shim cannot see");
+}
+
+void confine_examine_program(const Call *main_call)
+{
+    examine_code(main_call, main_call->hook->owner, SMALL_CODE_BYTES);
+}
+
 /* A seccomp filter or a Landlock rule may follow. */
 static void note_no_new_privileges(const Call *call)
 {
-    const Library *caller = call->hook->in_one_slot ? call->hook->owner : NULL;
-    if (caller && seccomp_is_called_inline(&caller->image))
-        withdraw(call, "the program installs a seccomp filter in a way that the shim cannot see");
-    else
-        keep_file_open();
+    keep_file_open();
+    examine_code(call, call->hook->in_one_slot ? call->hook->owner : NULL, SIZE_MAX);
 }
 
 static void note_control(const Call *call, const uintptr_t *arguments)
@@ -89,6 +109,8 @@ static void note_system_call(const Call *call)
     unsigned operation = (unsigned)arguments[0];
     if (number == SYS_prctl)
         note_control(call, arguments);
+    else if (number == SYS_chroot || number == SYS_pivot_root)
+        note_confinement();
     else if (number == SYS_sigaltstack)
         note_signal_stack(arguments[0]);
     else if (number == SYS_seccomp && operation == SECCOMP_SET_MODE_FILTER)
@@ -111,10 +133,10 @@ static Action enter_confine(Call *call)
         break;
     case KIND_NAMESPACE:
         namespaces_may_change();
-        keep_file_open();
+        note_confinement();
         break;
     default:
-        keep_file_open();
+        note_confinement();
     }
     return JUMP_TO_TARGET;
 }

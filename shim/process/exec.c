@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "process/calls.h"
 #include "process/children.h"
+#include "process/reach.h"
 #include "process/shell.h"
 #include "record/allowed.h"
 #include "record/brief.h"
@@ -40,14 +41,22 @@ static bool names_directory(const char *setting)
     return text_after(setting, "FIRSTCALL_OUT=") || text_after(setting, "FIRSTCALL_TREE=");
 }
 
+static bool loads_shim(const char *setting)
+{
+    return (text_after(setting, "LD_PRELOAD=") || text_after(setting, "LD_AUDIT=")) &&
+           text_find(setting, "libfirstcall");
+}
+
+/* What the environment asks of the shim, once one that is out of reach has been taken out. */
 static unsigned settings_in(char *const *environment)
 {
     uintptr_t pages[KNOWN_PAGES] = {0};
     unsigned settings = 0;
     for (; is_readable(environment, pages) && is_readable(*environment, pages); environment++) {
         const char *setting = *environment;
-        if ((text_after(setting, "LD_PRELOAD=") || text_after(setting, "LD_AUDIT=")) &&
-            text_find(setting, "libfirstcall"))
+        if (confinement_seen && loads_shim(setting))
+            reach_check_setting(*environment);
+        if (loads_shim(setting))
             settings |= LOADS_SHIM;
         if (names_directory(setting))
             settings |= NAMES_DIRECTORY;
@@ -128,6 +137,14 @@ bool exec_environment_drops_shim(char *const *environment)
     return first_settings & ~settings_in(environment);
 }
 
+void exec_prepare_environment(char *const *environment)
+{
+    if (system_calls_forbidden)
+        filters_switch_off(environment);
+    else if (confinement_seen)
+        settings_in(environment);
+}
+
 static char *const *next_environment(const Call *call)
 {
     if (is_named(call, "execveat"))
@@ -146,9 +163,8 @@ static bool exec_drops_shim(const Call *call)
 /* A child that forked only to exec needs no file: the new program writes its own. */
 static Action enter_exec(Call *call)
 {
-    if (system_calls_forbidden)
-        filters_switch_off(next_environment(call));
-    else if (harmless_filter_seen)
+    exec_prepare_environment(next_environment(call));
+    if (!system_calls_forbidden && harmless_filter_seen)
         filters_vouch(next_environment(call));
     if (recorder.stopped)
         return JUMP_TO_TARGET;

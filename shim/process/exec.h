@@ -11,3 +11,5 @@ char *const *exec_environment(void);
 /* Whether a program that gets this environment goes unrecorded, for want of the shim or of a
  * directory. */
 bool exec_environment_drops_shim(char *const *environment);
+/* Before a program is started with it: keeps the shim from where it would do harm. */
+void exec_prepare_environment(char *const *environment);

@@ -5,6 +5,7 @@
 #include "process/children.h"
 #include "process/exec.h"
 #include "process/shell.h"
+#include "process/stacks.h"
 #include "record/span.h"
 
 static const Entry entries[] = {
@@ -28,6 +29,8 @@ static const Handler *handler(const Entry *entry)
         return &fork_handler;
     case KIND_LISTEN:
         return &listen_handler;
+    case KIND_THREAD:
+        return &thread_handler;
     case KIND_VFORK:
         return &vfork_handler;
     case KIND_SPAWN:
@@ -51,6 +54,7 @@ static void library_ready(Thread *thread, Library *library)
 {
     exec_find_environment(thread, library);
     shell_find(library);
+    stacks_find(library);
 }
 
 static bool close_unseen(Thread *thread, const Stamp *end)
@@ -62,6 +66,7 @@ static bool close_unseen(Thread *thread, const Stamp *end)
 const Module process_module = {.entries = entries,
                                .entry_count = COUNT_OF(entries),
                                .handler = handler,
+                               .main_begins = confine_examine_program,
                                .library_ready = library_ready,
                                .close_unseen = close_unseen,
                                .write_totals = children_write};

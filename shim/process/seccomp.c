@@ -118,17 +118,18 @@ bool seccomp_punishes_shim(uintptr_t program)
     return false;
 }
 
-bool seccomp_is_called_inline(const Image *image)
+bool seccomp_is_called_inline(const Image *image, size_t most_bytes)
 {
 #ifdef ARCH_FINDS_SYSTEM_CALLS
     for (const Elf64_Phdr *part = image->segments; part < image->segments + image->segment_count;
          part++) {
         const uint8_t *code = (const uint8_t *)(image->base + part->p_vaddr);
         if (part->p_type == PT_LOAD && part->p_flags == (PF_R | PF_X) &&
+            part->p_filesz <= most_bytes &&
             arch_makes_system_call(code, part->p_filesz, SYS_seccomp, SYS_prctl))
             return true;
     }
 #endif
-    (void)image;
+    (void)image, (void)most_bytes;
     return false;
 }

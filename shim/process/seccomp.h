@@ -11,5 +11,5 @@
  * refuse it. A filter that only makes a call fail does not punish it. */
 bool seccomp_punishes_shim(uintptr_t program);
 /* Whether the object's code has a system call instruction of its own for seccomp or prctl, which no
- * hook would see. It reads all of the code, and knows only x86-64's. */
-bool seccomp_is_called_inline(const Image *image);
+ * hook would see. It passes over a segment of more than `most_bytes`, and knows only x86-64. */
+bool seccomp_is_called_inline(const Image *image, size_t most_bytes);

@@ -2,7 +2,6 @@
 #include "process/children.h"
 #include "process/exec.h"
 #include "process/spans.h"
-#include "record/filters.h"
 #include "record/recorder.h"
 
 bool spawns_seen;
@@ -44,8 +43,7 @@ static Action enter_spawn(Call *call)
 /* (&pid, path, actions, attributes, arguments, environment) */
 static Action enter_posix_spawn(Call *call)
 {
-    if (system_calls_forbidden)
-        filters_switch_off((char *const *)call->arguments[5]);
+    exec_prepare_environment((char *const *)call->arguments[5]);
     Action action = enter_spawn(call);
     if (action == CALL_TARGET)
         spans_ask_for_result(call, 0);
@@ -63,6 +61,12 @@ static Action leave_posix_spawn(Call *call)
     return RETURN_TO_CALLER;
 }
 
+static Action enter_popen(Call *call)
+{
+    exec_prepare_environment(exec_environment());
+    return enter_spawn(call);
+}
+
 /* The command is left out: the shell's own file has it. */
 static Action leave_popen(Call *call)
 {
@@ -75,4 +79,4 @@ static Action leave_popen(Call *call)
 
 const Handler fork_handler = {enter_fork, leave_fork}, vfork_handler = {enter_vfork, NULL};
 const Handler posix_spawn_handler = {enter_posix_spawn, leave_posix_spawn};
-const Handler popen_handler = {enter_spawn, leave_popen};
+const Handler popen_handler = {enter_popen, leave_popen};

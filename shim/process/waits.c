@@ -12,6 +12,7 @@ enum {
 
 static Action enter_wait_for_shell(Call *call)
 {
+    exec_prepare_environment(exec_environment());
     if (!spans_note_start(call))
         return JUMP_TO_TARGET;
     spans_begin(call, ROLE_WAIT);

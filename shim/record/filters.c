@@ -17,9 +17,10 @@ enum {
 };
 
 typedef struct {
-    uint64_t filters; /* before Linux 5.9, 1 stands for any number */
+    uint64_t filters; /* 1 stands for any number, unless `is_counted` */
     uint64_t parent;
-    bool is_systemd;
+    bool is_counted;      /* as it is from Linux 5.9 on */
+    bool may_add_filters; /* with no privilege: it has no_new_privs */
 } Status;
 
 static void read_line(const char *line, Status *status)
@@ -31,8 +32,9 @@ static void read_line(const char *line, Status *status)
         status->filters = text_number(value);
     else if ((value = text_after(line, "PPid:\t")))
         status->parent = text_number(value);
-    else if (text_equal(line, "Name:\tsystemd"))
-        status->is_systemd = true;
+    else if ((value = text_after(line, "NoNewPrivs:\t")))
+        status->may_add_filters = text_number(value);
+    status->is_counted |= text_after(line, "Seccomp_filters:") != NULL;
 }
 
 /* Line by line, since the list of groups may have any length. */
@@ -70,7 +72,7 @@ static Status own_status(void)
     return status;
 }
 
-/* A container's first process has no parent that it can see. */
+/* A parent that has the same filters has forked under them. */
 static bool may_fork(const Status *own)
 {
     char path[sizeof "/proc/4294967295/status"];
@@ -79,7 +81,7 @@ static bool may_fork(const Status *own)
     text_add_number(&text, own->parent);
     text_add(&text, "/status");
     Status parent = {0};
-    return !read_status(path, &parent) || parent.is_systemd || parent.filters >= own->filters;
+    return read_status(path, &parent) && parent.filters == own->filters;
 }
 
 /* A limit of one byte stops a core file, and a core that is piped to a program too. With every bit
@@ -125,6 +127,9 @@ const char *filters_danger(void)
 {
     Status own = own_status();
     const char *harmless = own.filters ? process_variable(FORMAT_SECCOMP_VARIABLE) : NULL;
+    if (own.filters && !own.is_counted && own.may_add_filters)
+        return "it has seccomp filters, and this kernel does not say whether they are the known "
+               "ones";
     if (!own.filters || (harmless && text_number(harmless) == own.filters))
         return NULL;
     if (!may_fork(&own))
@@ -135,6 +140,12 @@ const char *filters_danger(void)
     }
     write_count(process.environment, own.filters);
     return NULL;
+}
+
+bool filters_allow_child(void)
+{
+    Status own = own_status();
+    return !own.filters || may_fork(&own);
 }
 
 void filters_vouch(char *const *environment)

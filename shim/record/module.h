@@ -11,6 +11,9 @@ typedef struct {
     /* The row for a symbol, where symbols are not spelled as the rows are. */
     const Entry *(*find)(const char *symbol);
 
+    /* Just before main(), which `call` is about to enter. */
+    void (*main_begins)(const Call *call);
+
     /* The rest are called with the recorder's lock. */
 
     /* Whether this library's references to the rows are hooked. By default, all libraries' are. */

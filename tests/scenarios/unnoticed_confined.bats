@@ -58,6 +58,14 @@ sandboxed() {
     assert_contains "$stderr" "confined is not recorded: a seccomp filter forbids"
 }
 
+@test "the first process of a sandbox, whose parent is out of sight, does not try its filter" {
+    need_seccomp
+    unshare -rpf --mount-proc true 2>/dev/null || skip "no pid namespace can be made here"
+    sandboxed clone ./confined nothing
+    alike 0 unshare -rpf --mount-proc ./sandbox sandbox clone ./confined nothing
+    assert_equal "$output" "done"
+}
+
 @test "under a harmless filter, as a container's, recording goes on, and the filter is tried once" {
     sandboxed perf fork "$FAKES/client-13" free
     recorded 'process("client-13") | .complete and calls("cudaFree") == 1'
@@ -68,13 +76,40 @@ sandboxed() {
 @test "a filter that is installed by inline assembly ends the recording, and not the program" {
     need_seccomp
     [[ $(uname -m) == x86_64 ]] || skip "the assembly is x86-64's"
-    build inline confined.c -DINLINE_FILTER
-    alike 0 ./inline inline-filter
-    recorded '[.. | strings] | any(test("in a way that the shim cannot see"))'
+        local how
+    for how in 0:libc 0:own 1000000:libc; do
+        build inline confined.c -DINLINE_FILTER=${how%:*}
+        alike 0 ./inline inline-filter "${how#*:}"
+        recorded '[.. | strings] | any(test("in a way that the shim cannot see"))'
+    done
 }
 
 @test "a handler's waitpid takes no more of a small signal stack than it does alone" {
     audit_only_where_safe
     confined signal-stack
     recorded 'any(.processes[]; .complete)'
+}
+
+@test "a thread has at least the stack that it has alone" {
+    local mode least usual alone_least alone_usual
+    build confined confined.c
+    observe bare ./confined thread-stack
+    read -r alone_least alone_usual <<<"$output"
+    for mode in "${MODES[@]}"; do
+        observe "$mode" ./confined thread-stack
+        assert_status 0
+        read -r least usual <<<"$output"
+        ((least >= alone_least && usual >= alone_usual)) ||
+            fail "in $mode mode there is $least and $usual, and alone $alone_least and $alone_usual"
+    done
+}
+
+@test "ld.so has nothing to complain of under a new root that lacks the shim" {
+    need_real_cpu
+    unshare -r true 2>/dev/null || skip "no user namespace can be made here"
+    build confined confined.c
+    mkdir root
+    ldd /bin/echo | grep -o '/[^ ]*' | xargs cp -L --parents -t root /bin/echo
+    alike 0 unshare -r ./confined new-root root /bin/echo ran
+    assert_equal "${output//$'\n'/ }" "ran ran done"
 }

@@ -1,8 +1,11 @@
 /* Programs that leave the shim no system calls, or no stack. */
 #include <errno.h>
+#include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -96,19 +99,32 @@ static void nothing(char **arguments)
 }
 
 #ifdef INLINE_FILTER
+/* With -DINLINE_FILTER=BYTES, the program has that much more code. */
+#define QUOTED(text) #text
+#define PADDING(bytes) ".text\n.fill " QUOTED(bytes) ", 1, 0x90"
+__asm__(PADDING(INLINE_FILTER));
+
+static inline __attribute__((always_inline)) long own_call(long number, long first, long second,
+                                                           long third)
+{
+    __asm__ volatile("xor %%r10d, %%r10d; xor %%r8d, %%r8d; syscall"
+                     : "+a"(number)
+                     : "D"(first), "S"(second), "d"(third)
+                     : "rcx", "r8", "r10", "r11", "memory");
+    return number;
+}
+
+/* inline-filter libc|own: how it gives up its privileges first */
 static void inline_filter(char **arguments)
 {
-    (void)arguments;
     struct sock_filter rules[] = {LOAD(nr), ON(SYS_getpid, SECCOMP_RET_KILL),
                                   BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
     struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
-    long result = SYS_seccomp;
-    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(SECCOMP_SET_MODE_FILTER), "S"(0), "d"(&filter)
-                     : "rcx", "r11", "memory");
-    CHECK(result == 0);
+    if (strcmp(arguments[0], "libc") == 0)
+        CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    else
+        CHECK(own_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1, 0) == 0);
+    CHECK(own_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, (long)&filter) == 0);
 }
 #else
 #define inline_filter NULL
@@ -139,6 +155,52 @@ static void signal_stack(char **arguments)
     usleep(2000);
 }
 
+static void *measure_room(void *room)
+{
+    pthread_attr_t attributes;
+    void *lowest;
+    size_t size;
+    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    CHECK(pthread_attr_getstack(&attributes, &lowest, &size) == 0);
+    *(size_t *)room = (size_t)((char *)&size - (char *)lowest);
+    return lowest;
+}
+
+/* thread-stack: prints the room of a thread with the least stack, and of one with the usual. */
+static void thread_stack(char **arguments)
+{
+    (void)arguments;
+    pthread_attr_t attributes;
+    pthread_t thread;
+    size_t least, usual, size, own_size = 4 * (size_t)PTHREAD_STACK_MIN;
+    pthread_attr_init(&attributes);
+    CHECK(pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN) == 0);
+    CHECK(!pthread_create(&thread, &attributes, measure_room, &least) &&
+          !pthread_join(thread, NULL));
+    CHECK(!pthread_attr_getstacksize(&attributes, &size) && size == (size_t)PTHREAD_STACK_MIN);
+    CHECK(!pthread_create(&thread, NULL, measure_room, &usual) && !pthread_join(thread, NULL));
+    void *own = mmap(NULL, own_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+         *used;
+    CHECK(pthread_attr_setstack(&attributes, own, own_size) == 0);
+    CHECK(!pthread_create(&thread, &attributes, measure_room, &size) &&
+          !pthread_join(thread, &used));
+    CHECK(used == own);
+    printf("%zu %zu\n", least, usual);
+}
+
+/* new-root DIRECTORY COMMAND...: runs the command there, by exec and then by posix_spawn. */
+static void new_root(char **arguments)
+{
+    pid_t child;
+    int status;
+    CHECK(chroot(arguments[0]) == 0);
+    if (fork() == 0)
+        _exit(execv(arguments[1], arguments + 1));
+    CHECK(wait(&status) > 0 && status == 0);
+    CHECK(posix_spawn(&child, arguments[1], NULL, NULL, arguments + 1, environ) == 0);
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
 int main(int count, char **arguments)
 {
     (void)count;
@@ -149,6 +211,8 @@ int main(int count, char **arguments)
                                  {"nothing", nothing},
                                  {"inline-filter", inline_filter},
                                  {"signal-stack", signal_stack},
+                                 {"thread-stack", thread_stack},
+                                 {"new-root", new_root},
                                  {0}};
     return run_case(cases, arguments);
 }
