@@ -90,11 +90,18 @@ static int launch_and_report(Arena *arena, const Arguments *arguments, Launch *l
         child_leave_inherited_children();
     const char *spool = use_spool(
         arena, setting(arena, arguments, "spool", launch, "FIRSTCALL_SPOOL"), among_ranks, launch);
+    /* --stop-after-startup reads the recording, and the command is run for nothing else. */
+    if (!spool && !launch->stop_after_startup)
+        launch->courier = courier_begin(arena, directory);
     Launched launched;
     Error problem;
     bool ran = launch_run(arena, launch, &launched, error);
-    if (spool && !spool_empty(arena, spool, directory, &problem)) {
+    if (spool && !spool_empty(spool, directory, &problem)) {
         notice("the recording stays in %s: %s", spool, problem.message);
+        launched.recorded = false;
+    }
+    if (launch->courier.spool && !courier_end(arena, &launch->courier, &problem)) {
+        notice("%s", problem.message);
         launched.recorded = false;
     }
     if (!ran)

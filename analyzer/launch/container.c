@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "launch/courier.h"
 #include "launch/shim.h"
 #include "ranks.h"
 #include "recording/environment.h"
@@ -182,9 +183,9 @@ static const char *look_up_and_pass_in(const void *context, const char *name)
 
 static void pass_settings_in(Arena *arena, Strings *environment, const char *family)
 {
-    static const char *const host_only[] = {"FIRSTCALL_OUT",  "FIRSTCALL_SPOOL",
-                                            "FIRSTCALL_SHIM", HANDOVER_LAUNCHER,
-                                            HANDOVER_TOOLS,   HANDOVER_SAMPLED_HOST};
+    static const char *const host_only[] = {
+        "FIRSTCALL_OUT", "FIRSTCALL_SPOOL",     "FIRSTCALL_SHIM", HANDOVER_LAUNCHER,
+        HANDOVER_TOOLS,  HANDOVER_SAMPLED_HOST, COURIER_VARIABLE};
     for (size_t i = 0; i < COUNT_OF(host_only); i++)
         environment_set(arena, environment, host_only[i], NULL);
     const ContainerSettings settings = {arena, environment, family};
@@ -215,7 +216,8 @@ void container_enter(Arena *arena, const char *real_path, Invocation *runtime)
     Error problem;
     size_t action = find_action(&runtime->arguments);
     const char *shim = shim_find(arena, &problem);
-    const char *directory = environment_get(environment, "FIRSTCALL_OUT");
+    const char *spool = courier_found(arena, environment).spool;
+    const char *directory = spool ? spool : environment_get(environment, "FIRSTCALL_OUT");
     if (!action || !shim || !directory) {
         run_without_shim(arena, runtime, NULL);
         return;

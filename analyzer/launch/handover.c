@@ -62,3 +62,11 @@ bool handover_receive(Arena *arena, int count, char **words, Invocation *program
             *setting += strlen(HANDOVER_HELD);
     return true;
 }
+
+void handover_name_stderr(Arena *arena, Strings *environment, int descriptor)
+{
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    environment_set(arena, environment, FORMAT_STDERR_VARIABLE,
+                    arena_printf(arena, "%ju", (uintmax_t)status.st_ino));
+}

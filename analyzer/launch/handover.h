@@ -14,3 +14,5 @@ void handover_claim_host(Arena *arena, Strings *environment);
 /* Rebuilds the program's invocation from the words that follow the handover's purpose. False if
  * there are too few. */
 bool handover_receive(Arena *arena, int count, char **words, Invocation *program);
+/* Tells the shim that the user reads this descriptor's file, and no other stderr. */
+void handover_name_stderr(Arena *arena, Strings *environment, int descriptor);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "launch/child.h"
+#include "launch/courier.h"
 #include "launch/handover.h"
 #include "launch/launcher_file.h"
 #include "recording/environment.h"
@@ -46,25 +47,31 @@ int join_run(Arena *arena, Invocation rank)
     const char *directory = environment_get(&rank.environment, "FIRSTCALL_OUT");
     const char *spools = environment_get(&rank.environment, "FIRSTCALL_SPOOL");
     const char *spool = spools && *spools ? spool_make(arena, spools, &ignored) : NULL;
-    if (!directory || (!spool && !file_make_directories(arena, directory, &ignored)))
+    Courier courier = courier_found(arena, &rank.environment);
+    const char *own_place = spool ? spool : courier.spool ? courier.spool : directory;
+    if (!directory ||
+        (own_place == directory && !file_make_directories(arena, directory, &ignored)))
         return -1;
     if (spool) {
         environment_set(arena, &rank.environment, "FIRSTCALL_OUT", spool);
         environment_set(arena, &rank.environment, "FIRSTCALL_SPOOL", NULL);
     }
     handover_claim_host(arena, &rank.environment);
+    handover_name_stderr(arena, &rank.environment, STDERR_FILENO);
     sampler_prepare(arena, &rank.environment);
     tools_prepare(arena, &rank);
     child_survive_failed_writes();
     Child child = {.pid_text = renumber_task(arena, &rank.environment)};
     if (child_start(arena, &rank, &child) != 0)
         return -1;
-    FILE *file = begin_file(arena, spool ? spool : directory, &rank, &child);
+    FILE *file = begin_file(arena, own_place, &rank, &child);
     Sampler *sampler = file ? sampler_start(child.pid, file, &rank.environment) : NULL;
     Outcome outcome = child_wait(&child);
     sampler_finish(sampler);
     launcher_file_finish(file, &outcome);
     if (spool)
-        spool_empty(arena, spool, directory, &ignored);
+        spool_empty(spool, directory, &ignored);
+    else if (courier.spool)
+        courier_end(arena, &courier, &ignored);
     return (int)outcome.wait_status;
 }

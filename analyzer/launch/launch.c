@@ -44,6 +44,7 @@ static void add_shim(Arena *arena, const Launch *launch, const Program *program,
     Mode mode = launch->mode ? launch->mode : program->no_audit ? MODE_PRELOAD : MODE_AUDIT;
     environment_add_shim(arena, environment, shim, mode);
     environment_set(arena, environment, "FIRSTCALL_OUT", directory);
+    courier_offer(arena, &launch->courier, environment);
     environment_set(arena, environment, FORMAT_SECCOMP_VARIABLE, "000");
     environment_set(arena, environment, TYPED_VARIABLE,
                     arguments_fingerprint(arena, &launch->arguments));
@@ -92,7 +93,9 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
                                &launched->status, error))
         return false;
     Error unusable;
-    const char *directory = prepare_directory(arena, launch->directory, &unusable);
+    const char *spool = launch->courier.spool;
+    const char *directory =
+        spool ? launch->courier.recording : prepare_directory(arena, launch->directory, &unusable);
     /* A job is not lost for want of a place to record it, unless that is all it is run for. */
     if (!directory && launch->stop_after_startup)
         return FAIL(error, "--stop-after-startup needs a recording: %s", unusable.message);
@@ -117,6 +120,9 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     Monitor monitor;
     if (!monitor_prepare(&monitor, launch, &child.streams, error))
         return false;
+    if (directory && !program.keep_shim_away)
+        handover_name_stderr(arena, &invocation.environment,
+                             child.streams ? child.streams[STDERR_FILENO] : STDERR_FILENO);
     if (launch_adopts_orphans(launch))
         prctl(PR_SET_CHILD_SUBREAPER, 1);
     OwnFiles files = {directory, .environment = &given};
@@ -130,7 +136,9 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
         return FAIL(error, "cannot run %s: %s", program.path,
                     problem == ENOENT ? "its interpreter does not exist" : strerror(problem));
     }
-    FILE *file = directory ? begin_file(arena, directory, launch, &given, &program, &child) : NULL;
+    FILE *file =
+        directory ? begin_file(arena, spool ? spool : directory, launch, &given, &program, &child)
+                  : NULL;
     if (!file && launch->stop_after_startup)
         notice("--stop-after-startup will not come: cannot write to %s: %s", directory,
                strerror(errno));
@@ -143,7 +151,7 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     launched->stopped = monitor.stop.began_ns != 0;
     launcher_file_finish(file, &launched->outcome);
     /* If the directory was removed meanwhile, the shim said so when the program exited. */
-    if (directory && !program.no_shim && !launch->streams &&
+    if (directory && !spool && !program.no_shim && !launch->streams &&
         WIFEXITED((int)launched->outcome.wait_status))
         launched->recorded = access(directory, F_OK) == 0;
     return true;

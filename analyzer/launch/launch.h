@@ -1,6 +1,7 @@
 /* Runs a command under the shim, and leaves a recording of it. */
 #pragma once
 
+#include "launch/courier.h"
 #include "model/wait/window.h"
 #include "recording/environment.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     Strings arguments;
     Strings environment;
     const char *directory;
+    Courier courier;    /* which serves that directory, if any does */
     Mode mode;          /* 0 for audit where it is safe, and preload elsewhere */
     const int *streams; /* descriptors for its stdin, stdout and stderr; NULL for the launcher's */
     int64_t limit_ns;   /* it is killed after this long; 0 for never */

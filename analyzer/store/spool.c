@@ -4,8 +4,11 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "recording/trace.h"
 #include "store/folder.h"
@@ -31,47 +34,94 @@ const char *spool_make(Arena *arena, const char *parent, Error *error)
     return spool;
 }
 
+typedef struct {
+    const char *path; /* NULL until it is made */
+    off_t size;
+} Copy;
+
 /* An earlier run may have left a file of the same name. The new file then gets a suffix, which
  * still sorts it next to the other files of its pid. */
-static FILE *create_unique(Arena *arena, const char *path)
+static int create_unique(Arena *arena, const char *path, Copy *copy)
 {
     int stem = (int)(strlen(path) - strlen(FORMAT_SUFFIX));
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    for (int i = 1; descriptor < 0 && errno == EEXIST && i < MOST_SAME_NAMES; i++)
-        descriptor = open(arena_printf(arena, "%.*s-%d" FORMAT_SUFFIX, stem, path, i),
-                          O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    const char *name = path;
+    int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    for (int i = 1; descriptor < 0 && errno == EEXIST && i < MOST_SAME_NAMES; i++) {
+        name = arena_printf(arena, "%.*s-%d" FORMAT_SUFFIX, stem, path, i);
+        descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
+    *copy = (Copy){descriptor < 0 ? NULL : arena_strdup(arena, name), 0};
+    return descriptor;
 }
 
-static bool move_file(Arena *scratch, const char *from, const char *to, Error *error)
+/* A file server may report a failed write only when the file is closed. */
+static bool append(const char *from, int to, Copy *copy)
 {
-    Bytes bytes;
-    if (!file_read(scratch, from, TRACE_LIMIT_BYTES, &bytes, error) ||
-        !file_make_directories(scratch, dirname(arena_strdup(scratch, to)), error))
-        return false;
-    FILE *file = create_unique(scratch, to);
-    bool written = file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size;
-    if (!file || fclose(file) != 0 || !written)
-        return FAIL(error, "cannot write %s: %s", to, strerror(errno));
-    unlink(from);
-    rmdir(dirname(arena_strdup(scratch, from)));
-    return true;
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    off_t size = copy->size;
+    ssize_t sent = source < 0 || lseek(to, size, SEEK_SET) < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(to, source, &size, TRACE_LIMIT_BYTES);
+    int problem = sent < 0 ? errno : 0;
+    close(source);
+    problem = close(to) != 0 ? errno : problem;
+    copy->size = problem ? copy->size : size;
+    errno = problem;
+    return !problem;
 }
 
-bool spool_empty(Arena *arena, const char *spool, const char *directory, Error *error)
+static bool copy_file(Spool *spool, Arena *scratch, const char *from, Error *error)
 {
+    void **slot = map_at(&spool->arena, &spool->copies, from);
+    Copy *copy = *slot = *slot ? *slot : ARENA_NEW(&spool->arena, Copy);
+    struct stat status;
+    if (stat(from, &status) != 0 || (copy->path && status.st_size == copy->size))
+        return true;
+    /* On a full disk, the shim takes back its last records. */
+    copy->size = status.st_size < copy->size ? 0 : copy->size;
+    const char *path = arena_printf(scratch, "%s%s", spool->recording, from + strlen(spool->path));
+    int to = copy->path
+                 ? open(copy->path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC | (copy->size ? 0 : O_TRUNC))
+                 : -1;
+    if (!copy->path || (to < 0 && errno == ENOENT)) {
+        if (!file_make_directories(scratch, dirname(arena_strdup(scratch, path)), error))
+            return false;
+        to = create_unique(&spool->arena, path, copy);
+    }
+    return (to >= 0 && append(from, to, copy)) ||
+           FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool copy_all(Spool *spool, bool moves, Error *error)
+{
+    Arena scratch = {0};
     Strings files;
     Error none;
-    folder_list(arena, spool, &files, &none);
-    ARRAY_EACH (file, &files) {
-        Arena scratch = {0};
-        bool moved =
-            move_file(&scratch, *file,
-                      arena_printf(&scratch, "%s%s", directory, *file + strlen(spool)), error);
-        arena_free(&scratch);
-        if (!moved)
-            return false;
-    }
-    rmdir(spool);
-    return true;
+    bool copied = true;
+    folder_list(&scratch, spool->path, &files, &none);
+    for (size_t i = 0; copied && i < files.count; i++)
+        if ((copied = copy_file(spool, &scratch, files.items[i], error)) && moves)
+            unlink(files.items[i]);
+    arena_free(&scratch);
+    if (copied && moves)
+        file_remove_tree(spool->path);
+    return copied;
+}
+
+bool spool_copy(Spool *spool, Error *error)
+{
+    return copy_all(spool, false, error);
+}
+
+bool spool_move(Spool *spool, Error *error)
+{
+    return copy_all(spool, true, error);
+}
+
+bool spool_empty(const char *path, const char *recording, Error *error)
+{
+    Spool spool = {path, .recording = recording};
+    bool moved = spool_move(&spool, error);
+    arena_free(&spool.arena);
+    return moved;
 }

@@ -1,11 +1,21 @@
-/* A launcher's own directory on node-local storage, where a recording is made before it is moved to
- * shared storage. */
+/* A directory on node-local storage, where a recording is made before it goes to shared storage. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/error.h"
+#include "base/map.h"
+
+/* Set the first two, and zero the rest. Free the arena afterwards. */
+typedef struct {
+    const char *path, *recording;
+    Arena arena;
+    Map copies; /* by the path in the spool */
+} Spool;
 
 /* Makes a new directory within `parent`, and returns its absolute path, or NULL. */
 const char *spool_make(Arena *arena, const char *parent, Error *error);
-/* Moves its files into the recording and removes it. What could not be moved stays. */
-bool spool_empty(Arena *arena, const char *spool, const char *directory, Error *error);
+/* Adds to the recording what its files have gained since the last call. */
+bool spool_copy(Spool *spool, Error *error);
+/* The same, and removes the spool. What could not be moved stays. */
+bool spool_move(Spool *spool, Error *error);
+/* Moves a spool of which nothing has been copied. */
+bool spool_empty(const char *path, const char *recording, Error *error);

@@ -65,10 +65,12 @@ void system_release_signals(uint64_t mask)
 }
 
 static struct stat first_stderr;
+static bool user_reads_stderr;
 
-void system_note_stderr(void)
+void system_note_stderr(const char *users_inode)
 {
     SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &first_stderr);
+    user_reads_stderr = !users_inode || text_number(users_inode) == first_stderr.st_ino;
 }
 
 /* Writing to a full pipe would hang the program. A broken pipe or a file at its size limit would
@@ -100,5 +102,6 @@ void system_complain(const char *part, ...)
     va_start(parts, part);
     text_end_line(&line, part, parts);
     va_end(parts);
-    system_write_stderr(line.bytes, line.length);
+    if (user_reads_stderr)
+        system_write_stderr(line.bytes, line.length);
 }

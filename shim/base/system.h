@@ -67,8 +67,9 @@ uint64_t system_soft_limit(int resource);
  */
 uint64_t system_hold_signals(void);
 void system_release_signals(uint64_t mask);
-/* Notes which file stderr is, before the program can give its number to another. */
-void system_note_stderr(void);
+/* Notes which file stderr is, before the program can give its number to another. Unless
+ * `users_inode` is NULL or that file's, system_complain() will say nothing. */
+void system_note_stderr(const char *users_inode);
 /* Writes nothing if it could hang or harm the program. */
 void system_write_stderr(const char *bytes, size_t size);
 /* Prints "firstcall: " and the parts, up to a NULL, as one line on stderr. */

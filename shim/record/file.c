@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "record/backlog.h"
 #include "record/choice.h"
+#include "record/courier.h"
 #include "record/descriptor.h"
 #include "record/held.h"
 #include "record/place.h"
@@ -138,6 +139,8 @@ static long write_bytes(const void *bytes, size_t size)
 
 static void deliver(void)
 {
+    if (recorder.stopped)
+        courier_finish();
     long result = file.in_spool ? leave_spool() : 0;
     const char *directory = place_to_complain_of();
     if (result)

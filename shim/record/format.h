@@ -17,6 +17,9 @@
 #define FORMAT_CUT_SHORT "cut_short" /* a last fact: why the recording stopped early */
 /* See namespaces.h: a variable, and a fact. */
 #define FORMAT_NAMESPACES_VARIABLE "FIRSTCALL_NAMESPACES"
+/* The inode of the stderr that the launcher gave its program. The shim complains to no other, since
+ * a script may be collecting a child's. */
+#define FORMAT_STDERR_VARIABLE "FIRSTCALL_STDERR"
 #define FORMAT_SECCOMP_VARIABLE "FIRSTCALL_SECCOMP" /* see filters.h */
 #define FORMAT_PID_NAMESPACE "pid_namespace"
 

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "record/choice.h"
+#include "record/filters.h"
 
 enum {
     LEADING_WORDS = 5
@@ -93,11 +94,11 @@ static char **environment_for_launcher(bool with_library_path)
 /* A node may lack the launcher's libraries, and after the exec there would be no way back.
  * Three of these calls bypass SYSTEM_CALL's list, since none is made once the program runs and may
  * have set a seccomp filter. */
-static bool can_run(const char *launcher, char **environment)
+static bool can_run(const char *launcher, const char *errand, char **environment)
 {
     long child = arch_system_call(SYS_clone, SIGCHLD, 0, 0, 0, 0, 0);
     if (child == 0) {
-        const char *const arguments[] = {launcher, HANDOVER_OPTION, NULL};
+        const char *const arguments[] = {launcher, HANDOVER_OPTION, errand, NULL};
         SYSTEM_CALL(SYS_close, 2);
         SYSTEM_CALL(SYS_execve, launcher, arguments, environment);
         arch_system_call(SYS_exit_group, 1, 0, 0, 0, 0, 0);
@@ -121,23 +122,42 @@ static void hand_over(const char *launcher, const char *purpose)
     memcpy(words + LEADING_WORDS, process.arguments, count * sizeof *words);
     for (int with_library_path = 0; with_library_path <= 1; with_library_path++) {
         char **environment = environment_for_launcher(with_library_path);
-        if (environment && can_run(launcher, environment))
+        if (environment && can_run(launcher, NULL, environment))
             SYSTEM_CALL(SYS_execve, launcher, words, environment);
+    }
+}
+
+/* NULL if there is none, or if this is the launcher. */
+static const char *find_launcher(void)
+{
+    const char *launcher = process_variable(HANDOVER_LAUNCHER);
+    return launcher && *launcher &&
+                   !text_equal(text_basename(process_executable()), text_basename(launcher))
+               ? launcher
+               : NULL;
+}
+
+void handover_ask_for_courier(void)
+{
+    const char *launcher = is_being_debugged() ? NULL : find_launcher();
+    for (int with_library_path = 0; launcher && with_library_path <= 1; with_library_path++) {
+        char **environment = environment_for_launcher(with_library_path);
+        if (environment && can_run(launcher, HANDOVER_CARRY, environment))
+            return;
     }
 }
 
 void handover_if_wanted(Mode mode)
 {
-    const char *launcher = process_variable(HANDOVER_LAUNCHER);
-    if (!launcher || !*launcher || !process_auxiliary(AT_BASE) ||
-        text_equal(text_basename(process_executable()), text_basename(launcher)))
+    const char *launcher = find_launcher();
+    if (!launcher || !process_auxiliary(AT_BASE))
         return;
     const char *tools = process_variable(HANDOVER_TOOLS);
     /* In preload mode the libraries are loaded already, and a second load would hide that cost. */
     const char *purpose = mode == MODE_AUDIT && is_unsampled_rank() ? HANDOVER_JOIN
                           : tools && choice_names_program(tools)    ? HANDOVER_PREPARE
                                                                     : NULL;
-    if (!purpose || is_being_debugged())
+    if (!purpose || is_being_debugged() || !filters_allow_child())
         return;
     hand_over(launcher, purpose);
     debug_log("cannot run ", launcher, " here", NULL);

@@ -12,6 +12,7 @@
 #define HANDOVER_OPTION "--take-over"
 #define HANDOVER_JOIN "join"
 #define HANDOVER_PREPARE "prepare"
+#define HANDOVER_CARRY "carry" /* alone, in a child: starts the courier of courier.h */
 #define HANDOVER_HELD "FIRSTCALL_HELD_"
 
 /* The launcher's path; the tools that it wants to prepare; the host on which a launcher samples. */
@@ -34,3 +35,5 @@
 
 /* Returns only if the program is to go on in this process. */
 void handover_if_wanted(Mode mode);
+/* Has the launcher start the courier that the environment names. */
+void handover_ask_for_courier(void);

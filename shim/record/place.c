@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "record/courier.h"
 #include "record/format.h"
 
 #define VARIABLE "FIRSTCALL_OUT"
@@ -19,6 +20,7 @@ enum {
 static const char *directory, *spool;
 static int64_t shard;
 static size_t own_part_length; /* of the path, through the user's directory in a tree; else 0 */
+static size_t top_length;      /* of the path, through a directory that must not be made; else 0 */
 static bool quiet;
 
 /* Adds another's text as one part of a path. */
@@ -77,7 +79,11 @@ bool place_choose(const Placement *place)
     /* Children that start in another directory belong to the same recording. */
     if (out && *out && *out != '/')
         *process_variable_slot(VARIABLE) = (char *)setting;
-    if (local && *local) {
+    if (courier_spool()) {
+        directory = courier_spool();
+        top_length = text_length(directory);
+        quiet = true;
+    } else if (local && *local) {
         text = TEXT_OVER(memory_scratch_path);
         text_add_absolute(&text, local);
         spool = memory_keep_text(text.bytes, text.length);
@@ -126,7 +132,7 @@ static long make_parent(char *path, size_t length, int mode)
 {
     size_t full = length;
     long result = -ENOENT;
-    while (result == -ENOENT && length > 1) {
+    while (result == -ENOENT && length > top_length + 1) {
         if (path[--length] != '/')
             continue;
         path[length] = '\0';

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "record/brief.h"
 #include "record/context.h"
+#include "record/courier.h"
 #include "record/file.h"
 #include "record/filters.h"
 #include "record/handover.h"
@@ -69,7 +70,7 @@ static void unlock(void)
 static void refuse(const char *danger)
 {
     if (debug_start()) {
-        system_note_stderr();
+        system_note_stderr(NULL);
         debug_log(process_executable(), " is not recorded: ", danger, NULL);
     }
     system_calls_forbidden = true;
@@ -91,8 +92,9 @@ Thread *recorder_start(Mode mode)
     int64_t now_ns = clock_now_ns();
     namespaces_start();
     now_ns -= clock_offset_ns;
-    system_note_stderr();
+    system_note_stderr(process_variable(FORMAT_STDERR_VARIABLE));
     debug_start();
+    courier_start();
     handover_if_wanted(mode);
     if (!file_choose_directory())
         return NULL;

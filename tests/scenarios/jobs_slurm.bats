@@ -295,6 +295,31 @@ batch() {
     assert_equal "$(files_in "$CLUSTER/tree")" "$waiting"
 }
 
+@test "tasks on nodes with no spool get their files to the recording, and run on while it is frozen" {
+    need mkfs.ext4 fsfreeze
+    truncate -s 32M image
+    mkfs.ext4 -q image
+    mount -o loop image "$CLUSTER/tree" || skip "this machine mounts no loop device"
+    FROZEN=$CLUSTER/tree
+    # The nodes here share /tmp, so the launcher's spool is made useless to them.
+    # shellcheck disable=SC2016
+    local mode job=(sh -c 'chown nobody "${FIRSTCALL_COURIER%%:*}" && exec srun -Q -N 2 -n 4 "$0" free' "$CLIENT")
+    for mode in audit preload; do
+        inside timeout 60 "$FIRSTCALL" run -q -m $mode -o "$FROZEN/$mode" -- "${job[@]}" 3>&-
+        report_json "$FROZEN/$mode"
+        assert_jq report.json '.job.ranks.rank == [0, 1, 2, 3], ([.processes[] | select(.rank != null) | .complete] | all)'
+    done
+    eventually nodes_are_idle
+    fsfreeze -f "$FROZEN"
+    capture inside timeout 60 "$FIRSTCALL" run -q -o "$FROZEN/late" -- srun -Q -N 2 -n 4 "$CLIENT" free
+    assert_equal "$status $(xargs <<<"$output")" "0 done done done done"
+    assert_contains "$stderr" "does not answer"
+    fsfreeze -u "$FROZEN"
+    eventually test ! -e "$(sed -n 's/.*waits in \(.*\), since.*/\1/p' <<<"$stderr")"
+    report_json "$FROZEN/late"
+    assert_jq report.json '.job.ranks.rank == [0, 1, 2, 3]'
+}
+
 @test "sbcast sends an image to the nodes that cannot mount it, and each unpacks it once" {
     need mksquashfs unsquashfs
     mkdir -p software/lib scratch

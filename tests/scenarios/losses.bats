@@ -85,7 +85,8 @@ on_small_disk() {
 }
 
 @test "a full disk is named in the recording, and leads the report" {
-    on_small_disk 8k '"$0" run -q -o small/r -- '"$CLIENT"' sleep=1:300 free && "$0" report small/r'
+    # Straight below the root, so that no courier keeps the rest.
+    on_small_disk 8k 'mount --bind small /mnt && "$0" run -q -o /mnt/r -- '"$CLIENT"' sleep=1:300 free && "$0" report /mnt/r'
     assert_status 0
     assert_matches "$(xargs <<<"${output//\'/}")" '^done The recording .*cut short: no space left on device'
     assert_lacks "$output" "did not finish"

@@ -78,6 +78,51 @@ one_line() {
     done
 }
 
+# come_to STATE PID...: each is stopped (T) or sleeping (S) within 30 s.
+come_to() {
+    local pid tries=600
+    for pid in "${@:2}"; do
+        until grep -q "^State:.$1" "/proc/$pid/status"; do
+            ((tries--)) || fail "process $pid is not in state $1" || return
+            sleep 0.05
+        done
+    done
+}
+
+@test "the launcher and the program stop and go on together, whichever is signalled" {
+    local launcher program target signal status=0
+    set -m # a group that is not orphaned, or SIGTSTP would be dropped
+    "${RUN[@]}" sh -c 'echo $$ >pid; exec sleep 600' 3>&- &
+    launcher=$!
+    until [[ -s pid ]]; do sleep 0.05; done
+    program=$(<pid)
+    for target in "$launcher" "$program" "-$launcher"; do
+        for signal in STOP TSTP; do
+            kill -$signal -- "$target"
+            come_to T "$program" "$launcher"
+            kill -CONT -- "$target"
+            come_to S "$program" "$launcher"
+        done
+    done
+    kill -STOP "$program"
+    come_to T "$launcher"
+    kill -KILL "$program"
+    set +m
+    while kill -0 "$launcher" 2>/dev/null && ((SECONDS < 120)); do sleep 0.05; done
+    wait "$launcher" || status=$?
+    assert_equal "$status" 137
+}
+
+@test "a program that handles SIGTSTP gets it, and nothing stops" {
+    set -m
+    "${RUN[@]}" sh -c 'trap "echo handled; exit 7" TSTP; : >ready; while :; do sleep 0.05; done' >said 3>&- &
+    local launcher=$! status=0
+    until [[ -e ready ]]; do sleep 0.05; done
+    kill -TSTP "$launcher"
+    wait "$launcher" || status=$?
+    assert_equal "$status $(<said)" "7 handled"
+}
+
 @test "ignored and blocked signals are inherited as they were" {
     env --block-signal=USR1 true 2>/dev/null || skip "env cannot block signals"
     local show=(grep -E '^Sig(Blk|Ign)' /proc/self/status) given
@@ -139,9 +184,18 @@ one_line() {
 
 @test "a directory that is removed midway costs one line" {
     build process process.c "${RUNTIME[@]}"
-    capture "$FIRSTCALL" run -o run -- ./process remove-recording
+    local own_disk # anywhere else, a courier would make it again
+    own_disk=$(mktemp -d -p /tmp)
+    capture "$FIRSTCALL" run -o "$own_disk" -- ./process remove-recording
+    rm -rf "$own_disk"
     assert_equal "$status $output" "0 done"
     one_line "cut short"
+}
+
+@test "a child's output that a script collects holds no complaint" {
+    # shellcheck disable=SC2016
+    capture "${RUN[@]}" sh -c 'echo "[$(FIRSTCALL_OUT=/proc/absent /bin/echo ran 2>&1)]"'
+    assert_equal "$output" "[ran]"
 }
 
 @test "the recording is private, whatever the umask" {
