@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "launch/helper.h"
+#include "launch/spool_limit.h"
 #include "sampler/proc.h"
 #include "store/folder.h"
 #include "store/spool.h"
@@ -23,10 +23,6 @@
  * job asks little of the file server. */
 #define FIRST_GAP_NS (100 * MILLISECOND)
 #define LAST_GAP_NS (2 * SECOND)
-
-enum {
-    GAP_PER_COST = 100 /* by the CPU time of a copy, which bounds the share of a core */
-};
 
 typedef struct {
     Spool spool;
@@ -59,17 +55,15 @@ static bool listen_for(Carrier *carrier, int64_t ns)
     return was_rung;
 }
 
-/* A file is named HOST.PID.NUMBER.fcr. The pid may be another namespace's, or have been used again,
- * so that process must name the spool too. */
+/* The pid may be another namespace's, or have been used again, so that process must name the spool
+ * too. */
 static bool has_live_writer(Arena *scratch, const char *spool, const char *file)
 {
-    char *name = arena_strdup(scratch, file), *dot = NULL, *setting = NULL;
-    for (int part = 0; part < 3 && (dot = strrchr(name, '.')); part++)
-        *dot = '\0';
-    int64_t pid = dot ? proc_number(dot + 1, 0) : 0;
+    char *setting = NULL;
+    pid_t pid = spool_limit_writer(file);
     FILE *environment = pid == carrier_owner(spool)
                             ? NULL
-                            : fopen(arena_printf(scratch, "/proc/%d/environ", (int)pid), "re");
+                            : fopen(arena_printf(scratch, "/proc/%d/environ", pid), "re");
     if (!environment)
         return false;
     bool names_spool = false;
@@ -104,17 +98,30 @@ static void note_problem(const Carrier *carrier, const char *message)
     }
 }
 
+/* The surplus is listed first, so that what leaves had ended before it was copied. */
+static bool copy_and_trim(Spool *spool, Error *error)
+{
+    Arena scratch = {0};
+    Strings surplus = spool_limit_surplus(&scratch, spool->path);
+    bool copied = spool_copy(spool, error);
+    if (copied && surplus.count)
+        spool_remove(spool, &surplus);
+    arena_free(&scratch);
+    return copied;
+}
+
 static _Noreturn void serve(Carrier *carrier)
 {
     Error error;
+    spool_limit_start(carrier->spool.path);
     bool has_directory =
         file_make_directories(&carrier->spool.arena, carrier->spool.recording, &error) &&
         (access(carrier->spool.recording, W_OK | X_OK) == 0 ||
          FAIL(&error, "cannot write to %s: %s", carrier->spool.recording, strerror(errno)));
-    for (int64_t gap_ns = FIRST_GAP_NS;;) {
+    for (int64_t gap_ns = FIRST_GAP_NS;; gap_ns = smaller(2 * gap_ns, LAST_GAP_NS)) {
         bool was_rung = listen_for(carrier, gap_ns), is_last = !is_in_use(carrier);
-        int64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-        bool copied = has_directory && (is_last ? spool_move : spool_copy)(&carrier->spool, &error);
+        bool copied =
+            has_directory && (is_last ? spool_move : copy_and_trim)(&carrier->spool, &error);
         note_problem(carrier, copied ? NULL : error.message);
         if (is_last)
             _exit(EXIT_SUCCESS);
@@ -123,8 +130,6 @@ static _Noreturn void serve(Carrier *carrier)
             carrier->bell = hang_bell(carrier);
             close(answered);
         }
-        cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-        gap_ns = larger(smaller(2 * gap_ns, LAST_GAP_NS), GAP_PER_COST * cpu_ns);
     }
 }
 

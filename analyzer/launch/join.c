@@ -9,6 +9,7 @@
 #include "launch/courier.h"
 #include "launch/handover.h"
 #include "launch/launcher_file.h"
+#include "launch/spool_limit.h"
 #include "recording/environment.h"
 #include "sampler/sampler.h"
 #include "store/spool.h"
@@ -68,6 +69,7 @@ int join_run(Arena *arena, Invocation rank)
     Sampler *sampler = file ? sampler_start(child.pid, file, &rank.environment) : NULL;
     Outcome outcome = child_wait(&child);
     sampler_finish(sampler);
+    spool_limit_report(arena, courier.spool, file);
     launcher_file_finish(file, &outcome);
     if (spool)
         spool_empty(spool, directory, &ignored);

@@ -13,6 +13,7 @@
 #include "launch/monitor.h"
 #include "launch/program.h"
 #include "launch/shim.h"
+#include "launch/spool_limit.h"
 #include "recording/arguments.h"
 #include "sampler/sampler.h"
 
@@ -149,6 +150,7 @@ bool launch_run(Arena *arena, const Launch *launch, Launched *launched, Error *e
     sampler_finish(sampler);
     launched->lost_output = !monitor_finish(&monitor);
     launched->stopped = monitor.stop.began_ns != 0;
+    spool_limit_report(arena, spool, file);
     launcher_file_finish(file, &launched->outcome);
     /* If the directory was removed meanwhile, the shim said so when the program exited. */
     if (directory && !spool && !program.no_shim && !launch->streams &&

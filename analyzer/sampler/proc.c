@@ -9,6 +9,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 enum {
     MOST_DESCRIPTORS = 700,
     SPARED_DESCRIPTORS = 24
@@ -129,6 +131,23 @@ int64_t proc_pid_namespace(pid_t pid)
     char name[64];
     proc_link(name, sizeof name, "/proc/%d/ns/pid", pid);
     return or_zero(proc_labelled(name, "["));
+}
+
+/* NSpid lists the thread's id in each namespace, from the outermost in. */
+static bool take_inner_id(void *id, char *line)
+{
+    if (!text_starts_with(line, "NSpid:"))
+        return true;
+    const char *last = strrchr(line, '\t');
+    *(pid_t *)id = last ? (pid_t)proc_number(last + 1, 0) : *(pid_t *)id;
+    return false;
+}
+
+pid_t proc_inner_id(pid_t id)
+{
+    pid_t inner = id;
+    proc_each_line(id, "status", take_inner_id, &inner);
+    return inner;
 }
 
 int64_t proc_labelled(const char *text, const char *label)

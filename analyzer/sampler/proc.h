@@ -29,6 +29,8 @@ bool proc_each_line(pid_t pid, const char *name, bool (*take)(void *context, cha
 size_t proc_list(pid_t pid, const char *name, int *numbers, size_t most);
 /* The inode of a process's pid namespace, or 0. */
 int64_t proc_pid_namespace(pid_t pid);
+/* The id that a thread has in its own pid namespace. */
+pid_t proc_inner_id(pid_t id);
 /* The number after `label` in a text, or UNKNOWN. */
 int64_t proc_labelled(const char *text, const char *label);
 /* The start of a word, counting from 0; the text's end if it has fewer. */

@@ -30,16 +30,6 @@ pid_t watch_outer_id(const Watch *watch, const WatchedProcess *viewer, pid_t id)
     return viewer->pid_namespace ? 0 : id;
 }
 
-/* NSpid lists the thread's id in each namespace, from the outermost in. */
-static bool take_inner_id(void *id, char *line)
-{
-    if (!text_starts_with(line, "NSpid:"))
-        return true;
-    const char *last = strrchr(line, '\t');
-    *(pid_t *)id = last ? (pid_t)proc_number(last + 1, 0) : *(pid_t *)id;
-    return false;
-}
-
 static void add_thread(Watch *watch, WatchedProcess *process, pid_t tid)
 {
     Thread **end = &process->threads;
@@ -53,7 +43,7 @@ static void add_thread(Watch *watch, WatchedProcess *process, pid_t tid)
     }
     **end = (Thread){.tid = tid, .inner_tid = tid, .looked_ns = watch->searched_ns};
     if (process->pid_namespace)
-        proc_each_line(tid, "status", take_inner_id, &(*end)->inner_tid);
+        (*end)->inner_tid = proc_inner_id(tid);
     watch->thread_count++;
 }
 

@@ -39,15 +39,22 @@ typedef struct {
     off_t size;
 } Copy;
 
-/* An earlier run may have left a file of the same name. The new file then gets a suffix, which
- * still sorts it next to the other files of its pid. */
-static int create_unique(Arena *arena, const char *path, Copy *copy)
+static Copy *copy_of(Spool *spool, const char *file)
 {
+    void **slot = map_at(&spool->arena, &spool->copies, file);
+    return *slot = *slot ? *slot : ARENA_NEW(&spool->arena, Copy);
+}
+
+/* An earlier run or process may have left a file of the same name. The new file then gets a suffix,
+ * which still sorts it next to the other files of its pid. */
+static int create_unique(Spool *spool, const char *path, Copy *copy)
+{
+    Arena *arena = &spool->arena;
     int stem = (int)(strlen(path) - strlen(FORMAT_SUFFIX));
     const char *name = path;
     int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     for (int i = 1; descriptor < 0 && errno == EEXIST && i < MOST_SAME_NAMES; i++) {
-        name = arena_printf(arena, "%.*s-%d" FORMAT_SUFFIX, stem, path, i);
+        name = arena_printf(arena, "%.*s-%d" FORMAT_SUFFIX, stem, path, ++spool->last_suffix);
         descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     }
     *copy = (Copy){descriptor < 0 ? NULL : arena_strdup(arena, name), 0};
@@ -72,8 +79,7 @@ static bool append(const char *from, int to, Copy *copy)
 
 static bool copy_file(Spool *spool, Arena *scratch, const char *from, Error *error)
 {
-    void **slot = map_at(&spool->arena, &spool->copies, from);
-    Copy *copy = *slot = *slot ? *slot : ARENA_NEW(&spool->arena, Copy);
+    Copy *copy = copy_of(spool, from);
     struct stat status;
     if (stat(from, &status) != 0 || (copy->path && status.st_size == copy->size))
         return true;
@@ -86,7 +92,7 @@ static bool copy_file(Spool *spool, Arena *scratch, const char *from, Error *err
     if (!copy->path || (to < 0 && errno == ENOENT)) {
         if (!file_make_directories(scratch, dirname(arena_strdup(scratch, path)), error))
             return false;
-        to = create_unique(&spool->arena, path, copy);
+        to = create_unique(spool, path, copy);
     }
     return (to >= 0 && append(from, to, copy)) ||
            FAIL(error, "cannot write %s: %s", path, strerror(errno));
@@ -111,6 +117,26 @@ static bool copy_all(Spool *spool, bool moves, Error *error)
 bool spool_copy(Spool *spool, Error *error)
 {
     return copy_all(spool, false, error);
+}
+
+/* The map is made anew, since a long job may have a million files. */
+void spool_remove(Spool *spool, const Strings *files)
+{
+    Spool old = *spool;
+    spool->arena = (Arena){0};
+    spool->copies = (Map){0};
+    ARRAY_EACH (file, files)
+        if (unlink(*file) == 0)
+            *map_at(&old.arena, &old.copies, *file) = NULL;
+    Strings rest;
+    Error none;
+    folder_list(&old.arena, spool->path, &rest, &none);
+    ARRAY_EACH (file, &rest) {
+        const Copy *copy = map_get(&old.copies, *file);
+        if (copy && copy->path)
+            *copy_of(spool, *file) = (Copy){arena_strdup(&spool->arena, copy->path), copy->size};
+    }
+    arena_free(&old.arena);
 }
 
 bool spool_move(Spool *spool, Error *error)

@@ -15,6 +15,7 @@
 #define COURIER_VARIABLE "FIRSTCALL_COURIER"
 #define COURIER_SPOOL_PREFIX "firstcall-"
 #define COURIER_BELL "/bell"
+#define COURIER_FULL "/full" /* in the spool while it takes no new file */
 
 enum {
     COURIER_PATIENCE_SECONDS = 10

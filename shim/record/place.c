@@ -1,6 +1,7 @@
 #include "record/place.h"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/debug.h"
 #include "base/memory.h"
@@ -8,6 +9,7 @@
 #include "base/text.h"
 #include "record/courier.h"
 #include "record/format.h"
+#include "record/handover.h"
 
 #define VARIABLE "FIRSTCALL_OUT"
 
@@ -21,7 +23,7 @@ static const char *directory, *spool;
 static int64_t shard;
 static size_t own_part_length; /* of the path, through the user's directory in a tree; else 0 */
 static size_t top_length;      /* of the path, through a directory that must not be made; else 0 */
-static bool quiet;
+static bool quiet, in_container;
 
 /* Adds another's text as one part of a path. */
 static void add_name(Text *text, const char *name)
@@ -88,6 +90,7 @@ bool place_choose(const Placement *place)
         text_add_absolute(&text, local);
         spool = memory_keep_text(text.bytes, text.length);
     }
+    in_container = process_variable(HANDOVER_CONTAINER) != NULL;
     shard = place->rank - place->rank % RANKS_PER_SHARD;
     return true;
 }
@@ -176,8 +179,23 @@ static long open_new(const char *path, bool in_spool)
                        0600 | group_mode(in_spool, 0040));
 }
 
+/* A container has a courier's spool as its recording's directory. */
+static bool courier_refuses(char path[PATH_BYTES])
+{
+    if (!courier_spool() && !in_container)
+        return false;
+    Text text = {path, PATH_BYTES, 0};
+    text_add(&text, directory);
+    text_add(&text, COURIER_FULL);
+    return SYSTEM_CALL(SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
+}
+
 long place_create_file(char path[PATH_BYTES], bool in_spool)
 {
+    if (courier_refuses(path)) {
+        quiet = true;
+        return -ENOSPC;
+    }
     long result = -EEXIST;
     for (unsigned namesakes = 0; result == -EEXIST && namesakes < MOST_NAMESAKES; namesakes++) {
         place_name_file(path, in_spool, namesakes);

@@ -9,7 +9,7 @@ load repeat
 setup() {
     enter_test_folder
     mount_cold disk "$PWD/shared"
-        SERVER=$(server_of "$PWD/shared")
+    SERVER=$(server_of "$PWD/shared")
 }
 
 teardown() {
@@ -129,4 +129,60 @@ has_called() {
 @test "a script that names another directory records there" {
     "$FIRSTCALL" run -q -o shared/run -- env FIRSTCALL_OUT="$PWD/other" "$CLIENT" free
     has_called other 1
+}
+
+# add_ballast MEBIBYTES: gives the spool so large a file, of a process that has ended.
+add_ballast() {
+    head -c "$1M" /dev/zero >"$(<spools)/ballast.tmp"
+    mv "$(<spools)/ballast.tmp" "$(<spools)/ballast.$(</proc/sys/kernel/pid_max).0.fcr"
+}
+
+has_no_ballast() {
+    ! compgen -G "$(<spools)/ballast.*" >/dev/null
+}
+
+@test "delivered files leave a large spool, but not those of processes that still run, even in a pid namespace" {
+    unshare --pid --fork true || skip "a pid namespace needs root"
+    mkfifo go
+    local pid=$(($(</proc/sys/kernel/pid_max) - 20)) # the waiter's, which no process outside has
+    script waiter ': >ready' 'read -r word <go' "exec $CLIENT free >/dev/null"
+    script inside "echo $((pid - 1)) >/proc/sys/kernel/ns_last_pid" ./waiter :
+    script job "$NOTE_SPOOL" "$CLIENT free >/dev/null" 'unshare --pid --fork ./inside'
+    "$FIRSTCALL" run -q -o shared/run -- ./job 3>&- &
+    await test -e ready
+    await has_called disk/run 1
+    grep -qa cudaFree "$(<spools)"/*.fcr
+    add_ballast 17
+    await has_no_ballast
+    refute grep -qa cudaFree "$(<spools)"/*.fcr
+    compgen -G "$(<spools)/*.$pid.0.fcr"
+    echo >go
+    wait $!
+    assert_equal "$(stat -c %s disk/run/ballast.*)" $((17 << 20))
+    rm disk/run/ballast.*
+    has_called disk/run 2
+    capture "$FIRSTCALL" report disk/run
+    assert_lacks "$output" "lost or damaged"
+}
+
+@test "a spool that cannot be delivered stops growing, and the report says so" {
+    mkfifo go
+    script job "$NOTE_SPOOL" ': >started' 'for round in 1 2; do' 'read -r word <go' "$CLIENT free >/dev/null" ': >"ran-$round"' 'done'
+    kill -STOP "$SERVER"
+    "$FIRSTCALL" run -q -o shared/run -- ./job 2>stderr 3>&- &
+    await test -e started
+    add_ballast 129
+    await test -e "$(<spools)/full"
+    echo >go
+    await test -e ran-1
+    refute grep -qa cudaFree "$(<spools)"/*.fcr
+    rm "$(<spools)"/ballast.*
+    kill -CONT "$SERVER"
+    await test ! -e "$(<spools)/full"
+    echo >go
+    wait $!
+    assert_equal "$(<stderr)" ""
+    has_called disk/run 1
+    capture "$FIRSTCALL" report disk/run
+    assert_contains "${output:0:400}" "some processes were left out"
 }

@@ -1,0 +1,115 @@
+#include "launch/spool_limit.h"
+
+#include <courier.h> /* the shim's */
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "launch/launcher_file.h"
+#include "sampler/proc.h"
+#include "store/folder.h"
+
+#define WAS_FULL "/was-full"
+
+enum {
+    WHOLE_BYTES = 16 << 20,
+    MOST_UNDELIVERED_BYTES = 128 << 20,
+    LOOK_SECONDS = 2
+};
+
+/* A file is named HOST.PID.NUMBER.fcr, and the host may have dots. */
+pid_t spool_limit_writer(const char *file)
+{
+    const char *dot = file + strlen(file), *number = NULL;
+    for (int part = 0; dot && part < 3; part++) {
+        number = dot;
+        dot = memrchr(file, '.', (size_t)(dot - file));
+    }
+    return dot && isdigit(number[1]) ? (pid_t)proc_number(dot + 1, 0) : 0;
+}
+
+/* A process in a container names its file by the pid that it has inside. */
+static Map list_inner_pids(Arena *arena)
+{
+    Map pids = {0};
+    DIR *directory = opendir("/proc");
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        pid_t pid = (pid_t)proc_number(entry->d_name, 0);
+        if (pid > 0)
+            *map_at(arena, &pids, arena_printf(arena, "%d", proc_inner_id(pid))) = arena;
+    }
+    if (directory)
+        closedir(directory);
+    return pids;
+}
+
+/* The files whose writers are neither here nor among `inner_pids`, if they are over that size. */
+static Strings without_writer(Arena *arena, const Strings *files, const Map *inner_pids,
+                              int64_t least_bytes)
+{
+    Strings ended = {0};
+    int64_t bytes = 0;
+    ARRAY_EACH (file, files) {
+        pid_t pid = spool_limit_writer(*file);
+        struct stat status;
+        if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH &&
+            !map_get(inner_pids, arena_printf(arena, "%d", pid)) && stat(*file, &status) == 0) {
+            *ARRAY_PUSH(arena, &ended) = *file;
+            bytes += status.st_blocks * S_BLKSIZE;
+        }
+    }
+    return bytes > least_bytes ? ended : (Strings){0};
+}
+
+/* Reading all of /proc is slow, so it waits until the quick test has found enough. */
+static Strings list_ended(Arena *arena, const char *spool, int64_t least_bytes)
+{
+    Strings files;
+    Error none;
+    folder_list(arena, spool, &files, &none);
+    files = without_writer(arena, &files, &(Map){0}, least_bytes);
+    Map inner_pids = files.count ? list_inner_pids(arena) : (Map){0};
+    return without_writer(arena, &files, &inner_pids, least_bytes);
+}
+
+Strings spool_limit_surplus(Arena *arena, const char *spool)
+{
+    return list_ended(arena, spool, WHOLE_BYTES);
+}
+
+static void *apply_limit(void *context)
+{
+    const char *spool = context;
+    while (sleep(LOOK_SECONDS) == 0) {
+        Arena scratch = {0};
+        const char *full = arena_printf(&scratch, "%s" COURIER_FULL, spool);
+        if (list_ended(&scratch, spool, MOST_UNDELIVERED_BYTES).count) {
+            mkdir(arena_printf(&scratch, "%s" WAS_FULL, spool), 0700);
+            mkdir(full, 0700);
+        } else {
+            rmdir(full);
+        }
+        arena_free(&scratch);
+    }
+    return NULL;
+}
+
+void spool_limit_start(const char *spool)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, apply_limit, (void *)spool) == 0)
+        pthread_detach(thread);
+}
+
+void spool_limit_report(Arena *arena, const char *spool, FILE *launcher_file)
+{
+    if (spool && launcher_file && access(arena_printf(arena, "%s" WAS_FULL, spool), F_OK) == 0)
+        launcher_file_fact(launcher_file, FORMAT_CUT_SHORT,
+                           "the file server fell too far behind, so some processes were left out");
+}

@@ -1,0 +1,20 @@
+/* Keeps a courier's spool small, since /tmp is the program's too, and may be its memory. The files
+ * of processes that have ended leave the spool once they are delivered. If they cannot be
+ * delivered, they pile up to a limit, past which the shim records no further process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "base/array.h"
+
+/* The pid of the process that writes such a file. 0 for a launcher's file. */
+pid_t spool_limit_writer(const char *file);
+/* The files that should leave once they are copied. A small spool keeps all, and so stays a whole
+ * recording. */
+Strings spool_limit_surplus(Arena *arena, const char *spool);
+/* Starts a thread that applies the limit, since the caller may hang in a file server. */
+void spool_limit_start(const char *spool);
+/* If the spool was ever full, says so in a launcher's file. Either may be NULL. */
+void spool_limit_report(Arena *arena, const char *spool, FILE *launcher_file);
