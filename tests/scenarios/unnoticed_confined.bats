@@ -73,10 +73,29 @@ sandboxed() {
     assert_equal "$output" "$(awk '$1 == "Seccomp_filters:" { n = $2 } END { printf "%03d", n + 1 }' /proc/self/status)"
 }
 
+# uncounted NO_NEW_PRIVS CALL: runs a program under a filter, with the status file of a kernel before 5.9, and with
+# the shim told that one filter is harmless.
+uncounted() {
+    printf 'NoNewPrivs:\t%d\nSeccomp:\t2\n' "$1" >status
+    # shellcheck disable=SC2016 # for the inner shell
+    observe bare unshare -rm sh -c 'mount --bind status /proc/$$/status && exec "$@"' - \
+        env LD_PRELOAD="$SHIM" FIRSTCALL_OUT="$PWD/out" FIRSTCALL_SECCOMP=001 ./sandbox sandbox "$2" ./confined nothing
+    assert_equal "$status $output" "0 done"
+}
+
+@test "where the kernel does not count filters, one that a sandbox may have added is not taken for a known one" {
+    sandboxed uname ./confined nothing
+    unshare -r true 2>/dev/null || skip "no user namespace can be made here"
+    uncounted 1 uname
+    refute test -e out
+    uncounted 0 perf
+    recorded_in out 'only | .complete'
+}
+
 @test "a filter that is installed by inline assembly ends the recording, and not the program" {
     need_seccomp
     [[ $(uname -m) == x86_64 ]] || skip "the assembly is x86-64's"
-        local how
+    local how
     for how in 0:libc 0:own 1000000:libc; do
         build inline confined.c -DINLINE_FILTER=${how%:*}
         alike 0 ./inline inline-filter "${how#*:}"
