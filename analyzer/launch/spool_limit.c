@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/map.h"
@@ -18,8 +19,9 @@
 #define WAS_FULL "/was-full"
 
 enum {
-    WHOLE_BYTES = 16 << 20,
-    MOST_UNDELIVERED_BYTES = 128 << 20,
+    LIMIT_BYTES = 128 << 20,
+    DISK_PER_LIMIT = 4,
+    LIMIT_PER_SURPLUS = 8,
     LOOK_SECONDS = 2
 };
 
@@ -78,9 +80,18 @@ static Strings list_ended(Arena *arena, const char *spool, int64_t least_bytes)
     return without_writer(arena, &files, &inner_pids, least_bytes);
 }
 
+/* A container's /dev/shm may have only 64 MiB. */
+static int64_t limit_bytes(const char *spool)
+{
+    struct statvfs disk;
+    return statvfs(spool, &disk) == 0 && disk.f_blocks
+               ? smaller(LIMIT_BYTES, (int64_t)(disk.f_blocks * disk.f_frsize / DISK_PER_LIMIT))
+               : LIMIT_BYTES;
+}
+
 Strings spool_limit_surplus(Arena *arena, const char *spool)
 {
-    return list_ended(arena, spool, WHOLE_BYTES);
+    return list_ended(arena, spool, limit_bytes(spool) / LIMIT_PER_SURPLUS);
 }
 
 static void *apply_limit(void *context)
@@ -89,7 +100,7 @@ static void *apply_limit(void *context)
     while (sleep(LOOK_SECONDS) == 0) {
         Arena scratch = {0};
         const char *full = arena_printf(&scratch, "%s" COURIER_FULL, spool);
-        if (list_ended(&scratch, spool, MOST_UNDELIVERED_BYTES).count) {
+        if (list_ended(&scratch, spool, limit_bytes(spool)).count) {
             mkdir(arena_printf(&scratch, "%s" WAS_FULL, spool), 0700);
             mkdir(full, 0700);
         } else {

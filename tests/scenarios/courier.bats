@@ -14,6 +14,7 @@ setup() {
 
 teardown() {
     [[ ! ${SERVER-} ]] || kill -CONT "$SERVER"
+    [[ ! ${SMALL-} ]] || { umount -l "$SMALL" && rmdir "$SMALL"; }
     unmount_all
 }
 
@@ -185,4 +186,21 @@ has_no_ballast() {
     has_called disk/run 1
     capture "$FIRSTCALL" report disk/run
     assert_contains "${output:0:400}" "some processes were left out"
+}
+
+@test "a spool on a small file system is kept smaller" {
+    ((!UID)) || skip "mounting needs root"
+    SMALL=$(mktemp -d /tmp/small.XXXXXX) # a spool's path must be short
+    mount -t tmpfs -o size=16m none "$SMALL"
+    script far "$NOTE_SPOOL" 'read -r word <go'
+    mkfifo go
+    # A process that finds no spool starts one beside the place that was named.
+    "$FIRSTCALL" run -q -o shared/run -- sh -c 'FIRSTCALL_COURIER=$0/gone:$FIRSTCALL_OUT exec ./far' "$SMALL" 3>&- &
+    await test -s spools
+    assert_contains "$(<spools)" "$SMALL/"
+    add_ballast 1
+    await has_no_ballast
+    echo >go
+    wait $!
+    assert_spools_go
 }
