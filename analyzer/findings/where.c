@@ -5,10 +5,16 @@
 #include "model/samples/stack.h"
 
 enum {
-    PROBES = 16, /* moments that are looked at, spread evenly over the claimed time */
-    /* The sample that shows who started a child is at most this far from its start. */
-    SPAWN_SLACK_NS = 20 * MILLISECOND
+    PROBES = 16 /* moments that are looked at, spread evenly over the claimed time */
 };
+
+static const char *line_text(Arena *arena, const SampledStack *script)
+{
+    return script && script->line && *script->function->file->path != '<'
+               ? arena_printf(arena, "%s:%lld", script->function->file->path,
+                              (long long)script->line)
+               : NULL;
+}
 
 static const char *script_line(Arena *arena, const Wait *wait, const Node *node, int64_t start_ns,
                                int64_t end_ns)
@@ -26,9 +32,37 @@ static const char *script_line(Arena *arena, const Wait *wait, const Node *node,
         }
     }
     arena_free(&scratch);
-    return best && *best->function->file->path != '<'
-               ? arena_printf(arena, "%s:%lld", best->function->file->path, (long long)best->line)
-               : NULL;
+    return line_text(arena, best);
+}
+
+/* The frames that the parent had both in its last sample before the child began, and in the next.
+ */
+static const SampledStack *stack_around_start(const Wait *wait, const Node *child)
+{
+    Arena scratch = {0};
+    Observations seen = sampled_first_thread(&scratch, wait->sampled, child->parent,
+                                             child->start_ns, child->start_ns + 1, false);
+    const SampledThread *thread = seen.count ? seen.items->thread : NULL;
+    arena_free(&scratch);
+    for (size_t i = 1; thread && i < thread->samples.count; i++) {
+        const Sample *after = &thread->samples.items[i];
+        if (after->ns + child->parent->shift_ns > child->start_ns)
+            return stack_common(after[-1].stack, after->stack);
+    }
+    return NULL;
+}
+
+/* Starting a child is so brief that the nearest sample may be of any line before or after. So a
+ * line counts only if it was in one call of Python's modules for processes all the while. */
+static const char *starting_line(Arena *arena, const Wait *wait, const Node *child)
+{
+    const SampledStack *stack = stack_around_start(wait, child), *script = stack_script(stack);
+    for (; stack != script; stack = stack->caller) {
+        const char *path = stack->function->file->path;
+        if (strstr(path, "/multiprocessing/") || text_ends_with(path, "/subprocess.py"))
+            return line_text(arena, script);
+    }
+    return NULL;
 }
 
 const char *where_of(Arena *arena, const Wait *wait, const Moment *moment)
@@ -38,11 +72,14 @@ const char *where_of(Arena *arena, const Wait *wait, const Moment *moment)
     const Node *node = moment->node;
     const char *line =
         moment->program ? NULL : script_line(arena, wait, node, moment->start_ns, moment->end_ns);
-    /* Another program's time is owed to the line that started it. */
-    for (; moment->program && !line && node; node = tree_above(node))
-        if (node->parent && !node->adopted)
-            line = script_line(arena, wait, node->parent, node->start_ns - SPAWN_SLACK_NS,
-                               node->start_ns + SPAWN_SLACK_NS);
+    /* Another program's time is owed to the line that started it, or else to the one that waits. */
+    for (; moment->program && !line && node; node = tree_above(node)) {
+        if (!node->parent || node->adopted)
+            continue;
+        line = starting_line(arena, wait, node);
+        line =
+            line ? line : script_line(arena, wait, node->parent, moment->start_ns, moment->end_ns);
+    }
     const Site *site = moment->process ? process_site(moment->process, moment->span) : NULL;
     if (line || !site || !site->file || !library_is(site->library, LIBRARY_PROGRAM))
         return line;

@@ -51,6 +51,29 @@ PYTHON
     assert_jq out.json '.summary | contains("heavy.py, in helper.py")'
 }
 
+@test "a child's finding never has a line that only ran just before or after the child began" {
+    echo 'import time; time.sleep(1)' >heavy.py
+    echo 'import heavy' >helper.py
+    printf '%s\n' 'import subprocess, sys, time' 'time.sleep(0.1)' 'child = subprocess.Popen([sys.executable, "helper.py"])' \
+        'time.sleep(0.1)' 'child.wait()' >main.py
+    record out -- "$PYTHON" main.py
+    assert_jq out.json '.findings[] | select(.evidence | contains("import of heavy")) | .where | test("/main.py:[35]$")'
+}
+
+@test "a worker's finding has the line that started it, and not the one that waits, if samples saw the start" {
+    echo 'import time; time.sleep(1)' >heavy.py
+    cat >main.py <<'PYTHON'
+import functools, multiprocessing, os, time
+pause = functools.partial(time.sleep, 0.1)
+os.register_at_fork(before=pause, after_in_parent=pause)
+worker = multiprocessing.get_context("fork").Process(target=__import__, args=["heavy"])
+worker.start()
+worker.join()
+PYTHON
+    record out -- "$PYTHON" main.py
+    assert_jq out.json '.findings[] | select(.evidence | contains("import of heavy")) | .where | endswith("/main.py:5")'
+}
+
 @test "the slow constructor of a child's several runs is one finding" {
     cc -shared -fPIC -xc - -o libslow.so <<<'int usleep(unsigned); __attribute__((constructor)) void fill(void) { usleep(200000); } void use(void) {}'
     cc -xc - -o helper -L. -lslow -Wl,-rpath,"$PWD" <<<'void use(void); int main(void) { use(); }'
