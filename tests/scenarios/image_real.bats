@@ -48,7 +48,8 @@ teardown() {
     put "real/$PACKAGES/early/cache/old"
     put real/work/job.py 'import early, os
 open(early.__path__[0] + "/cache/new", "a").write("once more\n")
-print(early.word, os.readlink("/proc/self/ns/mnt"), os.environ["PATH"], os.getcwd())'
+# In one write, since both ranks print to one file.
+os.write(1, " ".join([early.word, os.readlink("/proc/self/ns/mnt"), os.environ["PATH"], os.getcwd() + "\n"]).encode())'
     make_image -- "$PYTHON" net/work/job.py
     for _ in 1 2; do
         FIRSTCALL_IMAGE_WAYS=apptainer MPI_LOCALNRANKS=2 PMI_SIZE=2 PBS_JOBID=1 \
