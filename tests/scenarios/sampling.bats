@@ -37,7 +37,10 @@ setup_file() {
 @test "paging a file in" {
     sample paged ./planted page_in
     (($(truth paged page_in) >= 300000000)) || skip "this file system pages a file in quickly"
-    found paged page_in read '/mapped$'
+    # Some of the faults' CPU time, 2 to 11% of the step, goes to the function and not to the file.
+    found paged page_in 'read|compute|kernel|blocked' '/mapped$|^page_in$'
+    assert_jq paged.json '[.wait.shares[] | select(.phase == "read" and (.owner | endswith("/mapped"))) | .ns - .queued_ns]
+        | add > 0.8 * $truth' --argjson truth "$(truth paged page_in)"
     says paged slow-read '/mapped$' '^Paging in .*B/s'
 }
 
