@@ -60,7 +60,7 @@ static bool listen_for(Carrier *carrier, int64_t ns)
 static bool has_live_writer(Arena *scratch, const char *spool, const char *file)
 {
     char *setting = NULL;
-    pid_t pid = spool_limit_writer(file);
+    pid_t pid = folder_writer_pid(file);
     FILE *environment = pid == carrier_owner(spool)
                             ? NULL
                             : fopen(arena_printf(scratch, "/proc/%d/environ", pid), "re");

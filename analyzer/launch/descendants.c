@@ -1,7 +1,5 @@
 #include "launch/descendants.h"
 
-#include <ctype.h>
-#include <dirent.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -52,14 +50,12 @@ Descendants descendants_list(Arena *arena)
     int depth = namespace_depth();
     if (!read_process(arena, "self", depth, ARRAY_PUSH(arena, &tree)))
         return all;
-    DIR *directory = opendir("/proc");
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+    Strings entries = proc_processes(arena);
+    ARRAY_EACH (entry, &entries) {
         Descendant process;
-        if (isdigit(*entry->d_name) && read_process(arena, entry->d_name, depth, &process))
+        if (read_process(arena, *entry, depth, &process))
             *ARRAY_PUSH(arena, &all) = process;
     }
-    if (directory)
-        closedir(directory);
     for (size_t i = 0; i < tree.count; i++) {
         ARRAY_EACH (process, &all) {
             if (process->parent_entry != tree.items[i].entry)

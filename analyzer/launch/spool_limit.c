@@ -1,8 +1,6 @@
 #include "launch/spool_limit.h"
 
 #include <courier.h> /* the shim's */
-#include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -25,29 +23,15 @@ enum {
     LOOK_SECONDS = 2
 };
 
-/* A file is named HOST.PID.NUMBER.fcr, and the host may have dots. */
-pid_t spool_limit_writer(const char *file)
-{
-    const char *dot = file + strlen(file), *number = NULL;
-    for (int part = 0; dot && part < 3; part++) {
-        number = dot;
-        dot = memrchr(file, '.', (size_t)(dot - file));
-    }
-    return dot && isdigit(number[1]) ? (pid_t)proc_number(dot + 1, 0) : 0;
-}
-
 /* A process in a container names its file by the pid that it has inside. */
 static Map list_inner_pids(Arena *arena)
 {
     Map pids = {0};
-    DIR *directory = opendir("/proc");
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-        pid_t pid = (pid_t)proc_number(entry->d_name, 0);
-        if (pid > 0)
-            *map_at(arena, &pids, arena_printf(arena, "%d", proc_inner_id(pid))) = arena;
+    Strings entries = proc_processes(arena);
+    ARRAY_EACH (entry, &entries) {
+        pid_t inner = proc_inner_id((pid_t)proc_number(*entry, 0));
+        *map_at(arena, &pids, arena_printf(arena, "%d", inner)) = arena;
     }
-    if (directory)
-        closedir(directory);
     return pids;
 }
 
@@ -58,7 +42,7 @@ static Strings without_writer(Arena *arena, const Strings *files, const Map *inn
     Strings ended = {0};
     int64_t bytes = 0;
     ARRAY_EACH (file, files) {
-        pid_t pid = spool_limit_writer(*file);
+        pid_t pid = folder_writer_pid(*file);
         struct stat status;
         if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH &&
             !map_get(inner_pids, arena_printf(arena, "%d", pid)) && stat(*file, &status) == 0) {

@@ -3,14 +3,10 @@
  * delivered, they pile up to a limit, past which the shim records no further process. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
-#include <sys/types.h>
 
 #include "base/array.h"
 
-/* The pid of the process that writes such a file. 0 for a launcher's file. */
-pid_t spool_limit_writer(const char *file);
 /* The files that should leave once they are copied. A small spool keeps all, and so stays a whole
  * recording. */
 Strings spool_limit_surplus(Arena *arena, const char *spool);

@@ -1,5 +1,6 @@
 #include "sampler/proc.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -124,6 +125,18 @@ size_t proc_list(pid_t pid, const char *name, int *numbers, size_t most)
     if (directory)
         closedir(directory);
     return count;
+}
+
+Strings proc_processes(Arena *arena)
+{
+    Strings entries = {0};
+    DIR *directory = opendir("/proc");
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        if (isdigit(*entry->d_name))
+            *ARRAY_PUSH(arena, &entries) = arena_strdup(arena, entry->d_name);
+    if (directory)
+        closedir(directory);
+    return entries;
 }
 
 int64_t proc_pid_namespace(pid_t pid)

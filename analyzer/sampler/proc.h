@@ -27,6 +27,8 @@ bool proc_each_line(pid_t pid, const char *name, bool (*take)(void *context, cha
                     void *context);
 /* The numbers that name the entries of /proc/PID/NAME. Returns how many it stored. */
 size_t proc_list(pid_t pid, const char *name, int *numbers, size_t most);
+/* The names of the processes' entries in /proc. */
+Strings proc_processes(Arena *arena);
 /* The inode of a process's pid namespace, or 0. */
 int64_t proc_pid_namespace(pid_t pid);
 /* The id that a thread has in its own pid namespace. */

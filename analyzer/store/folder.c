@@ -1,5 +1,6 @@
 #include "store/folder.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
@@ -22,6 +23,20 @@ bool folder_is_resource_fork(const char *path)
 bool folder_is_recording(const char *path)
 {
     return text_ends_with(path, FORMAT_SUFFIX) && !folder_is_resource_fork(path);
+}
+
+size_t folder_pid_prefix_length(const char *path)
+{
+    const char *name = text_basename(path), *suffix = strrchr(name, '.');
+    const char *dot = suffix ? memrchr(name, '.', (size_t)(suffix - name)) : NULL;
+    return dot ? (size_t)(dot + 1 - path) : 0;
+}
+
+pid_t folder_writer_pid(const char *path)
+{
+    size_t length = folder_pid_prefix_length(path);
+    const char *dot = length && isdigit(path[length]) ? memrchr(path, '.', length - 1) : NULL;
+    return dot ? (pid_t)strtol(dot + 1, NULL, 10) : 0;
 }
 
 /* Links to directories are not followed, so there are no cycles. */

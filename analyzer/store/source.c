@@ -85,19 +85,11 @@ Trace *source_decode(Arena *arena, const Source *source, size_t file, Error *err
     return decoded ? trace : NULL;
 }
 
-/* The length of "DIRECTORY/HOST.PID." in "DIRECTORY/HOST.PID.NUMBER.fcr", or 0 for another name. */
-static size_t pid_prefix_length(const char *path)
-{
-    const char *name = text_basename(path), *suffix = strrchr(name, '.');
-    const char *dot = suffix ? memrchr(name, '.', (size_t)(suffix - name)) : NULL;
-    return dot ? (size_t)(dot + 1 - path) : 0;
-}
-
 size_t source_files_of_pid(const Source *source, size_t first)
 {
     const char *const *files = source->files.items;
-    size_t length = pid_prefix_length(files[first]), end = first + 1;
-    while (length && end < source->files.count && pid_prefix_length(files[end]) == length &&
+    size_t length = folder_pid_prefix_length(files[first]), end = first + 1;
+    while (length && end < source->files.count && folder_pid_prefix_length(files[end]) == length &&
            strncmp(files[first], files[end], length) == 0)
         end++;
     return end - first;

@@ -187,7 +187,7 @@ static bool courier_refuses(char path[PATH_BYTES])
     Text text = {path, PATH_BYTES, 0};
     text_add(&text, directory);
     text_add(&text, COURIER_FULL);
-    return SYSTEM_CALL(SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
+    return system_access(path, F_OK);
 }
 
 long place_create_file(char path[PATH_BYTES], bool in_spool)
