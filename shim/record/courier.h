@@ -15,7 +15,8 @@
 #define COURIER_VARIABLE "FIRSTCALL_COURIER"
 #define COURIER_SPOOL_PREFIX "firstcall-"
 #define COURIER_BELL "/bell"
-#define COURIER_FULL "/full" /* in the spool while it takes no new file */
+/* In the spool while it takes no new file. A container looks for it in any recording. */
+#define COURIER_FULL "/.firstcall-spool-full"
 
 enum {
     COURIER_PATIENCE_SECONDS = 10

@@ -69,6 +69,12 @@ assert_entered() {
     done
 }
 
+@test "a user's folder named 'full' in the recording's directory does not pass for a full spool" {
+    mkdir -p results/full
+    capture "$FIRSTCALL" run -q -o results -- apptainer exec "$SANDBOX" inside-only
+    assert_entered results
+}
+
 @test "the image's own LD_PRELOAD holds, and so does the user's, in either mode" {
     capture "$FIRSTCALL" run -q -o out -- apptainer exec "$SANDBOX" printenv LD_PRELOAD
     assert_equal "$output$stderr" /usr/libimage.so:/.firstcall/libfirstcall.so

@@ -173,13 +173,13 @@ has_no_ballast() {
     "$FIRSTCALL" run -q -o shared/run -- ./job 2>stderr 3>&- &
     await test -e started
     add_ballast 129
-    await test -e "$(<spools)/full"
+    await test -e "$(<spools)/.firstcall-spool-full"
     echo >go
     await test -e ran-1
     refute grep -qa cudaFree "$(<spools)"/*.fcr
     rm "$(<spools)"/ballast.*
     kill -CONT "$SERVER"
-    await test ! -e "$(<spools)/full"
+    await test ! -e "$(<spools)/.firstcall-spool-full"
     echo >go
     wait $!
     assert_equal "$(<stderr)" ""
