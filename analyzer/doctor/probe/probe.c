@@ -1,6 +1,7 @@
 #include "probe.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -8,7 +9,8 @@
 
 enum {
     SLEEP_NS = 20000000,
-    LONG_SLEEP_NS = 150000000
+    LONG_SLEEP_NS = 150000000,
+    WORK_NS = 50000000
 };
 
 static int64_t now_ns(void)
@@ -20,9 +22,13 @@ static int64_t now_ns(void)
 
 static void sleep_briefly(ProbeAnswer *answer)
 {
+    bool is_sampled = getenv(PROBE_LONG_VARIABLE);
     int64_t start_ns = now_ns();
-    nanosleep(&(struct timespec){0, getenv(PROBE_LONG_VARIABLE) ? LONG_SLEEP_NS : SLEEP_NS}, NULL);
+    nanosleep(&(struct timespec){0, is_sampled ? LONG_SLEEP_NS : SLEEP_NS}, NULL);
     answer->ns = now_ns() - start_ns;
+    /* The sampler tries perf only on a thread that it has seen running. */
+    for (int64_t end_ns = now_ns() + WORK_NS; is_sampled && now_ns() < end_ns;)
+        continue;
 }
 
 /* The probe makes no context, so it takes no GPU from a job that shares the node. */

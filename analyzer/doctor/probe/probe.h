@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define PROBE_CUDA_VARIABLE "FIRSTCALL_PROBE_CUDA"
-/* For a sleep that is long enough to be sampled. */
+/* For a sleep, and then work, that are long enough to be sampled. */
 #define PROBE_LONG_VARIABLE "FIRSTCALL_PROBE_LONG"
 
 typedef struct {
